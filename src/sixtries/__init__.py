@@ -1,0 +1,1 @@
+"""A lab in which language models play Wordle."""

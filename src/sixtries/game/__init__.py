@@ -1,0 +1,1 @@
+"""The rules of Wordle, its word lists and its tasks. Standard library only."""

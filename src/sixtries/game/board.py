@@ -1,0 +1,81 @@
+"""A position: the rules and the rows so far. It never knows the secret."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from sixtries.game.clues import Clue, Clues
+from sixtries.game.feedback import Row
+from sixtries.game.letters import times
+from sixtries.game.rules import Mode, Rejection, RejectionKind, Rules
+
+MAX_ECHO = 40  # characters of a refused guess that are repeated back
+
+
+class WordList(StrEnum):
+    """Where candidates come from. Real daily answers can be off the answer list."""
+
+    ANSWERS = "answers"
+    COMMON = "common"
+    ACCEPTED = "accepted"
+
+
+class Candidates(NamedTuple):
+    words: tuple[str, ...]
+    source: WordList
+
+
+@dataclass(frozen=True)
+class Board:
+    rules: Rules
+    rows: tuple[Row, ...] = ()
+
+    @property
+    def won(self) -> bool:
+        return bool(self.rows) and self.rows[-1].won
+
+    @property
+    def guesses_left(self) -> int:
+        return self.rules.max_guesses - len(self.rows)
+
+    @property
+    def over(self) -> bool:
+        return self.guesses_left <= 0 or self.won
+
+    @cached_property
+    def clues(self) -> Clues:
+        return Clues.of(self.rows)
+
+    def after(self, row: Row) -> "Board":
+        return Board(self.rules, (*self.rows, row))
+
+    def candidates(self) -> Candidates:
+        """The answers that fit; failing those the common words, then all accepted words."""
+        lexicon = self.rules.lexicon
+        if words := self.clues.fitting(lexicon.answers):
+            return Candidates(words, WordList.ANSWERS)
+        if words := self.clues.fitting(lexicon.common):
+            return Candidates(words, WordList.COMMON)
+        return Candidates(self.clues.fitting(lexicon.guesses), WordList.ACCEPTED)
+
+    def refusal(self, word: str) -> Rejection | None:
+        """Why this lower-case word cannot be played here, or None if it can."""
+        rules = self.rules
+        if len(word) != rules.length:
+            return Rejection(
+                RejectionKind.WRONG_LENGTH,
+                word[:MAX_ECHO],
+                "Not enough letters" if len(word) < rules.length else "Too many letters",
+                f"it has {len(word)} and must have {rules.length}",
+            )
+        if word not in rules.lexicon.accepted:
+            return Rejection(RejectionKind.NOT_A_WORD, word, "Not in word list")
+        if rules.mode is Mode.NORMAL:
+            return None
+        for breach in self.clues.breaches(word):
+            if rules.mode is Mode.STRICT or breach.clue in (Clue.CORRECT, Clue.AT_LEAST):
+                repeated = breach.clue is Clue.AT_LEAST and breach.number > 1
+                detail = f"at least {times(breach.number)}" if repeated else ""
+                return Rejection(RejectionKind.BREAKS_HARD_MODE, word, str(breach), detail)
+        return None

@@ -1,0 +1,44 @@
+"""The colours that a guess gets."""
+
+from typing import NamedTuple
+
+CORRECT, PRESENT, ABSENT = "c", "p", "a"
+
+
+class Row(NamedTuple):
+    """An accepted guess with its feedback, written `crane:apaac`."""
+
+    word: str
+    feedback: str
+
+    @property
+    def won(self) -> bool:
+        return not self.feedback.strip(CORRECT)
+
+    def __str__(self) -> str:
+        return f"{self.word}:{self.feedback}"
+
+
+def score(guess: str, secret: str) -> str:
+    """The feedback for a guess: `c` (correct), `p` (present) or `a` (absent) for each letter.
+
+    Greens are matched first. Each remaining letter of the secret then makes at most one yellow,
+    left to right. Case does not matter.
+
+    >>> score("speed", "abide")
+    'aapap'
+    """
+    guess, secret = guess.lower(), secret.lower()
+    if len(guess) != len(secret):
+        raise ValueError(f"the guess has {len(guess)} letters and the secret {len(secret)}")
+    unmatched = [s for g, s in zip(guess, secret, strict=True) if g != s]
+    feedback = ""
+    for g, s in zip(guess, secret, strict=True):
+        if g == s:
+            feedback += CORRECT
+        elif g in unmatched:
+            unmatched.remove(g)
+            feedback += PRESENT
+        else:
+            feedback += ABSENT
+    return feedback

@@ -1,0 +1,93 @@
+"""Word lists: which words can be the secret, and which are accepted as guesses."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+
+from sixtries.errors import InputError, unknown
+from sixtries.game.letters import fold, is_letters
+
+LENGTHS = range(4, 12)
+SHIPPED = {"nyt": range(5, 6), "original": range(5, 6), "english": LENGTHS}
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    """Two sorted lists of words of one length. Every answer is also a guess.
+
+    Lexicons with the same words are equal, whatever their names.
+    """
+
+    name: str
+    answers: tuple[str, ...] = field(repr=False)
+    guesses: tuple[str, ...] = field(repr=False)
+
+    @classmethod
+    def of(
+        cls, answers: Iterable[str], guesses: Iterable[str] = (), name: str = "custom"
+    ) -> "Lexicon":
+        """A lexicon from your own words, in any alphabet, case and order."""
+        secrets = sorted({fold(word) for word in answers})
+        accepted = sorted({fold(word) for word in guesses}.union(secrets))
+        if not secrets:
+            raise InputError("the answer list is empty: give at least one word")
+        length = len(secrets[0])
+        check_length(length)
+        for word in accepted:
+            if len(word) != length or not is_letters(word):
+                raise InputError(f"{word!r} is not a word of {length} letters: remove it")
+        return cls(name, tuple(secrets), tuple(accepted))
+
+    @property
+    def length(self) -> int:
+        return len(self.answers[0])
+
+    @cached_property
+    def accepted(self) -> frozenset[str]:
+        return frozenset(self.guesses)
+
+    @cached_property
+    def common(self) -> tuple[str, ...]:
+        """The answers, and the guesses that an ordinary English dictionary holds."""
+        ordinary = load_lexicon("english", self.length).accepted.union(self.answers)
+        return tuple(word for word in self.guesses if word in ordinary)
+
+    @cached_property
+    def checksum(self) -> str:
+        text = " ".join(self.answers) + "\n" + " ".join(self.guesses)
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Lexicon) and self.checksum == other.checksum
+
+    def __hash__(self) -> int:
+        return hash(self.checksum)
+
+
+def check_length(length: int) -> None:
+    if length not in LENGTHS:
+        raise InputError(f"words must have {LENGTHS[0]} to {LENGTHS[-1]} letters, not {length}")
+
+
+def load_lexicon(name: str | None = None, length: int = 5) -> Lexicon:
+    """A shipped lexicon: by default `nyt` at five letters and `english` at other lengths."""
+    check_length(length)
+    if name is None:
+        name = "nyt" if length == 5 else "english"
+    if name not in SHIPPED:
+        raise unknown("lexicon", name, SHIPPED)
+    if length not in SHIPPED[name]:
+        raise InputError(f"lexicon {name} has no {length}-letter words: use lexicon english")
+    return _read(name, length)
+
+
+@cache
+def _read(name: str, length: int) -> Lexicon:
+    folder = Path(__file__).parent / "words"
+    answers, guesses = (
+        tuple((folder / f"{name}-{length}-{part}.txt").read_text("ascii").split())
+        for part in ("answers", "guesses")
+    )
+    return Lexicon(name, answers, guesses)

@@ -1,0 +1,106 @@
+"""Tasks and splits: which secret a seed stands for, the same on every platform."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from sixtries.errors import InputError, unknown
+from sixtries.game.letters import fold
+from sixtries.game.lexicon import Lexicon
+from sixtries.game.variants import DEFAULT, STANDARD, Variant, variant
+from sixtries.game.wordle import Wordle
+
+FIRST_TEST_SEED = 10_000
+SPLIT_SIZE = 50  # tasks of each variant in `train` and in `test`
+SPLITS = ("train", "test", "train-full", "test-full", "all", "gpt4-2023")
+GPT4_2023 = "chunk amber heron gloom forge crave chant third brine using"
+
+
+@dataclass(frozen=True)
+class Task:
+    """One secret under one variant. `seed` is None if the secret was named, not drawn."""
+
+    id: str
+    variant: Variant
+    seed: int | None
+    secret: str = field(repr=False)
+
+    def start(self) -> Wordle:
+        return Wordle(self.secret, self.variant.rules)
+
+
+def task(of: Variant | str = DEFAULT, seed: int = 0) -> Task:
+    """The task of a seed. Seeds under 10000 draw from the train pool, others from the test pool."""
+    of = _named(of)
+    held_out = seed >= FIRST_TEST_SEED
+    pool = _pool(of.rules.lexicon, of.salt, held_out)
+    if not pool:
+        name = "test" if held_out else "train"
+        raise InputError(f"the answer list is too short to have a {name} pool: use split all")
+    index = int(of.offset * len(pool)) + seed - (FIRST_TEST_SEED if held_out else 0)
+    return Task(f"{of.id}_seed{seed}", of, seed, pool[index % len(pool)])
+
+
+def tasks(split: str = "test", *variants: Variant | str) -> list[Task]:
+    """A split of these variants, or of the four standard ones. Any prefix is a fair sample."""
+    if split not in SPLITS:
+        raise unknown("split", split, SPLITS)
+    if split == "gpt4-2023":
+        secrets = GPT4_2023.split()
+        return _interleave(tasks_for(secrets, of, "gpt4-2023-") for of in variants or [DEFAULT])
+    chosen = [_named(of) for of in variants or STANDARD]
+    pools = (False, True) if split == "all" else (split.startswith("test"),)
+    most = SPLIT_SIZE if split in ("train", "test") else None
+    found = _interleave(
+        [task(of, seed) for seed in _seeds(of, held_out)[:most]]
+        for held_out in pools
+        for of in chosen
+    )
+    if not found:
+        raise InputError(f"the answer list is too short to have a {split} split: use split all")
+    return found
+
+
+def tasks_for(
+    secrets: Iterable[str], of: Variant | str = DEFAULT, label: str = "line"
+) -> list[Task]:
+    """A task for each of your own secrets, numbered from 1."""
+    of = _named(of)
+    found = [
+        Task(f"{of.id}_{label}{number}", of, None, fold(secret))
+        for number, secret in enumerate(secrets, 1)
+    ]
+    for each in found:
+        each.start()  # refuses a secret that could never be guessed
+    return found
+
+
+def _named(of: Variant | str) -> Variant:
+    return variant(of) if isinstance(of, str) else of
+
+
+@lru_cache(maxsize=32)
+def _pool(lexicon: Lexicon, salt: str, held_out: bool) -> tuple[str, ...]:
+    """A salt changes the order alone, so that no train word ever becomes a test word."""
+    words = [w for w in lexicon.answers if (_digest(w) % 5 == 0) == held_out]
+    return tuple(sorted(words, key=lambda word: _digest(salt + word)))
+
+
+def _digest(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest())
+
+
+def _seeds(of: Variant, held_out: bool) -> Sequence[int]:
+    """One seed for each word of a pool."""
+    size = len(_pool(of.rules.lexicon, of.salt, held_out))
+    if held_out:
+        return range(FIRST_TEST_SEED, FIRST_TEST_SEED + size)
+    # A train pool with more words than there are train seeds goes on below zero.
+    return [*range(min(size, FIRST_TEST_SEED)), *range(FIRST_TEST_SEED - size, 0)]
+
+
+def _interleave(groups: Iterable[list[Task]]) -> list[Task]:
+    """Spread each group evenly over the whole, however their sizes differ."""
+    placed = [((i + 0.5) / len(group), each) for group in groups for i, each in enumerate(group)]
+    return [each for _, each in sorted(placed, key=lambda pair: pair[0])]
