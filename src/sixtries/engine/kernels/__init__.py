@@ -1,0 +1,11 @@
+"""The compiled half of the engine. Read in this order:
+
+    table      a word as a set of features, and the feedback table built from them
+    counting   how many buckets a guess makes, 64 guesses at a time
+    bounds     splitting a set by a guess, and lower bounds on the parts
+    narrowing  dropping the guesses that a set has no use for
+    search     branch and bound
+    entries    what Python calls
+
+`jit`, `memory`, `lanes` and `memo` are the tools that those are written with.
+"""

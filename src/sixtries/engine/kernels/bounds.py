@@ -1,0 +1,229 @@
+"""Splitting a set by a guess, and lower bounds on the parts that need no recursion."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sixtries.engine.kernels.counting import count, count_candidates
+from sixtries.engine.kernels.jit import inline, kernel
+from sixtries.engine.kernels.lanes import LANES, lowest
+from sixtries.engine.kernels.memo import (
+    EXACT,
+    GLANCED,
+    SCANNED,
+    UNKNOWN,
+    line_of,
+    recall,
+    remember,
+    scramble,
+)
+from sixtries.engine.kernels.memory import Pointer, ahead, prefetch, take
+from sixtries.engine.kernels.state import (
+    HARD,
+    IMPOSSIBLE,
+    MOST,
+    NORMAL,
+    STRICT,
+    WIDTH,
+    WORK,
+    Node,
+    Search,
+)
+from sixtries.engine.kernels.table import (
+    blocks_of,
+    column_cells,
+    features_of,
+    holders_of,
+    pattern_at,
+)
+
+GLANCE_LIMIT = 24  # larger sets so rarely have a perfect candidate that it is not looked for
+
+
+class Buckets(NamedTuple):
+    """The parts of three words or more that a guess leaves, smallest first."""
+
+    number: int
+    rows: Pointer  # all parts' rows, end to end
+    starts: Pointer
+    sizes: Pointer
+    bounds: Pointer
+    stages: Pointer
+    keys: Pointer  # two for each part
+    legal: Pointer  # the masks of the part that was last visited
+
+
+@kernel
+def split(s: Search, node: Node, column: int, free: Pointer) -> tuple[int, Buckets, Pointer]:
+    """Play a guess. Returns its floor, the parts that may cost more than it allows, and `free`."""
+    size, tally, cells = node.size, s.tally, column_cells(s, node.table, column)
+    patterns, free = take(free, size, np.int32)
+    distinct, free = take(free, size + 1, np.int32)
+    rows, free = take(free, size, np.uint16)
+    starts, free = take(free, size // 3, np.int32)
+    sizes, free = take(free, size // 3, np.int32)
+    bounds, free = take(free, size // 3, np.int32)
+    stages, free = take(free, size // 3, np.int32)
+    keys, free = take(free, 2 * (size // 3), np.int64)
+    legal, free = take(free, blocks_of(node.table.shape[WIDTH]), np.int64)
+    s.meter[WORK] += 12 * size + 100
+
+    # Count the words that give each pattern.
+    found = 0
+    for i in range(size):
+        pattern = pattern_at(s.planes, cells, node.rows[i])
+        patterns[i], distinct[found] = pattern, pattern
+        found += tally[pattern] == 0
+        tally[pattern] += 1
+    floor = 3 * size - found - tally[s.win]
+
+    # Give each pattern a range of `rows`, and list those that are not settled by their size.
+    # With one guess to follow, one word of a part is found and the rest lost: also 2m - 1.
+    number, end = 0, 0
+    for i in range(found):
+        part, tally[distinct[i]] = tally[distinct[i]], end
+        if part > 2 and node.left > 2:
+            at = number
+            while at and sizes[at - 1] > part:
+                sizes[at], starts[at] = sizes[at - 1], starts[at - 1]
+                at -= 1
+            sizes[at], starts[at] = part, end
+            number += 1
+        end += part
+    for i in range(size):
+        rows[tally[patterns[i]]] = node.rows[i]
+        tally[patterns[i]] += 1
+
+    if node.left == 1:  # a word that is not found now costs 2
+        floor = 2 * size - (tally[s.win] > 0)
+    if s.must_win and (floor > 1 if node.left == 1 else node.left == 2 and found < size):
+        floor = IMPOSSIBLE
+    for i in range(found):
+        tally[distinct[i]] = 0
+    return floor, Buckets(number, rows, starts, sizes, bounds, stages, keys, legal), free
+
+
+@inline
+def part_of(node: Node, buckets: Buckets, b: int, legal: Pointer) -> Node:
+    """The position that follows when the secret is in bucket b."""
+    size = buckets.sizes[b] + 0
+    # Guessing its words in turn takes `size` guesses at most, so a higher limit changes nothing.
+    left = min(node.left - 1, size)
+    breadth = (node.breadth + 1) >> 1
+    return Node(node.table, ahead(buckets.rows, buckets.starts[b]), size, legal, left, breadth)
+
+
+@inline
+def _shares(s: Search, node: Node, row: int, feature: int) -> int:
+    return (holders_of(s, node.table, row >> 6)[8 * feature] >> (row & 63)) & 1
+
+
+@kernel
+def legal_after(s: Search, node: Node, column: int, buckets: Buckets, b: int) -> Pointer:
+    """The masks of the columns that may follow this one when the secret is in bucket b."""
+    if s.mode == NORMAL:
+        return node.legal
+    table, legal, blocks = node.table, buckets.legal, blocks_of(node.table.shape[WIDTH])
+    features, row = features_of(s, table.words[column]), buckets.rows[buckets.starts[b]] + 0
+    for block in range(blocks):
+        legal[block] = node.legal[block]
+    for i in range(2 * s.length):
+        shared = _shares(s, node, row, features[i] + 0)
+        if shared or s.mode == STRICT:
+            for block in range(blocks):
+                legal[block] &= holders_of(s, table, block)[8 * features[i]] ^ (shared - 1)
+    s.meter[WORK] += 10 * blocks + 50
+    return legal
+
+
+@inline
+def _key(s: Search, node: Node, column: int, buckets: Buckets, b: int) -> tuple[int, int]:
+    """Two numbers that stand for a part's words, its guesses left and its legal guesses."""
+    table, part = node.table, part_of(node, buckets, b, node.legal)
+    context = s.salt ^ scramble(part.left + (part.breadth << 20))
+    if s.mode == HARD:
+        # A guess has every feature required so far, so what it shares is all that is required.
+        features = features_of(s, table.words[column])
+        for i in range(2 * s.length):
+            if _shares(s, node, part.rows[0] + 0, features[i] + 0):
+                context ^= scramble(-1 - features[i])
+    elif s.mode == STRICT:
+        legal = legal_after(s, node, column, buckets, b)
+        for block in range(blocks_of(table.shape[WIDTH])):
+            mask = legal[block]
+            while mask:
+                context ^= scramble(-1 - table.words[LANES * block + lowest(mask)])
+                mask &= mask - 1
+    first, second = context, scramble(context)
+    for i in range(part.size):
+        first ^= table.keys[2 * part.rows[i]]
+        second ^= table.keys[2 * part.rows[i] + 1]
+    return first, second
+
+
+@inline
+def _glance(s: Search, part: Node) -> tuple[int, int]:
+    """A bound and its stage from trying the part's own words only."""
+    size = part.size
+    if size > GLANCE_LIMIT:
+        return max(2 * size - 1, 3 * size - 1 - part.table.shape[MOST]), GLANCED
+    most = count_candidates(s, part, size - 2)
+    if most == size:
+        return 2 * size - 1, EXACT
+    # Only a candidate that tells all words apart costs under 2n. One that leaves a pair costs 2n.
+    if most == size - 1 and not (s.must_win and part.left == 2):
+        return 2 * size, EXACT
+    return 2 * size, GLANCED
+
+
+@inline
+def _scan(s: Search, part: Node, beta: int) -> tuple[int, int]:
+    """A bound and its stage from the lowest floor of any guess. Beta is bound enough."""
+    size, no_counts = part.size, s.tally
+    if s.must_win and part.left == 2:  # the next guess must tell all words apart
+        if count_candidates(s, part, size - 1) == size:
+            return 2 * size - 1, EXACT
+        found = count(s, part, size - 1, no_counts, size > 0) == size
+        return (2 * size if found else IMPOSSIBLE), EXACT
+    enough = max(3 * size - beta, 1)
+    reach = count(s, part, count_candidates(s, part, enough - 1) + 1, no_counts, size > 0)
+    if reach == enough:
+        return 3 * size - reach, GLANCED
+    # A floor is met if one guess is to follow, or if no part has more than two words.
+    return 3 * size - reach, EXACT if part.left == 2 or reach >= size else SCANNED
+
+
+@kernel
+def raise_bounds(s: Search, node: Node, column: int, buckets: Buckets, low: int, beta: int) -> int:
+    """Raise a guess's bound from its floor, by ever dearer means, until it reaches beta."""
+    keys, bounds, stages = buckets.keys, buckets.bounds, buckets.stages
+    for b in range(buckets.number):
+        keys[2 * b], keys[2 * b + 1] = _key(s, node, column, buckets, b)
+        prefetch(line_of(s.memo, keys[2 * b + 1]))
+    s.meter[WORK] += 80 * buckets.number
+
+    # First what the memo knows.
+    for b in range(buckets.number):
+        bound, stages[b] = recall(s.memo, keys[2 * b], keys[2 * b + 1])
+        bounds[b] = max(bound, 2 * buckets.sizes[b] - 1)
+        low += bounds[b] - (2 * buckets.sizes[b] - 1)
+
+    # Then a glance at each part.
+    for b in range(buckets.number):
+        if stages[b] == UNKNOWN and low < beta:
+            bound, stages[b] = _glance(s, part_of(node, buckets, b, node.legal))
+            low += bound - bounds[b]
+            bounds[b] = bound
+
+    # Then a scan, largest part first: that is where the floor is furthest off.
+    for b in range(buckets.number - 1, -1, -1):
+        if stages[b] == GLANCED and low < beta:
+            part = part_of(node, buckets, b, legal_after(s, node, column, buckets, b))
+            before = s.meter[WORK]
+            bound, stages[b] = _scan(s, part, beta - low + bounds[b])
+            bound = max(bound, bounds[b] + 0)
+            work = s.meter[WORK] - before
+            remember(s.memo, keys[2 * b], keys[2 * b + 1], bound, stages[b] + 0, work)
+            low += bound - bounds[b]
+            bounds[b] = bound
+    return low

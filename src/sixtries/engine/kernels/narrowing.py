@@ -1,0 +1,184 @@
+"""Listing a position's moves, and dropping the guesses that it has no use for.
+
+A feature is *live* if some candidates have it and some do not. If one guess has all the live
+features of another, it tells apart all that the other does, here and on every subset. In normal
+mode a set costs at least the sum of its parts, so the other, unless it may win, is *dominated*.
+
+In hard mode a feature that all candidates have is live as well, since playing it binds later
+guesses. A dominated guess may then still be best, because it binds them less: it is left out of
+counting only, and dropped if another has just the same live features. In strict mode every
+feature binds, and only the guesses that tell nothing are dropped.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sixtries.engine.kernels.counting import count
+from sixtries.engine.kernels.jit import inline, kernel
+from sixtries.engine.kernels.lanes import LANES, above, both, load, lowest, splat
+from sixtries.engine.kernels.memory import Pointer, ahead, take
+from sixtries.engine.kernels.state import HARD, STRICT, STRONG, WIDTH, WORK, Node, Search, Table
+from sixtries.engine.kernels.table import (
+    CHUNK,
+    add_column,
+    blocks_of,
+    features_of,
+    fill,
+    holders_of,
+    new_table,
+    whole,
+)
+
+
+class Moves(NamedTuple):
+    """The guesses of a position whose floors are under some beta, lowest floor first."""
+
+    number: int
+    columns: Pointer
+    reaches: Pointer  # of every column of the table, listed or not
+
+
+@kernel
+def _sort(items: Pointer, number: int, keys: Pointer, top: int, free: Pointer) -> None:
+    """A stable counting sort by `keys[item]`, which is from 0 to `top`, greatest first."""
+    places, free = take(free, top + 2, np.int32)
+    unsorted, free = take(free, number, np.int32)
+    for key in range(top + 2):
+        places[key] = 0
+    for i in range(number):
+        unsorted[i] = items[i]
+        places[top + 1 - keys[items[i]]] += 1
+    for key in range(top + 1):
+        places[key + 1] += places[key]
+    for i in range(number):
+        key = top - keys[unsorted[i]]
+        items[places[key]] = unsorted[i]
+        places[key] += 1
+
+
+@kernel
+def _list_above(node: Node, reaches: Pointer, need: int, columns: Pointer) -> int:
+    """List the legal columns that reach further than `need`, and say how many there are."""
+    number = 0
+    for block in range(blocks_of(node.table.shape[WIDTH])):
+        mask = node.legal[block]
+        while mask:
+            columns[number] = LANES * block + lowest(mask)
+            number += reaches[columns[number]] > need
+            mask &= mask - 1
+    return number
+
+
+@inline
+def _shortlist(node: Node, reaches: Pointer, beta: int, free: Pointer) -> tuple[Moves, Pointer]:
+    columns, free = take(free, node.table.shape[WIDTH] + 1, np.int32)
+    number = _list_above(node, reaches, max(3 * node.size - beta, 1), columns)
+    _sort(columns, number, reaches, node.size + 1, free)
+    return Moves(number, columns, reaches), free
+
+
+@kernel
+def list_moves(s: Search, node: Node, beta: int, free: Pointer) -> tuple[Moves, Pointer]:
+    """The moves that may total less than beta. A guess that tells nothing is never one."""
+    reaches, free = take(free, node.table.shape[WIDTH] + LANES, np.int32)
+    count(s, node, max(3 * node.size - beta - 1, 0), reaches, node.size < 0)
+    for i in range(node.size):
+        reaches[node.rows[i]] += 1
+    return _shortlist(node, reaches, beta, free)
+
+
+@inline
+def _find_live(s: Search, node: Node, live: Pointer) -> None:
+    """Set `live[feature]` to 1 or 0."""
+    for feature in range(s.feature_count):
+        live[feature] = 0
+    for i in range(node.size):
+        features = features_of(s, node.table.words[node.rows[i]])
+        for j in range(2 * s.length):
+            live[features[j]] += 1
+    for feature in range(s.feature_count):
+        live[feature] = live[feature] > 0 and (live[feature] < node.size or s.mode == HARD)
+
+
+@inline
+def _covered(s: Search, table: Table, word: int, live: Pointer, also: int, wanted: Pointer) -> bool:
+    """Whether a column has all the word's live features, and the feature `also` unless it is -1."""
+    features, number = features_of(s, word), 0
+    for i in range(2 * s.length):
+        wanted[number] = features[i]
+        number += live[features[i]]
+    wanted[number] = also
+    number += also >= 0
+    for chunk in range((table.shape[WIDTH] + CHUNK - 1) // CHUNK):
+        holders, _ = take(holders_of(s, table, 8 * chunk), 0, np.uint8)
+        columns = splat(255)
+        for i in range(number):
+            columns = both(columns, load(ahead(holders, LANES * wanted[i])))
+        if above(columns, splat(0)):
+            return True
+    return False
+
+
+@kernel
+def narrow(
+    s: Search, node: Node, reaches: Pointer, beta: int, free: Pointer
+) -> tuple[Node, Moves, Pointer]:
+    """The same position, and its moves, on a table of its own that holds only what it can use.
+
+    Its columns are sorted by reach, which puts guesses of
+    like strength in one block and lets `count` skip the weak blocks, or leave them early.
+    """
+    old, size = node.table, node.size
+    capacity = old.shape[WIDTH]
+    kept_reaches, free = take(free, capacity, np.int32)
+    table = new_table(s, free, size, capacity)
+    # Until the table is filled, the place of its cells is free.
+    columns, scratch = take(table.cells, capacity + 1, np.int32)
+    lively, scratch = take(scratch, capacity, np.int32)
+    live, scratch = take(scratch, s.feature_count, np.int32)
+    wanted, scratch = take(scratch, 2 * s.length + 1, np.int32)
+    _find_live(s, node, live)
+
+    # The candidates, which are always kept. A reach of 0 marks them as done.
+    for i in range(size):
+        columns[i] = node.rows[i]
+    _sort(columns, size, reaches, size + 1, scratch)
+    for i in range(size):
+        add_column(s, table, old.words[columns[i]] + 0, reaches[columns[i]] - 1)
+        kept_reaches[i], reaches[columns[i]] = reaches[columns[i]], 0
+
+    # The others, in an order that puts a guess before those that it dominates.
+    number = _list_above(node, reaches, 1 + 0 * size, columns)
+    for i in range(number):
+        features, lively[columns[i]] = features_of(s, old.words[columns[i]]), 0
+        for j in range(2 * s.length):
+            lively[columns[i]] += live[features[j]]
+    _sort(columns, number, lively, 2 * s.length, scratch)
+    _sort(columns, number, reaches, size + 1, scratch)
+    s.meter[WORK] += 150 * number + 5000
+
+    # Keep the undominated. Hard mode goes round again for one of each kind among the rest.
+    for again in range(2 if s.mode == HARD else 1):
+        dominated = 0
+        for i in range(number):
+            column, word = columns[i] + 0, old.words[columns[i]] + 0
+            as_lively = s.feature_count + lively[column]
+            if s.mode != STRICT and _covered(
+                s, table, word, live, as_lively if again else -1, wanted
+            ):
+                columns[dominated] = column
+                dominated += 1
+            else:
+                place = table.shape[WIDTH]
+                add_column(s, table, word, reaches[column] + 0)
+                kept_reaches[place] = reaches[column]
+                holders_of(s, table, place >> 6)[8 * as_lively] |= 1 << (place & 63)
+        number = dominated
+        if not again:
+            table.shape[STRONG] = table.shape[WIDTH]
+
+    rows, legal, free = whole(table, fill(s, table))
+    narrowed = Node(table, rows, size, legal, node.left, node.breadth)
+    moves, free = _shortlist(narrowed, kept_reaches, beta, free)
+    return narrowed, moves, free

@@ -1,0 +1,74 @@
+"""What every kernel is handed: the rules, one thread's state, and the position at hand."""
+
+from typing import NamedTuple
+
+from sixtries.engine.kernels.jit import inline
+from sixtries.engine.kernels.memory import Pointer, address
+
+NORMAL, HARD, STRICT = range(3)
+
+IMPOSSIBLE = (1 << 26) - 1  # the total of a position in which a win must be, and cannot be, forced
+UNBOUNDED = 1 << 25  # a beta above every other total
+
+# The slots of a thread's meter. Work is counted in rough processor cycles, never read off a clock.
+WORK, WORK_LIMIT, STAMP, STACK_END = range(4)
+
+
+class Search(NamedTuple):
+    length: int  # letters in a word
+    planes: int  # bytes in a feedback pattern
+    win: int  # the pattern of all greens
+    features: Pointer  # 2 * length for each accepted word
+    feature_count: int
+    mode: int
+    must_win: int
+    salt: int  # sets these rules apart from others in the memo
+    memo: Pointer
+    stop: Pointer  # set by another thread
+    meter: Pointer
+    tally: Pointer  # a number for each pattern; all zero between uses
+    stamps: Pointer  # for each pattern, when it was last seen
+    tile: Pointer  # room for one block of 256 words
+
+
+class Table(NamedTuple):
+    """The feedback of some guesses (columns) on some candidates (rows), in blocks of 64 columns.
+
+    The first columns are the candidates themselves, so row r and column r are the same word.
+    """
+
+    height: int
+    shape: Pointer  # WIDTH, STRONG and MOST
+    words: Pointer  # the word of each column
+    ceilings: Pointer  # no subset has more buckets than this under the column; 255 is no limit
+    keys: Pointer  # two random numbers for each row
+    holders: Pointer  # for each feature, the columns that have it
+    cells: Pointer
+
+
+# How many columns there are; how many of the first suffice for counting; the highest ceiling.
+WIDTH, STRONG, MOST = range(3)
+
+
+class Node(NamedTuple):
+    """A position: some rows of a table, and the columns that may be played."""
+
+    table: Table
+    rows: Pointer
+    size: int
+    legal: Pointer  # a mask for each block
+    left: int  # guesses, the next one included
+    breadth: int  # moves to try; 0 is all of them, and anything else gives only an upper bound
+
+
+@inline
+def halted(s: Search) -> bool:
+    """True once the search must unwind. It stays true, and nothing computed after it is kept."""
+    return s.meter[WORK] > s.meter[WORK_LIMIT] or s.stop[0] != 0
+
+
+@inline
+def room(s: Search, free: Pointer) -> int:
+    """Bytes left on the stack."""
+    used: int = address(free)
+    return s.meter[STACK_END] - used

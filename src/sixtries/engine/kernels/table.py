@@ -1,0 +1,181 @@
+"""A word as a set of features, and the feedback table that is built from them.
+
+A word of L letters has 2L features: "letter x is in place i", for each place, and "letter x
+occurs more than k times", for each letter that it has. The feedback for a guess says which of its
+features the secret shares, and nothing else. So hard mode is "have the shared features", strict
+mode adds "and lack the others", and a feature that all candidates have, or none, tells nothing.
+
+Letter x owns features 2Lx to 2Lx + 2L - 1: first the places, then the counts.
+
+A pattern is the feedback in base 3 (absent 0, present 1, correct 2), five tiles to a byte.
+Longer words take two or three bytes, called planes.
+"""
+
+import numpy as np
+
+from sixtries.engine.kernels.jit import inline, kernel
+from sixtries.engine.kernels.lanes import LANES, both, plus, splat, spread, store
+from sixtries.engine.kernels.memo import scramble
+from sixtries.engine.kernels.memory import Pointer, ahead, take
+from sixtries.engine.kernels.state import MOST, STRONG, WIDTH, WORK, Search, Table
+
+CHUNK = 512  # columns whose bits make up one vector
+_HEIGHT, _CAPACITY = 3, 4  # after the shape, so that a table can be found again from its address
+
+
+@inline
+def blocks_of(width: int) -> int:
+    return (width + LANES - 1) >> 6
+
+
+@inline
+def features_of(s: Search, word: int) -> Pointer:
+    features: Pointer = ahead(s.features, 2 * s.length * word)
+    return features
+
+
+@inline
+def holders_of(s: Search, table: Table, block: int) -> Pointer:
+    """Index this by 8 * feature for the mask of the block's columns that have the feature."""
+    # Counts of live features are kept as further features: see `narrowing`.
+    per_chunk = 8 * (s.feature_count + 2 * s.length + 1)
+    holders: Pointer = ahead(table.holders, (block >> 3) * per_chunk + (block & 7))
+    return holders
+
+
+@inline
+def block_cells(s: Search, table: Table, block: int) -> Pointer:
+    """The block's cells: 64 bytes for each plane of each row."""
+    cells: Pointer = ahead(table.cells, block * table.height * s.planes * LANES)
+    return cells
+
+
+@inline
+def column_cells(s: Search, table: Table, column: int) -> Pointer:
+    cells: Pointer = ahead(block_cells(s, table, column >> 6), column & 63)
+    return cells
+
+
+@inline
+def pattern_at(planes: int, cells: Pointer, row: int) -> int:
+    """The feedback that a column, given by its cells, gets from a row."""
+    if planes == 1:
+        return cells[row * LANES] + 0
+    pattern = 0
+    for plane in range(planes):
+        pattern = 243 * pattern + cells[(row * planes + planes - 1 - plane) * LANES]
+    return pattern
+
+
+def table_bytes(planes: int, features: int, height: int, capacity: int) -> int:
+    """More than a table of this size takes. Python calls this too, to size the stack."""
+    columns = capacity + CHUNK
+    return columns * (height * planes + features // 8 + 9) + 16 * height + 1024
+
+
+_table_bytes = inline(table_bytes)
+
+
+@inline
+def bytes_for(s: Search, height: int, capacity: int) -> int:
+    return _table_bytes(s.planes, s.feature_count, height, capacity)
+
+
+@kernel
+def table_at(s: Search, memory: Pointer) -> Table:
+    """The table that `new_table` began at this address."""
+    shape, free = take(memory, 8, np.int64)
+    height, capacity = shape[_HEIGHT], shape[_CAPACITY]
+    words, free = take(free, capacity, np.int32)
+    ceilings, free = take(free, capacity, np.uint8)
+    keys, free = take(free, 2 * height, np.int64)
+    per_chunk = 8 * (s.feature_count + 2 * s.length + 1)
+    holders, free = take(free, (capacity // CHUNK + 1) * per_chunk, np.int64)
+    return Table(height, shape, words, ceilings, keys, holders, free)
+
+
+@inline
+def new_table(s: Search, memory: Pointer, height: int, capacity: int) -> Table:
+    """A table with no columns yet. Add the candidates, then other guesses, then `fill` it."""
+    shape, _ = take(memory, 8, np.int64)
+    shape[WIDTH], shape[STRONG], shape[MOST] = 0, 0, 0
+    shape[_HEIGHT], shape[_CAPACITY] = height, capacity
+    return table_at(s, memory)
+
+
+@inline
+def add_column(s: Search, table: Table, word: int, ceiling: int) -> None:
+    column = table.shape[WIDTH]
+    holders = holders_of(s, table, column >> 6)
+    if column % CHUNK == 0:
+        for i in range(8 * (s.feature_count + 2 * s.length + 1)):
+            holders[i] = 0
+    features = features_of(s, word)
+    for i in range(2 * s.length):
+        holders[8 * features[i]] |= 1 << (column & 63)
+    table.words[column], table.ceilings[column] = word, min(ceiling, 255)
+    table.shape[WIDTH], table.shape[MOST] = column + 1, max(table.shape[MOST], ceiling)
+
+
+@kernel
+def fill(s: Search, table: Table) -> Pointer:
+    """Work out the keys and the cells, and return the memory after the table."""
+    width, length = table.shape[WIDTH], s.length
+    for row in range(table.height):
+        table.keys[2 * row] = scramble(2 * table.words[row])
+        table.keys[2 * row + 1] = scramble(2 * table.words[row] + 1)
+    for column in range(width, blocks_of(width) * LANES):
+        table.ceilings[column] = 0
+    for block in range(blocks_of(width)):
+        holders, cells = holders_of(s, table, block), block_cells(s, table, block)
+        for row in range(table.height):
+            secret, out = features_of(s, table.words[row]), ahead(cells, row * s.planes * LANES)
+            if length == 5:  # the same code, unrolled by the compiler
+                _score_block(holders, secret, length & 5, s.tile, out)
+            else:
+                _score_block(holders, secret, length, s.tile, out)
+    s.meter[WORK] += width * (table.height * length // 4 + 20)
+    return block_cells(s, table, blocks_of(width))
+
+
+@inline
+def _score_block(
+    holders: Pointer, secret: Pointer, length: int, scratch: Pointer, out: Pointer
+) -> None:
+    """The feedback of 64 guesses on one secret: the rule of `game.score`, a guess to a bit."""
+    coloured, _ = take(scratch, length, np.int64)
+    for i in range(length):
+        coloured[i] = holders[8 * secret[i]]
+    # Each letter of the secret that is not green turns its leftmost grey copy yellow.
+    for j in range(length):
+        unmatched, letter = ~holders[8 * secret[j]], secret[j] - j
+        for i in range(length):
+            yellow = unmatched & holders[8 * (letter + i)] & ~coloured[i]
+            coloured[i] |= yellow
+            unmatched &= ~yellow
+    for first in range(0, length, 5):
+        pattern, weight = splat(0), 1
+        for i in range(first, min(first + 5, length)):
+            pattern = plus(pattern, both(spread(coloured[i]), splat(weight)))
+            pattern = plus(pattern, both(spread(holders[8 * secret[i]]), splat(weight)))
+            weight *= 3
+        store(ahead(out, first // 5 * LANES), pattern)
+
+
+@inline
+def first_columns(count: int, block: int) -> int:
+    """The mask, in one block, of the table's first `count` columns."""
+    inside = count - block * LANES
+    return -1 if inside >= LANES else (1 << max(inside, 0)) - 1
+
+
+@inline
+def whole(table: Table, free: Pointer) -> tuple[Pointer, Pointer, Pointer]:
+    """The list of all rows, the masks of all columns, and what stays free."""
+    rows, free = take(free, table.height, np.uint16)
+    for row in range(table.height):
+        rows[row] = row
+    legal, free = take(free, blocks_of(table.shape[WIDTH]), np.int64)
+    for block in range(blocks_of(table.shape[WIDTH])):
+        legal[block] = first_columns(table.shape[WIDTH], block)
+    return rows, legal, free

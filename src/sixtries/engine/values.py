@@ -1,0 +1,39 @@
+"""What the engine answers with."""
+
+from dataclasses import dataclass
+
+VERSION = 1  # rises when a stored value or best move could change; books and caches carry it
+
+
+@dataclass(frozen=True)
+class Move:
+    """A guess in a position, and what it costs if play is perfect after it.
+
+    `total` is the sum, over the candidates, of the guesses still to be made, this one included.
+    It is None if every game must be won and that cannot be forced. When `exact` is false the work
+    limit was reached: some strategy achieves the total, but a better one, or a better guess, may
+    exist, and None means only that no sure win was found.
+    """
+
+    word: str
+    total: int | None
+    candidates: int
+    exact: bool
+
+    @property
+    def expected(self) -> float | None:
+        """The mean number of guesses still to be made."""
+        return None if self.total is None else self.total / self.candidates
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a search has come. Handing it to a new search of the same position resumes it."""
+
+    done: int  # this many moves, from the first, are settled
+    moves: int
+    leaders: tuple[tuple[int, int], ...]  # (total, index of the move), best first
+
+
+class SearchStoppedError(RuntimeError):
+    """The engine was told to stop before it had an answer."""

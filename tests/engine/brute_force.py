@@ -1,0 +1,69 @@
+"""The definition of a position's value, with no bound or shortcut, on the plain rules."""
+
+import random
+from collections import defaultdict
+from functools import cache
+
+from sixtries.game.board import Board
+from sixtries.game.feedback import Row, score
+from sixtries.game.lexicon import Lexicon
+from sixtries.game.rules import Mode, Rules
+
+NO_WIN = float("inf")
+feedback = cache(score)
+
+
+class BruteForce:
+    def __init__(self, rules, must_win):
+        self.rules, self.must_win = rules, must_win
+        self.least = cache(self._least)
+        self.allows = cache(lambda row, word: not Board(rules, (row,)).refusal(word))
+
+    def totals(self, board):
+        """The total of every legal guess, or None where no win can be forced."""
+        words = board.candidates().words
+        legal = tuple(word for word in self.rules.lexicon.guesses if not board.refusal(word))
+        totals = {guess: self._play(guess, words, legal, board.guesses_left) for guess in legal}
+        return {guess: None if total == NO_WIN else total for guess, total in totals.items()}
+
+    def _least(self, words, legal, left):
+        if left == 0:
+            return NO_WIN if self.must_win else len(words)
+        if len(words) == 1:
+            return 1
+        return min(self._play(guess, words, legal, left) for guess in legal)
+
+    def _play(self, guess, words, legal, left):
+        parts = defaultdict(list)
+        for word in words:
+            if word != guess:
+                parts[Row(guess, feedback(guess, word))].append(word)
+        total = len(words)
+        for row, part in parts.items():
+            allowed = legal
+            if self.rules.mode is not Mode.NORMAL and len(part) > 1:
+                allowed = tuple(word for word in legal if self.allows(row, word))
+            total += self.least(tuple(part), allowed, left - 1)
+        return total
+
+
+def random_rules(seed, mode, answers=(8, 30), others=(0, 25)):
+    """Words that are mutations of a few stems, and so form families that are hard to split."""
+    rng = random.Random(seed)
+    length = rng.choice([4, 5, 5, 5, 6, 7, 10, 11])
+    alphabet = rng.choice(["abc", "abcde", "abcdefghij", "абвгдежзиклмнопр", "一二三四五六七八"])
+    stems = [rng.choices(alphabet, k=length) for _ in range(rng.randint(1, 3))]
+    places = rng.sample(range(length), rng.randint(2, 4))
+
+    def word():
+        letters = list(rng.choice(stems))
+        for place in rng.sample(places, rng.randint(1, 2)):
+            letters[place] = rng.choice(alphabet)
+        return "".join(letters)
+
+    secrets = [word() for _ in range(rng.randint(*answers))]
+    guesses = [
+        word() if rng.random() < 0.8 else "".join(rng.choices(alphabet, k=length))
+        for _ in range(rng.randint(*others))
+    ]
+    return Rules(Lexicon.of(secrets, guesses), rng.choice([1, 2, 3, 3, 4, 4, 5]), mode)
