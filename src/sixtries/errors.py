@@ -1,6 +1,8 @@
 """The error that users' input can cause."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from typing import TypeVar
 
@@ -21,3 +23,21 @@ def choice(options: type[E], kind: str, name: str) -> E:
         return options(name)
     except ValueError:
         raise unknown(kind, name, options) from None
+
+
+def check_at_least(least: float, **values: float | None) -> None:
+    """Refuse numbers that are too small, infinite or NaN. None stands for a default."""
+    for name, value in values.items():
+        if value is not None and not least <= value < math.inf:
+            raise InputError(f"{name.replace('_', '-')} must be {least:g} or more, not {value}")
+
+
+@contextmanager
+def needs_extra(extra: str, what: str) -> Iterator[None]:
+    """Turn a failed import inside the block into the command that installs it."""
+    try:
+        yield
+    except ImportError as error:
+        raise InputError(
+            f'{what} needs the {extra} extra: run pip install ".[{extra}]" in the sixtries folder'
+        ) from error

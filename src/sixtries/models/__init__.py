@@ -1,0 +1,1 @@
+"""Language models behind one protocol: hosted, in process, or scripted."""

@@ -1,0 +1,43 @@
+"""What a provider's failure means for a run: wait, give up the game, or stop."""
+
+import re
+
+from pydantic_ai import exceptions as ai
+
+from sixtries.models.endpoints import Endpoint
+from sixtries.models.protocol import ContextOverflowError, FatalModelError, ModelError
+from sixtries.models.retries import TransientError
+
+# Wordings that pydantic-ai does not sort by itself: llama-server's, and those of gateways.
+_OVERFLOW = re.compile(r"exceed_context_size|exceeds the (available )?context|prompt is too long")
+_SPENT = re.compile(r"insufficient_quota|spend(ing)?[ _]limit")
+_CURES = {
+    ai.ModelAuthenticationError: "check the key",
+    ai.ModelQuotaExceededError: "add credit or raise the limit",
+    ai.ModelNotFoundError: "check the model's name and the base URL",
+    ai.UserError: "use another model or setting",
+}
+
+
+def classify(error: Exception, endpoint: Endpoint) -> Exception:
+    """The error to raise in place of the client's, with the provider's message and no key."""
+    status = getattr(error, "status_code", None)
+    said = " ".join(endpoint.redact(_message(error)).split())[:400]
+    message = f"{endpoint.address} answered {status}: {said}" if status else said
+    whole = str(error).lower()
+    if isinstance(error, ai.ModelContextWindowExceededError) or _OVERFLOW.search(whole):
+        return ContextOverflowError(message)
+    for kind, cure in _CURES.items():
+        if isinstance(error, kind) or (kind is ai.ModelQuotaExceededError and _SPENT.search(whole)):
+            return FatalModelError(f"{message} ({cure})")
+    if status and 400 <= status < 500 and status not in (408, 409, 429):
+        return ModelError(message)
+    # All else may pass: 5xx, a dropped connection, a 200 whose body is an error or is not JSON.
+    return TransientError(message, getattr(error, "retry_after", None))
+
+
+def _message(error: Exception) -> str:
+    body = getattr(error, "body", None)
+    while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
+        body = inner
+    return body if isinstance(body, str) and body else str(error) or type(error).__name__

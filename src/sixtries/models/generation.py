@@ -1,0 +1,182 @@
+"""Batched, seeded and constrained decoding with transformers. It blocks: call it from a thread."""
+
+import json
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import llguidance
+import llguidance.hf
+import torch
+import transformers
+
+from sixtries.models.chat_format import prompt_text, split_calls
+from sixtries.models.checkpoint import load_checkpoint
+from sixtries.models.prefix_cache import PrefixCache
+from sixtries.models.protocol import ContextOverflowError, ModelError, Reply, Request, Usage
+from sixtries.models.settings import ModelSettings
+from sixtries.models.thinking import split_thinking
+
+DEFAULT_MAX_TOKENS = 1024
+
+
+class Generator:
+    def __init__(self, source: str, settings: ModelSettings) -> None:
+        self._tokenizer, self._model = load_checkpoint(source)
+        self._settings = settings
+        config, own = self._model.config.get_text_config(), self._model.generation_config
+        self._context: int = getattr(config, "max_position_embeddings", None) or 1 << 30
+        self._vocabulary: int = config.vocab_size
+        ends = own.eos_token_id if isinstance(own.eos_token_id, list) else [own.eos_token_id]
+        self._ends = [end for end in {*ends, self._tokenizer.eos_token_id} if end is not None]
+        own_temperature = (own.temperature or 1.0) if own.do_sample else 0.0
+        self._temperature = (
+            own_temperature if settings.temperature is None else settings.temperature
+        )
+        self._prefix = PrefixCache(self._model)
+        # A chat template can switch thinking on and off, but knows no amounts.
+        effort = settings.reasoning_effort
+        self._thinking = None if effort is None else effort != "none"
+        switchable = "enable_thinking" in str(self._tokenizer.chat_template)
+        honoured = effort is None or (effort == "none" and switchable)
+        self._dropped = () if honoured else ("reasoning_effort",)
+
+    def generate(
+        self, requests: Sequence[Request], stop: threading.Event
+    ) -> list[Reply | Exception]:
+        """A reply to each request, or the error that it alone ran into."""
+        texts = [prompt_text(self._tokenizer, request, self._thinking) for request in requests]
+        prompts = self._tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
+        rows = [
+            _Row(request, prompt, self._room(prompt), self._matcher(request), text)
+            for request, prompt, text in zip(requests, prompts, texts, strict=True)
+        ]
+        if fitting := [row for row in rows if row.room > 0]:
+            self._decode(fitting, stop)
+        overflow = f"the prompt is longer than the model's context of {self._context} tokens"
+        return [self._reply(r) if r.room > 0 else ContextOverflowError(overflow) for r in rows]
+
+    def _room(self, prompt: list[int]) -> int:
+        return min(self._settings.max_tokens or DEFAULT_MAX_TOKENS, self._context - len(prompt))
+
+    @cached_property
+    def _grammar_tokens(self) -> llguidance.LLTokenizer:
+        return llguidance.hf.from_tokenizer(self._tokenizer, self._vocabulary, self._ends)
+
+    def _matcher(self, request: Request) -> llguidance.LLMatcher | None:
+        if request.choices:
+            grammar = llguidance.LLMatcher.grammar_from_regex("|".join(request.choices))
+        elif request.schema is not None:
+            grammar = llguidance.LLMatcher.grammar_from_json_schema(
+                json.dumps(request.schema),
+                {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "},
+            )
+        else:
+            return None
+        matcher = llguidance.LLMatcher(self._grammar_tokens, grammar, log_level=0)
+        if matcher.is_error():
+            raise ModelError(f"decoding cannot be held to this schema: {matcher.get_error()}")
+        return matcher
+
+    @torch.inference_mode()
+    def _decode(self, rows: list["_Row"], stop: threading.Event) -> None:
+        shared, cache = self._prefix.cache_for([row.prompt for row in rows])
+        width, pad = max(len(row.prompt) for row in rows), self._ends[0]
+        # Padding goes after the shared prefix, so that all prompts end in the same column.
+        tokens, mask = [], []
+        for row in rows:
+            gap = width - len(row.prompt)
+            tokens.append(row.prompt[:shared] + [pad] * gap + row.prompt[shared:])
+            mask.append([1] * shared + [0] * gap + [1] * (len(row.prompt) - shared))
+
+        def choose(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+            return torch.stack([self._scores(*pair) for pair in zip(rows, scores, strict=True)])
+
+        def record(written: torch.Tensor, _: object, **__: object) -> torch.Tensor:
+            for row, token in zip(rows, written[:, -1].tolist(), strict=True):
+                row.take(token, self._ends)
+            return torch.tensor([row.done or stop.is_set() for row in rows], device=written.device)
+
+        self._model.generate(
+            input_ids=torch.tensor(tokens, device=self._model.device),
+            attention_mask=torch.tensor(mask, device=self._model.device),
+            past_key_values=cache,
+            do_sample=False,
+            max_new_tokens=max(row.room for row in rows),
+            eos_token_id=self._ends,
+            pad_token_id=pad,
+            logits_processor=[choose],
+            stopping_criteria=transformers.StoppingCriteriaList([record]),
+        )
+
+    def _scores(self, row: "_Row", scores: torch.Tensor) -> torch.Tensor:
+        """Scores whose largest is the row's next token.
+
+        The largest of scores plus Gumbel noise is a sample. Each row draws its own noise, so a
+        reply does not depend on which other games are in its batch.
+        """
+        if row.done:
+            return scores
+        if row.matcher is not None:
+            allowed = torch.frombuffer(
+                bytearray(row.matcher.compute_logit_bias()), dtype=torch.uint8
+            )
+            scores = scores.masked_fill(allowed[: len(scores)].to(scores.device) == 0, -torch.inf)
+        if not self._temperature:
+            return scores
+        batch: Any = scores[None] / self._temperature
+        for warper in self._warpers:
+            batch = warper(None, batch)
+        noise = torch.rand(len(scores), generator=row.random).clamp_(min=1e-20).log_().neg_().log_()
+        sampled: torch.Tensor = batch[0] - noise.to(scores.device)
+        return sampled
+
+    @cached_property
+    def _warpers(self) -> list[Any]:
+        """The cuts that the model's makers recommend for sampling."""
+        own = self._model.generation_config
+        top_k = [transformers.TopKLogitsWarper(own.top_k)] if own.top_k else []
+        return [*top_k, *([transformers.TopPLogitsWarper(own.top_p)] if own.top_p else [])]
+
+    def _reply(self, row: "_Row") -> Reply:
+        written = self._tokenizer.decode(row.written[:-1] if row.ended else row.written)
+        opened = row.text.rstrip().endswith("<think>") and row.matcher is None
+        reasoning, text = split_thinking("<think>" * opened + written)
+        text, calls = split_calls(text, row.request.step or 0) if row.request.tools else (text, ())
+        counts = len(row.prompt), len(row.written)
+        usage = Usage(*counts, self._settings.cost(*counts))
+        return Reply(text, reasoning, calls, not row.ended, usage, self._dropped)
+
+
+class _Row:
+    """One request's place in a batch."""
+
+    def __init__(
+        self,
+        request: Request,
+        prompt: list[int],
+        room: int,
+        matcher: llguidance.LLMatcher | None,
+        text: str,
+    ) -> None:
+        self.request, self.prompt, self.room = request, prompt, room
+        self.matcher, self.text = matcher, text
+        self.written: list[int] = []
+        self.ended = False
+        self.random = torch.Generator()
+        if request.seed is None:
+            self.random.seed()
+        else:
+            self.random.manual_seed(request.seed)
+
+    @property
+    def done(self) -> bool:
+        return self.ended or len(self.written) >= self.room
+
+    def take(self, token: int, ends: list[int]) -> None:
+        if not self.done:
+            self.written.append(token)
+            self.ended = token in ends
+            if self.matcher is not None and not self.ended:
+                self.matcher.consume_token(token)

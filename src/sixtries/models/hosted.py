@@ -1,0 +1,155 @@
+"""Hosted providers and OpenAI-compatible servers, through pydantic-ai."""
+
+import asyncio
+import re
+import warnings
+from typing import Self
+
+import genai_prices
+import httpx2
+from pydantic_ai import exceptions as ai
+from pydantic_ai.direct import model_request
+from pydantic_ai.messages import ModelResponse
+from pydantic_ai.models import Model as Client
+from pydantic_ai.settings import ModelSettings as ClientSettings
+
+from sixtries.models import wire
+from sixtries.models.clients import client_for
+from sixtries.models.endpoints import PROVIDERS, Endpoint
+from sixtries.models.failures import classify
+from sixtries.models.protocol import Json, Reply, Request
+from sixtries.models.retries import TransientError, with_retries
+from sixtries.models.settings import ModelSettings
+from sixtries.sampling import spread
+
+# How each setting shows in a request's body, on any provider, and in a refusal of it.
+_SENT_AS = {
+    "temperature": re.compile(rb'"temperature":'),
+    "reasoning_effort": re.compile(rb'"(reasoning(_effort)?|thinking(Config)?)":'),
+}
+_REFUSED_AS = {"temperature": "temperature", "reasoning_effort": "reasoning.effort|thinking"}
+_UNSUPPORTED = re.compile(r"unsupported|not support|unrecognized|not permitted|deprecated")
+
+
+class HostedModel:
+    def __init__(self, name: str, endpoint: Endpoint, settings: ModelSettings) -> None:
+        self.name = f"{endpoint.provider}:{name}" if endpoint.provider in PROVIDERS else name
+        self.settings = settings
+        self.address = endpoint.address
+        self._id, self._endpoint = name, endpoint
+        self._http: httpx2.AsyncClient | None = None
+        self._client: Client | None = None
+        self._dropped: set[str] = set()
+        self._renamed_limit = False
+        self._listed = self._has_list_price()
+        self.priced = self._listed or settings.price is not None
+
+    async def __aenter__(self) -> Self:
+        await self._endpoint.check_reachable()
+        self._connect()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        http, self._http, self._client = self._http, None, None
+        if http is not None:
+            await http.aclose()
+
+    async def complete(self, request: Request) -> Reply:
+        choices = spread(request.choices, self._endpoint.most_choices)
+        schema = _one_of(choices) if choices else request.schema
+        response = await with_retries(lambda: self._attempt(request, schema), self.settings.retries)
+        cut = [f"choices beyond {len(choices)}"] if len(choices) < len(request.choices) else []
+        return wire.reply(response, self._cost(response), (*sorted(self._dropped), *cut))
+
+    async def _attempt(self, request: Request, schema: Json | None) -> ModelResponse:
+        client, settings = self._connect(), self._client_settings()
+        history, parameters = wire.history(request.messages), wire.parameters(request.tools, schema)
+        try:
+            async with asyncio.timeout(self.settings.timeout):
+                response = await model_request(
+                    client,
+                    history,
+                    model_settings=settings,
+                    model_request_parameters=parameters,
+                    instrument=False,
+                )
+        except TimeoutError:
+            raise TransientError(f"no reply in {self.settings.timeout:g} s") from None
+        except Exception as error:  # a mangled body can raise anything from inside an SDK
+            self._learn_from(error)
+            if self._client_settings() != settings:
+                return await self._attempt(request, schema)
+            raise classify(error, self._endpoint) from None  # the cause may show the key
+        if response.finish_reason == "error" and not response.tool_calls and not response.text:
+            raise TransientError("the provider ended its reply with an error")
+        return response
+
+    def _connect(self) -> Client:
+        if self._client is None:
+            # We record what was dropped, so the client need not warn of it on every run.
+            warnings.filterwarnings("ignore", "Sampling parameters", module="pydantic_ai")
+            self._http = httpx2.AsyncClient(
+                timeout=httpx2.Timeout(self.settings.timeout + 10, connect=30),
+                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+                event_hooks={"request": [self._note_dropped]},
+            )
+            self._client = client_for(self._endpoint, self._id, self._http)
+        return self._client
+
+    def _client_settings(self) -> ClientSettings:
+        ours, theirs = self.settings, ClientSettings()
+        if ours.temperature is not None and "temperature" not in self._dropped:
+            theirs["temperature"] = ours.temperature
+        if ours.reasoning_effort is not None and "reasoning_effort" not in self._dropped:
+            theirs["thinking"] = False if ours.reasoning_effort == "none" else ours.reasoning_effort
+        if ours.max_tokens is not None and self._renamed_limit:
+            theirs["extra_body"] = {"max_completion_tokens": ours.max_tokens}
+        elif ours.max_tokens is not None:
+            theirs["max_tokens"] = ours.max_tokens
+        return theirs
+
+    async def _note_dropped(self, sent: httpx2.Request) -> None:
+        """The client leaves out some settings without a word, so look at what really goes out."""
+        for name, key in _SENT_AS.items():
+            if getattr(self.settings, name) not in (None, "none") and not key.search(sent.content):
+                self._dropped.add(name)
+
+    def _learn_from(self, error: Exception) -> None:
+        """Stop sending a setting that the server says it does not take."""
+        said = str(error).lower()
+        if not isinstance(error, ai.ModelRequestRejectedError) or not _UNSUPPORTED.search(said):
+            return
+        self._renamed_limit |= "max_completion_tokens" in said
+        for name, words in _REFUSED_AS.items():
+            if getattr(self.settings, name) is not None and re.search(words, said):
+                self._dropped.add(name)
+
+    def _has_list_price(self) -> bool:
+        if self._endpoint.provider not in PROVIDERS or self._endpoint.provider == "ollama":
+            return False
+        try:
+            self._list_price(genai_prices.Usage(input_tokens=1))
+        except LookupError:
+            return False
+        return True
+
+    def _list_price(self, usage: genai_prices.types.AbstractUsage) -> float:
+        price = genai_prices.calc_price(usage, self._id, provider_id=self._endpoint.provider)
+        return float(price.total_price)
+
+    def _cost(self, response: ModelResponse) -> float | None:
+        usage = response.usage
+        if not usage.total_tokens:
+            return None  # the server did not count
+        if self.settings.price is None and self._listed:
+            return self._list_price(usage)
+        return self.settings.cost(usage.input_tokens, usage.output_tokens)
+
+
+def _one_of(choices: tuple[str, ...]) -> Json:
+    return {
+        "type": "object",
+        "properties": {"guess": {"type": "string", "enum": list(choices)}},
+        "required": ["guess"],
+        "additionalProperties": False,
+    }
