@@ -1,0 +1,63 @@
+"""Opening the files that users bring."""
+
+import importlib.util
+import json
+import sys
+import traceback
+from pathlib import Path
+
+from sixtries.errors import InputError
+
+MAX_BYTES = 32 << 20
+
+
+def read_text(path: str | Path) -> str:
+    """A file's text, in any Unicode encoding and with any line endings."""
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            raw = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
+    if len(raw) > MAX_BYTES:
+        raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MB: use a smaller file")
+    try:
+        text = raw.decode(json.detect_encoding(raw))
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: this is not Unicode; save it as UTF-8") from error
+    return "\n".join(text.replace("\ufeff", "").removesuffix("\x1a").splitlines())
+
+
+def names_code(name: str) -> bool:
+    return name.rpartition(":")[0].endswith(".py") or name.endswith(".py")
+
+
+def load_code(name: str) -> object:
+    """Run the file of `my_file.py:Name`, and return what it calls Name."""
+    file, _, attribute = name.rpartition(":")
+    if not file.endswith(".py"):
+        raise InputError(f"name what to take from the file, as in {name}:MyName")
+    path = Path(file).expanduser().resolve()
+    if not path.is_file():
+        raise InputError(f"cannot read {file}: no such file; check the path")
+    key = f"sixtries_user:{path}"
+    if key not in sys.modules:
+        spec = importlib.util.spec_from_file_location(key, path)
+        assert spec is not None and spec.loader is not None  # true of any .py path
+        sys.modules[key] = importlib.util.module_from_spec(spec)
+        sys.path.append(str(path.parent))  # so that it can import its neighbours
+        try:
+            spec.loader.exec_module(sys.modules[key])
+        except Exception as error:
+            del sys.modules[key]
+            raise InputError(f"{file} failed to load: {describe(error)}") from error
+    if not hasattr(sys.modules[key], attribute):
+        raise InputError(f"{file} defines no {attribute}: check the name after the colon")
+    return getattr(sys.modules[key], attribute)
+
+
+def describe(error: BaseException) -> str:
+    """An exception from a user's code in one line, with the place where it was raised."""
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{'' if isinstance(error, SyntaxError) else place}"

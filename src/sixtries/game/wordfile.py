@@ -1,0 +1,155 @@
+"""Word lists and secrets as people save them: plain lines, CSV, or JSON."""
+
+import csv
+import json
+import logging
+import re
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from sixtries.errors import InputError
+from sixtries.files import read_text
+from sixtries.game.letters import fold, is_letters
+
+# A column is found by these names, the first that a file has.
+HEADERS = ("secret", "answer", "solution", "word", "guess", "target")
+_HEADER = re.compile(rf"(?:^|[\W_])({'|'.join(HEADERS)})(?:e?s|list)?(?:$|[\W_])")
+_COMMENT = re.compile(r"(?:^|\s)(?:#(?![,;\t])|//).*")
+_PADDING = " \t\xa0\u200b\u200e\u200f\"'“”‘’"
+_log = logging.getLogger(__name__)
+
+
+class Cell(NamedTuple):
+    line: int
+    text: str
+
+
+def read_words(
+    path: str | Path,
+    length: int | None = None,
+    objection: Callable[[str], object] = lambda word: None,
+) -> list[str]:
+    """The words of a file in lower case, in their order.
+
+    They must have `length` letters, or else as many as most of them have, and meet no `objection`.
+    """
+    text = read_text(path)
+    try:
+        cells = _json_cells(text) if text.lstrip()[:1] in ("[", "{") else _table_cells(text, path)
+    except (json.JSONDecodeError, csv.Error, RecursionError) as error:
+        raise InputError(f"{path} cannot be read as a list: {error}") from error
+    if not cells:
+        raise InputError(f"{path} holds no words: put one on each line")
+    length = length or _usual_length(cells)
+    for line, word in cells:
+        if not is_letters(word):
+            why: object = "is not made of letters alone: correct or remove it"
+        elif len(word) != length:
+            why = f"has {len(word)} letters, not {length}: remove it, or change the word length"
+        else:
+            why = objection(word)
+        if why:
+            raise InputError(f"{path}, line {line}: {word[:40]!r} {why}")
+    return [cell.text for cell in cells]
+
+
+def _usual_length(cells: list[Cell]) -> int:
+    return Counter(len(cell.text) for cell in cells).most_common(1)[0][0]
+
+
+def _json_cells(text: str) -> list[Cell]:
+    """An array of words or of objects, bare or inside an object."""
+    items = json.loads(text)
+    if isinstance(items, dict):
+        lists = [key for key, value in items.items() if isinstance(value, list)]
+        if len(lists) != 1:
+            raise json.JSONDecodeError(f"it must hold one array, not {len(lists)}", text, 0)
+        items = items[lists[0]]
+    cells, position, line = [], 0, 1
+    for item in items:
+        if isinstance(item, dict) and (column := _named_column(list(map(fold, item)))) is not None:
+            item = list(item.values())[column]
+        written = json.dumps(item, ensure_ascii=False)
+        found = max(text.find(written, position), position)
+        line, position = line + text.count("\n", position, found), found
+        if word := fold(item) if isinstance(item, str) else f"<{written}>":
+            cells.append(Cell(line, word))
+    return cells
+
+
+def _table_cells(text: str, path: str | Path) -> list[Cell]:
+    rows = _rows(text)
+    # A title may stand above a header, but a word may not.
+    for top, row in enumerate(rows[:5]):
+        texts = [cell.text for cell in row]
+        column = _named_column(texts)
+        if column is not None and _is_header(row, column, rows[top + 1 :], path):
+            return [r[column] for r in rows[top + 1 :] if _holds_word(r, column, path)]
+        if sum(map(bool, texts)) == 1 and is_letters("".join(texts)) and len(rows[-1]) == 1:
+            break
+    # With no header, the words are the one column that is not numbers or dates, or all the cells.
+    body = rows[1:] or rows
+    wordy = {i for row in body for i, cell in enumerate(row) if is_letters(cell.text)}
+    if len(wordy) == 1 and all(sum(bool(cell.text) for cell in row) > 1 for row in body):
+        column = wordy.pop()
+        titled = sum(is_letters(cell.text) for cell in rows[0]) > 1
+        return [row[column] for row in rows[titled:] if _holds_word(row, column, path)]
+    return [cell for row in rows for cell in row if cell.text]
+
+
+def _rows(text: str) -> list[list[Cell]]:
+    lines = [_COMMENT.sub("", line) for line in text.removeprefix("sep=").split("\n")]
+    counts = {mark: sum(mark in line.strip() for line in lines) for mark in "\t;,|"}
+    delimiter = max(counts, key=counts.__getitem__) if any(counts.values()) else None
+    rows = []
+    for number, line in enumerate(lines, 1):
+        parts = (
+            next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            if delimiter
+            else line.split()
+        )
+        row = [Cell(number, fold(part.strip(_PADDING))) for part in parts]
+        if any(cell.text for cell in row):
+            rows.append(row)
+    # Split at spaces, a header such as "Secret words" would pass for two columns.
+    if delimiter is None and len(rows) > 1 and len(rows[-1]) == 1:
+        phrase = " ".join(cell.text for cell in rows[0])
+        if _HEADER.search(phrase):
+            rows[0] = [Cell(rows[0][0].line, phrase)]
+    return rows
+
+
+def _named_column(names: list[str]) -> int | None:
+    """The column with the best name: `word` goes before `word length`."""
+    named = [
+        (len(name) > len(match[0]), HEADERS.index(match[1]), column)
+        for column, name in enumerate(names)
+        if (match := _HEADER.search(name))
+    ]
+    return min(named)[2] if named else None
+
+
+def _is_header(row: list[Cell], column: int, below: list[list[Cell]], path: str | Path) -> bool:
+    """WORDS and GUESS are words as well as headers, so where both readings work we say so."""
+    name = row[column]
+    under = [other[column] for other in below if len(other) > column]
+    if not under:
+        return False
+    length = _usual_length(under)
+    labels = [cell.text for cell in row if cell.text]
+    if any(len(text) != length and any(map(str.isalpha, text)) for text in labels):
+        return True
+    if len(labels) > 1:
+        return False
+    header = name.text == "word" or name.text not in HEADERS
+    taken = "a header, and left out" if header else "a word; if it is a header, put # before it"
+    _log.warning("%s, line %d: %r is read as %s", path, name.line, name.text, taken)
+    return header
+
+
+def _holds_word(row: list[Cell], column: int, path: str | Path) -> bool:
+    if len(row) <= column:
+        raise InputError(f"{path}, line {row[0].line}: there is no column {column + 1}; add it")
+    return bool(row[column].text)
