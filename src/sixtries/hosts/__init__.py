@@ -1,0 +1,1 @@
+"""Places where a game can be played, behind one protocol."""

@@ -1,0 +1,28 @@
+"""Level 3, the agent: a free loop of decide, act, remember.
+
+Code tells the model nothing unasked. It must read the board, clear a refused word, count its
+guesses, and stop by itself. Only the referee's step limit bounds it.
+"""
+
+from collections.abc import Sequence
+
+from sixtries.models.protocol import Reply, Request
+from sixtries.players.prompting import Prompt
+from sixtries.players.protocol import RefereedGame
+from sixtries.players.settings import Settings
+from sixtries.players.toolkit.conversation import Conversation
+from sixtries.players.toolkit.keypad import Keypad
+from sixtries.players.toolkit.tool import Tool
+
+
+class Agent:
+    def __init__(self, settings: Settings, prompt: Prompt, extra: Sequence[Tool] = ()) -> None:
+        self._keypad = Keypad(settings)
+        self._conversation = Conversation(settings, prompt, [*self._keypad.tools(), *extra])
+
+    async def start(self, game: RefereedGame) -> Request:
+        return await self._conversation.request(game)
+
+    async def advance(self, game: RefereedGame, reply: Reply) -> Request | None:
+        await self._conversation.act(game, reply)
+        return None if self._keypad.ended else await self._conversation.request(game)

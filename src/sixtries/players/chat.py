@@ -1,0 +1,37 @@
+"""The chat: Wordle as a person would play it with a model, in one running conversation.
+
+Code still ends the game, but it restates nothing. The model must line each row of feedback up
+with its own last guess, and count its guesses.
+"""
+
+from sixtries.game.rules import Rejection
+from sixtries.models.protocol import Message, Reply, Request
+from sixtries.players.moves import read_guess, submit
+from sixtries.players.parsing import last_line_answer
+from sixtries.players.prompting import Prompt, choices
+from sixtries.players.protocol import RefereedGame
+from sixtries.players.settings import Settings
+
+
+class Chat:
+    def __init__(self, settings: Settings, prompt: Prompt) -> None:
+        self._settings, self._prompt = settings, prompt
+
+    async def start(self, game: RefereedGame) -> Request:
+        rules = Message("system", self._prompt.render("system", await game.board()))
+        return await self._ask(game, [rules], [])
+
+    async def advance(self, game: RefereedGame, reply: Reply) -> Request | None:
+        result = await submit(game, read_guess(self._asked, reply, last_line_answer))
+        if (await game.board()).over:
+            return None
+        rejections = [result] if isinstance(result, Rejection) else []
+        return await self._ask(game, [*self._asked.messages, reply.as_message()], rejections)
+
+    async def _ask(
+        self, game: RefereedGame, so_far: list[Message], rejections: list[Rejection]
+    ) -> Request:
+        board = await game.board()
+        turn = Message("user", self._prompt.render("turn", board, rejections))
+        self._asked = Request((*so_far, turn), choices=choices(board, self._settings.assist))
+        return self._asked

@@ -1,0 +1,121 @@
+"""Reading the guess in a reply: what the model clearly gave as final, or nothing.
+
+A word is never picked out of the reasoning and never corrected. Whether it is a legal guess is
+the game's business. All patterns run on single lines of bounded length, so time is linear.
+"""
+
+import json
+import re
+
+from sixtries.game.letters import fold, is_letters
+from sixtries.game.rules import Rejection, RejectionKind
+from sixtries.models.protocol import Reply
+from sixtries.models.thinking import split_thinking
+
+MAX_LINE = 2000  # a longer line is reasoning, of which only the end can hold an answer
+MAX_QUOTE = 60
+
+_ANSWER = re.compile(r"(?<![^\W_])answer[*_` ]{0,6}[:：]", re.IGNORECASE)
+_LABEL = re.compile(r"[\W_]*(?:(?:my|final|next) )*(?:guess|answer)(?: \d+)?[*_` ]*[:：]", re.I)
+_WRAPPING = re.compile(r"</?[a-z]+>(?=.*</)|</[a-z]+>|\\(?:boxed|text(?:bf|tt)?|math(?:bf|rm))")
+_TRIM = re.compile(r"[^\W_](?:.*[^\W_])?[^\x00-\x7f\u2000-\U0010ffff]*")
+_REMARK = re.compile(r"\s+[(\-–—]|[–—]|[.!]\s|,\s+(?=because|since|as |which|to )")
+_SPELLED = re.compile(r"\w(?:[ ,.\-]{1,3}\w){2,}")
+_MARKED = re.compile(
+    r"\*\*([^*]{1,40})\*\*|__([^_]{1,40})__|`([^`]{1,40})`|[\"“«]([^\"“”«»]{1,40})[\"”»]"
+    r"|(?<!\w)['‘]([^'‘’]{1,40})['’](?!\w)"
+)
+_LETTERS = re.compile(r"[^\W\d_]+")
+_CAN_BE_NAMED = re.compile(r"(?:(?:i|my|the|is|will|guess|word|final|next|try|choose)\W+)+", re.I)
+
+
+def final_answer(reply: Reply) -> str | Rejection:
+    """The word after the last `ANSWER:`, on that line or the next."""
+    lines = answer_lines(reply)
+    for number in reversed(range(len(lines))):
+        line, last = lines[number], number == len(lines) - 1
+        # Within a sentence of the reasoning, "the answer: ..." is no marker.
+        markers = [
+            found
+            for found in _ANSWER.finditer(line)
+            if last or found[0].isupper() or _LABEL.fullmatch(line[: found.end()])
+        ]
+        if not markers:
+            continue
+        rest = line[markers[-1].end() :]
+        if not _bare(rest) and not last:
+            rest, last = lines[number + 1], number + 1 == len(lines) - 1
+        if reply.truncated and not last:
+            break  # it was thinking again when it was cut off
+        word = _given_word(rest)
+        return word or _unparsable(reply, line, "ANSWER: must be followed by exactly one word")
+    return _unparsable(reply, lines[-1] if lines else "", "there is no line ANSWER: with a word")
+
+
+def last_line_answer(reply: Reply) -> str | Rejection:
+    """The word alone on the last line, or the one word there in quotes, bold or capitals."""
+    line = (answer_lines(reply) or [""])[-1]
+    label = _LABEL.match(line)
+    labelled = _given_word(line[label.end() :]) if label else None
+    word = None if reply.truncated else _lone_word(line) or labelled or _marked_word(line)
+    return word or _unparsable(reply, line, "the last line must hold exactly one word")
+
+
+def held_answer(reply: Reply, choices: tuple[str, ...]) -> str | None:
+    """The choice in a reply whose decoding was held; None if the server ignored the schema."""
+    text = split_thinking(reply.text or "")[1].strip()
+    if text in choices:
+        return text
+    try:
+        guess = json.loads(text)["guess"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return _lone_word(text) if len(text) < MAX_LINE and "\n" not in text else None
+    return guess if isinstance(guess, str) else None
+
+
+def answer_lines(reply: Reply) -> list[str]:
+    """The lines outside the model's thinking that hold any letter or digit."""
+    lines = (line[-MAX_LINE:] for line in split_thinking(reply.text or "")[1].splitlines())
+    return [line.strip() for line in lines if _bare(line) and not re.fullmatch(r"```\w*", line)]
+
+
+def _bare(text: str) -> str:
+    """The text without the markup, quotes and punctuation around it."""
+    core = _TRIM.search(_WRAPPING.sub("", text) if "</" in text or "\\" in text else text)
+    return core[0] if core else ""
+
+
+def _lone_word(text: str) -> str | None:
+    word = _bare(text)
+    if _SPELLED.fullmatch(word):
+        word = "".join(_LETTERS.findall(word))
+    return fold(word) if is_letters(word) else None
+
+
+def _given_word(text: str) -> str | None:
+    """The word after a label: alone, before a remark, or as in `I choose CRANE`."""
+    head, *remark = _REMARK.split(text.lstrip(" *_`-–—("), maxsplit=1)
+    if remark and re.match(r"\W*(?:or|no|wait|actually)\b", remark[0], re.IGNORECASE):
+        return None
+    if word := _lone_word(text) or _lone_word(head):
+        return word
+    lead = _CAN_BE_NAMED.match(head)
+    named = _lone_word(head[lead.end() :]) if lead else None
+    return named if named == _marked_word(head) else None
+
+
+def _marked_word(line: str) -> str | None:
+    marked = [_lone_word(found[found.lastindex or 0]) for found in _MARKED.finditer(line)]
+    marked += [fold(word) for word in _LETTERS.findall(line) if word.isupper()]
+    # Single letters and endings such as "ER" are clues under discussion, not guesses.
+    words = {word for word in marked if word and len(word) > 3}
+    return words.pop() if len(words) == 1 else None
+
+
+def _unparsable(reply: Reply, line: str, reason: str) -> Rejection:
+    if reply.truncated:
+        reason = "the reply was cut off at the token limit, so reason more briefly"
+    elif not line:
+        reason = "the reply was empty"
+    read = line if len(line) <= MAX_QUOTE else "..." + line[-MAX_QUOTE:]
+    return Rejection(RejectionKind.UNPARSABLE, read, reason)

@@ -1,0 +1,119 @@
+"""The players that put a model to work, by name, with their settings."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, fields, replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from sixtries.errors import InputError, choice, unknown
+from sixtries.files import load_code, names_code
+from sixtries.game.notation import FeedbackFormat
+from sixtries.players.agent import Agent
+from sixtries.players.chat import Chat
+from sixtries.players.prompting import Prompt
+from sixtries.players.protocol import Dialogue, RefereedGame, converse
+from sixtries.players.router import Router
+from sixtries.players.settings import Assist, Calling, Context, Memory, Settings, Toolset
+from sixtries.players.toolkit.extras import extra_tools
+from sixtries.players.toolkit.tool import Tool, tool
+from sixtries.players.tools import ToolCaller
+from sixtries.players.workflow import Workflow
+
+_AGENT = Settings(toolset=Toolset.KEYPAD, strategy=True, board_summary=True)
+PRESETS = {
+    "chat": Settings(feedback=FeedbackFormat.EMOJI),
+    "workflow": Settings(),
+    "router": Settings(),
+    "tools": Settings(toolset=Toolset.GUESS),
+    "agent": _AGENT,
+    "agent-json": replace(_AGENT, calling=Calling.PROMPT),
+}
+_TEXT_LEVELS: dict[str, Callable[[Settings, Prompt], Dialogue]] = {
+    "chat": Chat,
+    "workflow": Workflow,
+    "router": Router,
+}
+_ENUMS: dict[str, type[StrEnum]] = {
+    "feedback": FeedbackFormat,
+    "assist": Assist,
+    "toolset": Toolset,
+    "calling": Calling,
+    "context": Context,
+}
+_SWITCH = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
+TEXT_OPTIONS = ("feedback", "assist", "prompt")
+OPTIONS = (*(each.name for each in fields(Settings)), "prompt", "tools")
+_TAKEN = ("guess_word", "click_word", "read_game_board", "clear_word", "end_game")
+
+
+def options_of(preset: str) -> tuple[str, ...]:
+    return TEXT_OPTIONS if preset in _TEXT_LEVELS else OPTIONS
+
+
+class ModelPlayer:
+    """A preset with some settings changed. Its `label` names every change."""
+
+    def __init__(self, preset: str, options: Mapping[str, Any]) -> None:
+        for option in options:
+            if option not in options_of(preset):
+                raise unknown(f"{preset} setting", option, options_of(preset))
+        changes = {k: _parsed(k, v) for k, v in options.items() if k not in ("prompt", "tools")}
+        self.name = preset
+        self._settings = replace(PRESETS[preset], **changes)
+        if self._settings.assist is Assist.CHOICES and self._settings.calling is Calling.PROMPT:
+            raise InputError("JSON asked for in a prompt holds no decoding: use calling schema")
+        self._tools = _tools(options.get("tools", ()))
+        file = options.get("prompt")
+        self._prompt = Prompt(preset if preset in _TEXT_LEVELS else "tools", self._settings, file)
+
+        names = [each.spec.name for each in self._tools]
+        now, before = asdict(self._settings), asdict(PRESETS[preset])
+        shown = {key: _shown(value) for key, value in now.items() if value != before[key]}
+        shown |= {"tools": "+".join(names), "prompt": Path(file or "").name}
+        self.label = ",".join([preset, *(f"{key}={text}" for key, text in shown.items() if text)])
+        self.assists = ([] if now["assist"] is Assist.NONE else [str(now["assist"])]) + names
+        every = now | {"tools": names, "prompt": self._prompt.checksum}
+        self.settings = {key: every[key] for key in options_of(preset)}
+
+    def dialogue(self) -> Dialogue:
+        """A fresh Dialogue for one game."""
+        if self.name in _TEXT_LEVELS:
+            return _TEXT_LEVELS[self.name](self._settings, self._prompt)
+        level = Agent if self._settings.toolset is Toolset.KEYPAD else ToolCaller
+        return level(self._settings, self._prompt, self._tools)
+
+    async def play(self, game: RefereedGame) -> None:
+        await converse(self.dialogue(), game)
+
+
+def _parsed(option: str, value: object) -> Any:
+    if option in _ENUMS:
+        return choice(_ENUMS[option], option, str(value))
+    if option == "memory":
+        return Memory(str(value))
+    if str(value).lower() not in _SWITCH:
+        raise unknown(f"{option} value", str(value), ("yes", "no"))
+    return _SWITCH[str(value).lower()]
+
+
+def _shown(value: object) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+
+
+def _tools(given: str | Sequence[str | Callable[..., object]]) -> list[Tool]:
+    """Tools from functions, shipped names or `file.py:function`; in a string, joined by `+`."""
+    found: list[Tool] = []
+    for each in given.split("+") if isinstance(given, str) else given:
+        if each in ("", "none"):
+            continue
+        made: object = each
+        if isinstance(each, str):
+            made = load_code(each) if names_code(each) else extra_tools().get(each)
+        if not callable(made):
+            raise unknown("tool", str(each), [*extra_tools(), "FILE.py:FUNCTION"])
+        made = made if isinstance(made, Tool) else tool(made)
+        if made.spec.name in (*_TAKEN, *(other.spec.name for other in found)):
+            raise InputError(f"there are two tools called {made.spec.name}: rename or drop one")
+        found.append(made)
+    return found

@@ -1,0 +1,140 @@
+"""Prompts from template files, and the facts that a template can use."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2.sandbox import SandboxedEnvironment
+
+from sixtries.errors import InputError
+from sixtries.files import read_text
+from sixtries.game.board import Board, WordList
+from sixtries.game.feedback import ABSENT, CORRECT, PRESENT, Row
+from sixtries.game.letters import capitals
+from sixtries.game.lexicon import Lexicon
+from sixtries.game.notation import clue_summary
+from sixtries.game.rules import Rejection, RejectionKind, Rules
+from sixtries.players.settings import Assist, Settings
+from sixtries.sampling import spread
+
+FOLDER = Path(__file__).parent / "prompts"
+MOST_SHOWN = 100  # candidates in one prompt
+# Plurals, which no shipped list has as answers.
+EXAMPLES = "cats notes planes parents pictures questions characters instruments"
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    # Sandboxed, because people pass prompt files around.
+    return SandboxedEnvironment(
+        loader=jinja2.FileSystemLoader(FOLDER),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+
+
+class Prompt:
+    """A level's template, with the blocks `system` (the instructions) and `turn`.
+
+    A user's file replaces the blocks that it defines. A file with no blocks replaces `system`.
+    """
+
+    def __init__(self, level: str, settings: Settings, file: str | Path | None = None) -> None:
+        self._settings, self._file = settings, file
+        self._templates = [_environment().get_template(f"{level}.jinja")]
+        sources = [(FOLDER / f"{name}.jinja").read_text("utf-8") for name in ("rules", level)]
+        if file is not None:
+            sources.append(read_text(file))
+            self._templates.insert(0, self._compile(sources[-1]))
+            self._try_out()
+        self.checksum = hashlib.sha256("".join(sources).strip().encode()).hexdigest()[:16]
+
+    def render(
+        self, block: str, board: Board, rejections: Sequence[Rejection] = (), registry: str = ""
+    ) -> str:
+        template = next(each for each in self._templates if block in each.blocks)
+        context = template.new_context(facts(board, self._settings, rejections, registry))
+        try:
+            return "".join(template.blocks[block](context)).strip()
+        except Exception as error:  # a template is a program, and can raise anything
+            raise InputError(f"the prompt {self._file} cannot be filled in: {error}") from error
+
+    def _compile(self, source: str) -> jinja2.Template:
+        if not source.strip():
+            raise InputError(f"the prompt {self._file} is empty: write the instructions in it")
+        try:
+            blocks = set(_environment().from_string(source).blocks)
+            whole = source if blocks else f"{{% block system %}}{source}{{% endblock %}}"
+            template = _environment().from_string(whole)
+        except jinja2.TemplateSyntaxError as error:
+            raise InputError(f"{self._file}, line {error.lineno}: {error.message}") from error
+        if strange := blocks - {"system", "turn"}:
+            raise InputError(f"{self._file} has a block {strange.pop()}: name it system or turn")
+        return template
+
+    def _try_out(self) -> None:
+        """Meet a misspelt name now, and not in the middle of a paid run."""
+        start, refused = Board(Rules()), Rejection(RejectionKind.NOT_A_WORD, "zzzzz", "No")
+        for block in ("system", "turn"):
+            self.render(block, start)
+            self.render(block, start.after(Row("crane", "aapap")), [refused])
+
+
+def facts(
+    board: Board, settings: Settings, rejections: Sequence[Rejection] = (), registry: str = ""
+) -> dict[str, Any]:
+    """The names that a template can use. None of them depends on the secret but through a row."""
+    rules, written = board.rules, settings.feedback
+    return {
+        "length": rules.length,
+        "max_guesses": rules.max_guesses,
+        "mode": rules.mode,
+        "english": rules.lexicon.name != "custom",
+        "correct": written.mark(CORRECT),
+        "present": written.mark(PRESENT),
+        "absent": written.mark(ABSENT),
+        "example": example_word(rules.lexicon),
+        "round": len(board.rows) + 1,
+        "guesses_left": board.guesses_left,
+        "history": "\n".join(
+            f"Round {number}: {capitals(row.word)} -> {written.show(row)}"
+            for number, row in enumerate(board.rows, 1)
+        ),
+        "feedback": written.show(board.rows[-1]) if board.rows else "",
+        "rejections": [str(rejection) for rejection in rejections],
+        "assist": assistance(board, settings.assist),
+        "held": settings.assist is Assist.CHOICES,
+        "registry": registry,
+        "settings": settings,
+    }
+
+
+def assistance(board: Board, assist: Assist) -> str:
+    if assist is Assist.CLUES and board.rows:
+        return f"What is known:\n{clue_summary(board)}"
+    return candidate_list(board) if assist is Assist.CANDIDATES else ""
+
+
+def candidate_list(board: Board) -> str:
+    words, source = board.candidates()
+    shown = spread(words, MOST_SHOWN)
+    count = f"{len(shown)} of {len(words)}" if len(shown) < len(words) else len(words)
+    widened = "" if source is WordList.ANSWERS else f", from all {source} words"
+    return f"Words that still fit ({count}{widened}): {', '.join(shown)}"
+
+
+def choices(board: Board, assist: Assist) -> tuple[str, ...]:
+    return board.candidates().words if assist is Assist.CHOICES else ()
+
+
+@lru_cache(maxsize=32)
+def example_word(lexicon: Lexicon) -> str:
+    """A word for the example reply: never an answer, and a legal guess if any such word is."""
+    spare = lexicon.accepted.difference(lexicon.answers)
+    usual = [word for word in EXAMPLES.split() if word in spare]
+    return usual[0] if usual else min(spare, default="x" * lexicon.length)

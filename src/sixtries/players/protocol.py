@@ -1,0 +1,78 @@
+"""What a player is, and what it is handed."""
+
+import random
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from sixtries.game.rules import Rejection
+from sixtries.hosts.protocol import Game
+from sixtries.models.protocol import Model, Reply, Request
+
+
+class StepError(StrEnum):
+    """Why a step of a tool-using model came to nothing."""
+
+    NO_ACTION = "no_action"
+    BAD_JSON = "bad_json"
+    UNKNOWN_TOOL = "unknown_tool"
+    BAD_ARGUMENTS = "bad_arguments"
+
+
+@dataclass(frozen=True)
+class ToolUse:
+    """One call and what the model was told of it. `tool` is empty if no call could be read."""
+
+    tool: str
+    arguments: str
+    result: str
+    error: StepError | None = None
+
+
+class RefereedGame(Game, Protocol):
+    """A Game that keeps the record and the limits. The board alone decides the outcome."""
+
+    @property
+    def model(self) -> Model:
+        """The entry's model. Calls made through it are recorded, counted and resumable."""
+
+    @property
+    def random(self) -> random.Random:
+        """Seeded by the run's seed, the task and the repeat."""
+
+    def reject(self, rejection: Rejection) -> None:
+        """Count a reply from which no guess could be read."""
+
+    def resign(self) -> None:
+        """Give up. Return from `play` next."""
+
+    def claim(self, won: bool) -> None:
+        """Say how the game ended. The claim is checked, and changes nothing."""
+
+    def note(self, fact: str | ToolUse) -> None:
+        """Add to the record."""
+
+
+class Player(Protocol):
+    """Owns the loop, so that a solver and a free agent both fit.
+
+    Games overlap: keep a game's state in `play`, or hand over the class to get one instance a game.
+    """
+
+    async def play(self, game: RefereedGame) -> None: ...
+
+
+class Dialogue(Protocol):
+    """One game's prompts, parser and tools. It never calls a model, so a trainer can drive it."""
+
+    async def start(self, game: RefereedGame) -> Request: ...
+
+    async def advance(self, game: RefereedGame, reply: Reply) -> Request | None:
+        """Act on the reply, and return the next request, or None to stop."""
+
+
+async def converse(dialogue: Dialogue, game: RefereedGame) -> None:
+    """The whole agent loop."""
+    request: Request | None = await dialogue.start(game)
+    while request is not None:
+        request = await dialogue.advance(game, await game.model.complete(request))

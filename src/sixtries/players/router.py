@@ -1,0 +1,55 @@
+"""Level 1, the router. The model also picks the branch: guess, ask for the clues, or give up.
+
+Code wrote the three branches, and still keeps the history and ends the game.
+"""
+
+import re
+
+from sixtries.game.notation import clue_summary
+from sixtries.game.rules import Rejection
+from sixtries.models.protocol import Message, Reply, Request
+from sixtries.players.moves import read_guess, submit
+from sixtries.players.parsing import answer_lines, final_answer
+from sixtries.players.prompting import Prompt, choices
+from sixtries.players.protocol import RefereedGame, ToolUse
+from sixtries.players.settings import Settings
+
+SHOW_CLUES, GIVE_UP = "SHOW CLUES", "GIVE UP"
+_BRANCH = re.compile(rf"[\W_]*(?:(?:ANSWER|ACTION):\W*)?(?:I )?({SHOW_CLUES}|{GIVE_UP})[\W_]*")
+
+
+class Router:
+    def __init__(self, settings: Settings, prompt: Prompt) -> None:
+        self._settings, self._prompt = settings, prompt
+        self._rejections: list[Rejection] = []  # in this round
+        self._clues = ""  # once asked for, in this round
+
+    async def start(self, game: RefereedGame) -> Request:
+        board = await game.board()
+        system = Message("system", self._prompt.render("system", board, self._rejections))
+        turn = self._prompt.render("turn", board, self._rejections)
+        words = choices(board, self._settings.assist)
+        self._asked = Request(
+            (system, Message("user", f"{turn}\n\n{self._clues}".strip())),
+            choices=(SHOW_CLUES, *words, GIVE_UP) if words else (),
+        )
+        return self._asked
+
+    async def advance(self, game: RefereedGame, reply: Reply) -> Request | None:
+        decision = read_guess(self._asked, reply, _branch_or_answer)
+        if decision == GIVE_UP:
+            game.resign()
+            return None
+        if decision == SHOW_CLUES:
+            self._clues = f"The clues that you asked for:\n{clue_summary(await game.board())}"
+            game.note(ToolUse("show_clues", "{}", self._clues))
+        elif isinstance(result := await submit(game, decision), Rejection):
+            self._rejections.append(result)
+        else:
+            self._rejections, self._clues = [], ""
+        return None if (await game.board()).over else await self.start(game)
+
+
+def _branch_or_answer(reply: Reply) -> str | Rejection:
+    branch = _BRANCH.fullmatch((answer_lines(reply) or [""])[-1].upper())
+    return branch[1] if branch and not reply.truncated else final_answer(reply)

@@ -1,0 +1,1 @@
+"""What the levels that call tools share: tools, calling styles and memory."""

@@ -1,0 +1,43 @@
+"""Level 2, tools. The model makes the calls and keeps the history in its own context.
+
+Code checks each call, hands back its result, and still ends the game.
+"""
+
+from collections.abc import Sequence
+
+from sixtries.game.rules import Rejection
+from sixtries.game.wordle import GameOverError
+from sixtries.models.protocol import Reply, Request
+from sixtries.players.prompting import Prompt
+from sixtries.players.protocol import RefereedGame
+from sixtries.players.settings import Settings
+from sixtries.players.toolkit.conversation import Conversation
+from sixtries.players.toolkit.tool import Tool, ToolError, tool
+from sixtries.players.toolkit.views import GuessView
+
+
+class ToolCaller:
+    def __init__(self, settings: Settings, prompt: Prompt, extra: Sequence[Tool] = ()) -> None:
+        self._settings = settings
+        self._conversation = Conversation(settings, prompt, [tool(self.guess_word), *extra])
+
+    async def start(self, game: RefereedGame) -> Request:
+        return await self._conversation.request(game)
+
+    async def advance(self, game: RefereedGame, reply: Reply) -> Request | None:
+        await self._conversation.act(game, reply)
+        return None if (await game.board()).over else await self._conversation.request(game)
+
+    async def guess_word(self, game: RefereedGame, word: str) -> GuessView:
+        """Play one guess and get its feedback.
+
+        Args:
+            word: The word to guess.
+        """
+        try:
+            result = await game.guess(word)
+        except GameOverError:
+            raise ToolError("The game is over.") from None
+        if isinstance(result, Rejection):
+            raise ToolError(f"{result}. It cost no guess.")
+        return GuessView.of(await game.board(), self._settings)

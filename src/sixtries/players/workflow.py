@@ -1,0 +1,31 @@
+"""Level 0, the workflow. The model picks a word; code does all else.
+
+Code keeps the history, counts the guesses and ends the game. Each round is a fresh request, so
+the model never sees its own earlier reasoning.
+"""
+
+from sixtries.game.rules import Rejection
+from sixtries.models.protocol import Message, Reply, Request
+from sixtries.players.moves import read_guess, submit
+from sixtries.players.parsing import final_answer
+from sixtries.players.prompting import Prompt, choices
+from sixtries.players.protocol import RefereedGame
+from sixtries.players.settings import Settings
+
+
+class Workflow:
+    def __init__(self, settings: Settings, prompt: Prompt) -> None:
+        self._settings, self._prompt = settings, prompt
+        self._rejections: list[Rejection] = []  # in this round
+
+    async def start(self, game: RefereedGame) -> Request:
+        board = await game.board()
+        system = Message("system", self._prompt.render("system", board, self._rejections))
+        turn = Message("user", self._prompt.render("turn", board, self._rejections))
+        self._asked = Request((system, turn), choices=choices(board, self._settings.assist))
+        return self._asked
+
+    async def advance(self, game: RefereedGame, reply: Reply) -> Request | None:
+        result = await submit(game, read_guess(self._asked, reply, final_answer))
+        self._rejections = [*self._rejections, result] if isinstance(result, Rejection) else []
+        return None if (await game.board()).over else await self.start(game)
