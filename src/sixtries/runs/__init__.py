@@ -1,0 +1,1 @@
+"""Playing games under a referee, and keeping their records in a run folder."""

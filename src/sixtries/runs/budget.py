@@ -1,0 +1,100 @@
+"""Caps on a whole run's cost and tokens.
+
+Nobody knows what a reply will cost until it is paid for, so the budget reserves by the dearest
+call and game that it has seen. Cutting off long games would flatter the win rate, so games are
+held back before they start; stopping one before a call is the last resort.
+"""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import TypeVar
+
+from sixtries.models.protocol import FatalModelError, Usage
+
+T = TypeVar("T")
+
+MARGIN = 1.5  # the next call or game may be dearer than any so far
+
+
+class BudgetSpent(BaseException):
+    """A cap allows no more. It passes a player's `except Exception`; the game stays resumable."""
+
+
+class _Cap:
+    def __init__(self, option: str, limit: float, measure: Callable[[Usage], float | None]) -> None:
+        self.option, self.limit, self.measure = option, limit, measure
+        self.spent = 0.0
+        self.dearest_call: defaultdict[str, float] = defaultdict(float)  # by entry
+        self.dearest_game: defaultdict[str, float] = defaultdict(float)
+
+
+class Budget:
+    def __init__(self, max_cost: float | None, max_tokens: int | None) -> None:
+        self.reached: str | None = None  # the option whose cap held something back
+        self._caps: list[_Cap] = []
+        if max_cost is not None:
+            self._caps.append(_Cap("--max-cost", max_cost, lambda usage: usage.cost))
+        if max_tokens is not None:
+            self._caps.append(_Cap("--max-tokens-total", max_tokens, lambda u: u.tokens or None))
+        self._measured: set[str] = set()  # entries with a finished game
+        self._games: Counter[tuple[str, int]] = Counter()  # in flight, by entry and most calls
+        self._calls: Counter[str] = Counter()
+        self._changed = asyncio.Event()
+
+    def charge(self, entry: str, usage: Usage) -> None:
+        for cap in self._caps:
+            if (amount := cap.measure(usage)) is None:
+                cure = "give --price" if usage.tokens else "its server counts no tokens; drop it"
+                raise FatalModelError(f"{cap.option} cannot be held for {entry}: {cure}")
+            cap.spent += amount
+            cap.dearest_call[entry] = max(cap.dearest_call[entry], amount)
+
+    def finished(self, entry: str, usage: Usage) -> None:
+        self._measured.add(entry)
+        for cap in self._caps:
+            cap.dearest_game[entry] = max(cap.dearest_game[entry], cap.measure(usage) or 0)
+
+    @asynccontextmanager
+    async def game(self, entry: str, most_calls: int) -> AsyncIterator[None]:
+        """Wait until one more game fits. An entry's first game goes alone, to learn its price."""
+
+        def need(cap: _Cap) -> float:
+            if not self._games.total():
+                return cap.dearest_game[entry]
+            flying = [*self._games.elements(), (entry, most_calls)]
+            if any(name not in self._measured for name, _ in flying):
+                return cap.limit
+            return sum(
+                max(MARGIN * cap.dearest_game[name], calls * cap.dearest_call[name])
+                for name, calls in flying
+            )
+
+        async with self._place(self._games, (entry, most_calls), need):
+            yield
+
+    @asynccontextmanager
+    async def call(self, entry: str) -> AsyncIterator[None]:
+        def need(cap: _Cap) -> float:
+            return MARGIN * sum(cap.dearest_call[name] for name in (entry, *self._calls.elements()))
+
+        async with self._place(self._calls, entry, need):
+            yield
+
+    @asynccontextmanager
+    async def _place(
+        self, flying: Counter[T], key: T, need: Callable[[_Cap], float]
+    ) -> AsyncIterator[None]:
+        while short := [cap for cap in self._caps if cap.spent + need(cap) >= cap.limit]:
+            if not flying.total():
+                self.reached = short[0].option
+                raise BudgetSpent
+            await self._changed.wait()
+        flying[key] += 1
+        try:
+            yield
+        finally:
+            flying[key] -= 1
+            self._changed.set()
+            self._changed.clear()

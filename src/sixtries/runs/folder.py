@@ -1,0 +1,131 @@
+"""The run folder on disk."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import filelock
+import msgspec
+
+from sixtries.errors import InputError
+from sixtries.game.lexicon import SHIPPED, Lexicon, load_lexicon
+from sixtries.game.rules import Rules
+from sixtries.runs.lines import Appender, read_lines, write_whole
+from sixtries.runs.manifest import FORMAT, Manifest, changes
+from sixtries.runs.records import GameKey, GameRecord
+
+MANIFEST, GAMES, JOURNAL = "manifest.json", "games.jsonl", "journal.jsonl"
+LOCK = ".lock"
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+class _Key(msgspec.Struct):
+    entry: str
+    task: str
+    repeat: int
+
+
+class _Words(msgspec.Struct):
+    answers: list[str]
+    guesses: list[str]
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, path: str | Path) -> "RunFolder":
+        path = Path(path).expanduser()
+        try:
+            raw = (path / MANIFEST).read_bytes()
+            if (found := msgspec.json.decode(raw, type=_Version).format) > FORMAT:
+                raise InputError(f"{path} has format {found}, not {FORMAT}: upgrade sixtries")
+            return cls(path, msgspec.json.decode(raw, type=Manifest))
+        except OSError as error:
+            raise InputError(f"{path} is not a run: name a folder that eval wrote") from error
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise InputError(f"{path / MANIFEST} is damaged: {error}; restore it") from error
+
+    def games(self) -> Iterator[GameRecord]:
+        """Each game's latest record, read one at a time."""
+        keys = read_lines(self.path / GAMES, _Key)
+        latest = {GameKey(key.entry, key.task, key.repeat): n for n, key in enumerate(keys)}
+        for number, record in enumerate(read_lines(self.path / GAMES, GameRecord)):
+            if record.entry not in self.manifest.entries:
+                raise InputError(f"{self.path / GAMES} has games of another run: remove them")
+            if latest.get(record.key) == number:
+                yield record
+
+    def rules(self, variant: str) -> Rules:
+        info = self.manifest.variants[variant]
+        if info.lexicon in SHIPPED:
+            lexicon = load_lexicon(info.lexicon, info.length)
+        else:
+            path = _words_file(self.path, info.words)
+            try:
+                words = msgspec.json.decode(path.read_bytes(), type=_Words)
+            except (OSError, msgspec.DecodeError) as error:
+                raise InputError(f"{path} is missing or damaged: restore it") from error
+            lexicon = Lexicon.of(words.answers, words.guesses, info.lexicon)
+        if lexicon.checksum != info.words:
+            raise InputError(f"the words of {variant} are not those that {self.path} was run with")
+        return Rules(lexicon, info.max_guesses, info.mode)
+
+
+@dataclass(frozen=True)
+class RunWriter:
+    folder: RunFolder
+    games: Appender
+    journal: Appender
+
+
+def check_resumable(path: Path, manifest: Manifest) -> None:
+    """Refuse a folder that holds something else than this very run."""
+    if (path / MANIFEST).exists():
+        if changed := changes(RunFolder.open(path).manifest, manifest):
+            cure = "use the same settings, or another --out"
+            raise InputError(f"{path} was run with other settings: {'; '.join(changed)}; {cure}")
+    elif (path / GAMES).exists():
+        raise InputError(f"{path} has games but no {MANIFEST}: restore it, or use another --out")
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(path / LOCK).acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(f"another process is using {path}: wait, or use another folder") from None
+    except OSError as error:
+        raise InputError(f"cannot write in {path}: {error.strerror}; use another folder") from error
+    with lock:
+        yield
+
+
+@contextmanager
+def open_for_writing(
+    path: Path, manifest: Manifest, lexicons: Iterable[Lexicon]
+) -> Iterator[RunWriter]:
+    """Start a run in the folder, or go on with the one that is there."""
+    with locked(path), ExitStack() as stack:
+        check_resumable(path, manifest)
+        if not (path / MANIFEST).exists():
+            for lexicon in lexicons:
+                if lexicon.name not in SHIPPED:
+                    words = {"answers": lexicon.answers, "guesses": lexicon.guesses}
+                    write_whole(_words_file(path, lexicon.checksum), words)
+            write_whole(path / MANIFEST, manifest)
+        games, journal = (
+            stack.enter_context(closing(Appender(path / n))) for n in (GAMES, JOURNAL)
+        )
+        yield RunWriter(RunFolder.open(path), games, journal)
+
+
+def _words_file(folder: Path, checksum: str) -> Path:
+    return folder / f"words-{checksum[:12]}.json"

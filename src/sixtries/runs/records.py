@@ -1,0 +1,124 @@
+"""The record of a game: facts alone. Faults, grades and statistics are derived from it."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from sixtries.game.feedback import Row
+from sixtries.game.rules import Rejection
+from sixtries.models.protocol import NOTHING_USED, Json, Message, Reply, ToolSpec, Usage
+from sixtries.players.protocol import ToolUse
+
+
+class Outcome(StrEnum):
+    WON = "won"
+    LOST = "lost"
+    FORFEITED = "forfeited"
+    ERRORED = "errored"  # the provider or host failed; never scored as play
+
+
+class Ending(StrEnum):
+    """Why play stopped. With the board over, the outcome stands whatever this is."""
+
+    RETURNED = "returned"  # the player stopped by itself
+    GAVE_UP = "gave_up"
+    REJECTION_LIMIT = "rejection_limit"
+    STEP_LIMIT = "step_limit"
+    CONTEXT_OVERFLOW = "context_overflow"
+    ERROR = "error"
+
+
+class _Event(Struct, frozen=True, omit_defaults=True, tag=str.lower):
+    pass
+
+
+class Asked(_Event, frozen=True):
+    """One model call, which starts a step.
+
+    Its prompt is the first `kept` messages of the last call's prompt and reply, then `messages`.
+    `tools` and `schema` are stored when they change.
+    """
+
+    kept: int
+    messages: tuple[Message, ...]
+    reply: Reply
+    seconds: float
+    tools: tuple[ToolSpec, ...] | None = None
+    schema: Json | None = None
+    choices: int = 0  # how many words the decoding was held to
+
+
+class Guessed(_Event, frozen=True):
+    row: Row
+
+
+class Rejected(_Event, frozen=True):
+    rejection: Rejection
+
+
+class Overran(_Event, frozen=True):
+    """A guess after the end, which was refused."""
+
+    word: str
+
+
+class Used(_Event, frozen=True):
+    """A tool call. It follows the events that the call brought about."""
+
+    use: ToolUse
+
+
+class Claimed(_Event, frozen=True):
+    won: bool
+
+
+class Noted(_Event, frozen=True):
+    text: str
+
+
+Event = Asked | Guessed | Rejected | Overran | Used | Claimed | Noted
+
+
+class GameKey(NamedTuple):
+    entry: str
+    task: str
+    repeat: int
+
+
+class GameRecord(Struct, frozen=True):
+    entry: str
+    task: str
+    repeat: int
+    player: str
+    model: str | None
+    variant: str
+    secret: str
+    outcome: Outcome
+    rows: tuple[Row, ...]
+    ending: Ending
+    error: str | None
+    seconds: float
+    events: tuple[Event, ...]
+
+    @property
+    def key(self) -> GameKey:
+        return GameKey(self.entry, self.task, self.repeat)
+
+    @property
+    def replies(self) -> list[Reply]:
+        return [event.reply for event in self.events if isinstance(event, Asked)]
+
+    @property
+    def usage(self) -> Usage:
+        return sum((reply.usage for reply in self.replies), NOTHING_USED)
+
+    def prompts(self) -> list[tuple[Message, ...]]:
+        """The messages of each model call, in full."""
+        prompts: list[tuple[Message, ...]] = []
+        before: tuple[Message, ...] = ()
+        for event in self.events:
+            if isinstance(event, Asked):
+                prompts.append((*before[: event.kept], *event.messages))
+                before = (*prompts[-1], event.reply.as_message())
+        return prompts
