@@ -1,0 +1,83 @@
+"""The command line: wiring only. A command's module is imported when it is used."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+from cyclopts import App, CycloptsError, Parameter
+
+from sixtries.errors import InputError
+from sixtries.version import __version__
+
+UNDONE, BAD_INPUT = 1, 2
+
+COMMANDS = {
+    "eval": ("eval:evaluate", "Play games with models or baselines, and score them."),
+    "compare": ("compare:compare", "Tell which of two runs or entries played better."),
+    "play": ("play:play", "Play a game yourself."),
+    "tasks": ("tasks:tasks", "List the tasks of a split."),
+}
+HELP = """A lab in which language models play Wordle.
+
+For example:
+  sixtries eval
+  sixtries eval --model openai:gpt-4.1-mini --limit 20
+  sixtries play
+"""
+
+
+def build() -> App:
+    app = App(
+        name="sixtries",
+        help=HELP,
+        help_format="plaintext",
+        version=__version__,
+        default_parameter=Parameter(negative=(), show_default=False),
+        result_action="return_value",
+    )
+    for order, (name, (function, summary)) in enumerate(COMMANDS.items()):
+        app.command(f"sixtries.cli.{function}", name=name, help=summary, sort_key=order)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Exit 0 when done, 1 when work is left undone, and 2 for bad usage or input."""
+    tokens = list(sys.argv[1:] if arguments is None else arguments)
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(AttributeError):  # a console without emoji shows ? and goes on
+            stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    notices = _Notices()
+    logging.getLogger("sixtries").addHandler(notices)
+    try:
+        if tokens[:1] == ["eval"]:
+            from sixtries.cli.experiment import expand
+
+            tokens = expand(tokens)
+        return int(build()(tokens, exit_on_error=False, print_error=False) or 0)
+    except (InputError, CycloptsError) as error:
+        complain(error)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        complain("interrupted")
+        return UNDONE
+    except BrokenPipeError:  # as in `sixtries tasks | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return UNDONE
+    except OSError as error:
+        complain(error)
+        return UNDONE
+    finally:
+        logging.getLogger("sixtries").removeHandler(notices)
+
+
+def complain(message: object) -> None:
+    from sixtries.report.screen import one_line
+
+    print(f"sixtries: {one_line(message)}", file=sys.stderr)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage())

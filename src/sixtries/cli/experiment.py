@@ -1,0 +1,58 @@
+"""Experiment files: the options of `eval` in TOML, read as if they had been typed."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+from sixtries.errors import InputError
+from sixtries.files import read_text
+
+OPTION = "--experiment"
+FILES = ("out", "secrets", "answers", "guesses", "prompt")  # relative to the experiment file
+SWITCHES = ("strategy", "board-summary")
+
+
+def expand(tokens: list[str]) -> list[str]:
+    """The command line, with the file's options added where it does not give them itself."""
+    flat = [part for t in tokens for part in (t.split("=", 1) if t.startswith("--") else [t])]
+    if OPTION not in flat[:-1]:
+        return tokens
+    path = Path(flat[flat.index(OPTION) + 1]).expanduser()
+    try:
+        options = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from error
+    given = {token.replace("_", "-") for token in flat}
+    added = [
+        token
+        for key, value in options.items()
+        if f"--{(name := key.lower().replace('_', '-'))}" not in given
+        for token in _tokens(name, value, path)
+    ]
+    return [*tokens, *added]
+
+
+def _tokens(name: str, value: object, path: Path) -> Iterator[str]:
+    if isinstance(value, dict):
+        raise InputError(f"{path} has a table [{name}]: write every option at the top level")
+    values = value if isinstance(value, list) else [value]
+    if name == "price":
+        yield from ["--price", *map(str, values)]
+        return
+    for each in values:
+        if isinstance(each, bool) and name not in SWITCHES:
+            yield from [f"--{name}"] * each
+            continue
+        if isinstance(each, bool):
+            each = "yes" if each else "no"
+        text = "+".join(map(str, each)) or "none" if isinstance(each, list) else str(each)
+        if name in FILES:
+            text = _beside(path, text)
+        elif name in ("player", "tools"):
+            text = re.sub(r"[^+=,]+\.py(?=:)", lambda file: _beside(path, file[0]), text)
+        yield f"--{name}={text}"
+
+
+def _beside(experiment: Path, file: str) -> str:
+    return str(experiment.parent / Path(file).expanduser())

@@ -1,0 +1,1 @@
+"""The jobs that users ask for: evaluate, grade and compare."""

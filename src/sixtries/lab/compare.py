@@ -1,0 +1,66 @@
+"""Comparing two runs, or the entries of one."""
+
+from itertools import combinations
+from pathlib import Path
+
+from sixtries.errors import InputError, unknown
+from sixtries.lab.summary import scorecards
+from sixtries.review.comparison import Comparison, Side, compare_sides
+from sixtries.review.results import luck_is_suspect
+from sixtries.review.tally import tally
+from sixtries.runs.folder import MANIFEST, RunFolder
+
+Named = str | Path
+
+
+def compare(a: Named, b: Named | None = None) -> list[Comparison]:
+    """Compare on common tasks. Each side is a run folder, or `FOLDER:ENTRY`.
+
+    One folder alone gives every pair of its entries. Two give the entries of the same name, or
+    failing that every pair across them. A unique part of an entry's name is enough.
+    """
+    folder, left = _sides(a)
+    if b is None:
+        if len(left) < 2:
+            raise InputError(f"{a} has one entry: name a second run to compare it with")
+        return compare_sides(list(combinations(left, 2)))
+    other, right = _sides(b)
+    pairs = [(x, y) for x in left for y in right]
+    if folder.resolve() == other.resolve():
+        if not (pairs := [(x, y) for x, y in pairs if x.name != y.name]):
+            raise InputError("both sides are the same entry: name two, as FOLDER:ENTRY")
+        return compare_sides(pairs)
+    pairs = [(x, y) for x, y in pairs if x.name == y.name] or pairs
+    return compare_sides([(_in(folder, x), _in(other, y)) for x, y in pairs])
+
+
+def _in(folder: Path, side: Side) -> Side:
+    return Side(f"{folder}:{side.name}", side.cards, side.repeats, side.adjustable)
+
+
+def _sides(named: Named) -> tuple[Path, list[Side]]:
+    # Both a Windows path and an entry's name can hold a colon.
+    text = str(named)
+    cuts = [len(text), *(i for i, char in enumerate(text) if char == ":")]
+    cut = next((i for i in cuts if (Path(text[:i]).expanduser() / MANIFEST).is_file()), len(text))
+    folder = RunFolder.open(text[:cut])
+    settings, cards = folder.manifest.settings, scorecards(folder)
+    sides = []
+    for name in _matching(list(folder.manifest.entries), text[cut + 1 :]):
+        own = [card for card in cards if card.key.entry == name]
+        trusted = settings.drawn_evenly and not luck_is_suspect(tally(own, len(own), 1))
+        sides.append(Side(name, own, settings.repeats, trusted))
+    return folder.path, sides
+
+
+def _matching(entries: list[str], wanted: str) -> list[str]:
+    if not wanted:
+        return entries
+    for found in (
+        [name for name in entries if name == wanted],
+        [name for name in entries if wanted in name.split("@", 1)],
+        [name for name in entries if wanted in name],
+    ):
+        if len(found) == 1:
+            return found
+    raise unknown("or ambiguous entry", wanted, entries)

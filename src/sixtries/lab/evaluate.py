@@ -1,0 +1,152 @@
+"""Evaluation: plan the games, play those that the folder lacks, and sum up."""
+
+import asyncio
+from collections.abc import Coroutine, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sixtries.errors import InputError, check_at_least
+from sixtries.game.variants import Variant
+from sixtries.lab.roster import PlayerLike, entries_for
+from sixtries.lab.selection import select_tasks
+from sixtries.lab.summary import load_run, save_results
+from sixtries.models.names import open_model
+from sixtries.models.protocol import Model
+from sixtries.players.baselines import BASELINES
+from sixtries.review.results import Run
+from sixtries.runs.budget import Budget
+from sixtries.runs.folder import check_resumable, open_for_writing
+from sixtries.runs.plan import Plan
+from sixtries.runs.referee import Limits
+from sixtries.runs.runner import Observer, Runner
+
+T = TypeVar("T")
+
+CONCURRENCY = 16
+
+
+def evaluate(
+    player: PlayerLike | Sequence[PlayerLike] = (),
+    model: str | Model | Sequence[str | Model] = (),
+    *,
+    split: str | None = None,
+    secrets: str | Path | Sequence[str] | None = None,
+    variant: str | Variant | Sequence[str | Variant] = (),
+    limit: int | None = None,
+    repeats: int = 1,
+    seed: int = 0,
+    max_rejections: int = Limits.max_rejections,
+    max_steps: int | None = None,
+    concurrency: int = CONCURRENCY,
+    max_cost: float | None = None,
+    max_tokens_total: int | None = None,
+    grade: bool = True,
+    out: str | Path | None = None,
+) -> Run:
+    """Play every player with every model on every task, as `sixtries eval` does.
+
+    With a model the player defaults to `workflow`, and without one to the baselines. `secrets` is
+    a list of words or a file. The run is kept in `out`, by default a new folder under `runs/`, and
+    the same call with the same `out` resumes it. It also works in a notebook.
+    """
+    limits = Limits(max_rejections, max_steps)
+    plan = make_plan(player, model, split, secrets, variant, limit, repeats, seed, limits)
+    return Evaluation(plan, out, concurrency, max_cost, max_tokens_total, grade).run(Observer())
+
+
+def make_plan(
+    player: PlayerLike | Sequence[PlayerLike],
+    model: str | Model | Sequence[str | Model],
+    split: str | None,
+    secrets: str | Path | Sequence[str] | None,
+    variant: str | Variant | Sequence[str | Variant],
+    limit: int | None,
+    repeats: int,
+    seed: int,
+    limits: Limits,
+) -> Plan:
+    check_at_least(1, repeats=repeats)
+    tasks = select_tasks(split, secrets, _listed(variant), limit)
+    models = [open_model(each) if isinstance(each, str) else each for each in _listed(model)]
+    entries = entries_for(_listed(player) or default_players(bool(models)), models)
+    split = split or ("test" if secrets is None else None)
+    return Plan(entries, tasks, split, limit, repeats, seed, limits)
+
+
+def default_players(has_model: bool) -> list[str]:
+    return ["workflow"] if has_model else list(BASELINES)
+
+
+@dataclass
+class Evaluation:
+    """A plan, and the settings that a resume may change."""
+
+    plan: Plan
+    out: str | Path | None
+    concurrency: int
+    max_cost: float | None
+    max_tokens_total: int | None
+    grade: bool
+
+    def __post_init__(self) -> None:
+        check_at_least(1, concurrency=self.concurrency)
+        check_at_least(0, max_cost=self.max_cost, max_tokens_total=self.max_tokens_total)
+        self.folder = _new_folder() if self.out is None else Path(self.out).expanduser()
+        check_resumable(self.folder, self.plan.manifest())
+        for entry in self.plan.entries:
+            if entry.info.player == "human":
+                self.concurrency = 1
+            if self.max_cost is not None and not getattr(entry.model, "priced", True):
+                cure = "give --price, or use --max-tokens-total"
+                raise InputError(f"--max-cost needs a price for {entry.info.model}: {cure}")
+
+    def run(self, observer: Observer) -> Run:
+        stopped = _run_to_end(self._play(observer))
+        run = replace(load_run(self.folder), stopped=stopped)
+        save_results(run)
+        return run
+
+    async def _play(self, observer: Observer) -> str | None:
+        async with AsyncExitStack() as stack:
+            for model in {id(each.model): each.model for each in self.plan.entries}.values():
+                if isinstance(model, AbstractAsyncContextManager):
+                    await stack.enter_async_context(model)
+            lexicons = [each.rules.lexicon for each in self.plan.variants()]
+            with open_for_writing(self.folder, self.plan.manifest(), lexicons) as writer:
+                budget = Budget(self.max_cost, self.max_tokens_total)
+                return await Runner(self.plan, writer, budget, observer).run(self.concurrency)
+
+
+def _listed(given: Any) -> list[Any]:
+    if given is None:
+        return []
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
+def _new_folder() -> Path:
+    stamp = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
+    paths = (Path("runs", stamp + (f"_{n}" if n > 1 else "")) for n in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _run_to_end(job: Coroutine[Any, Any, T]) -> T:
+    """`asyncio.run`, also where a loop is running already, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return asyncio.run(job)
+    loop = asyncio.new_event_loop()
+    task = loop.create_task(job)
+    with ThreadPoolExecutor(1) as thread:
+        done = thread.submit(loop.run_until_complete, task)
+        try:
+            return done.result()
+        finally:
+            loop.call_soon_threadsafe(task.cancel)  # if the notebook was interrupted
+            wait([done])
+            loop.close()

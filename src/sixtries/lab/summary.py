@@ -1,0 +1,28 @@
+"""Results from a run folder, with no model and no engine."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from sixtries.review.results import Run, results_of
+from sixtries.review.scorecard import Scorecard
+from sixtries.runs.folder import RunFolder
+from sixtries.runs.lines import write_whole
+
+RESULTS = "results.json"
+
+
+def load_run(path: str | Path) -> Run:
+    """The results of a run as its folder now stands, finished or not."""
+    folder = RunFolder.open(path)
+    return Run(folder.path, results_of(folder, scorecards(folder)))
+
+
+def scorecards(folder: RunFolder) -> list[Scorecard]:
+    variants = folder.manifest.variants
+    return [Scorecard.of(record, variants[record.variant], None) for record in folder.games()]
+
+
+def save_results(run: Run) -> None:
+    """A copy for other programs. We never read it: the records are the truth."""
+    with suppress(OSError):
+        write_whole(run.folder / RESULTS, run.to_json())

@@ -1,0 +1,1 @@
+"""What people see: boards, progress and tables in the terminal."""

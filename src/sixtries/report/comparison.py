@@ -1,0 +1,45 @@
+"""A comparison in the terminal."""
+
+from collections.abc import Callable
+
+from rich.console import Console
+
+from sixtries.report.figures import counted, dollars, number, percent
+from sixtries.report.screen import safe, table
+from sixtries.review.comparison import WORDS, Comparison, Difference
+
+
+def print_comparison(screen: Console, found: Comparison) -> None:
+    screen.print(safe(f"A: {found.a}\nB: {found.b}", "bold"))
+    screen.print(
+        f"{counted(found.games, 'game')} each, on {counted(found.secrets, 'common task')}\n"
+    )
+    made = table("", "A", "B", "A - B", "95% CI", "corrected p")
+    for name, each in found.measures.items():
+        cells = _cells(each, is_rate=name.endswith("_rate"))
+        made.add_row(WORDS[name], *cells, style="bold" if each.significant else "")
+    for name, each in found.faults.items():
+        if each.significant:
+            made.add_row(safe(f"{name} a game"), *_cells(each, is_rate=False))
+    plain: list[tuple[str, tuple[float | None, ...], Callable[[float | None], str]]] = [
+        ("pass^k", found.pass_k, percent),
+        ("seconds a game", found.seconds_per_game, number),
+        ("tokens a game", found.tokens_per_game, lambda tokens: f"{tokens:,.0f}"),
+        ("cost a game", found.cost_per_game, dollars),
+    ]
+    for name, both, written in plain:
+        if any(both) or (name == "pass^k" and None not in both):
+            made.add_row(name, *map(written, both))
+    screen.print(made)
+    screen.print()
+    screen.print(safe(found.sentence))
+
+
+def _cells(each: Difference, is_rate: bool) -> list[str]:
+    def signed(value: float) -> str:
+        return f"{value:+.1%}" if is_rate else f"{value:+.2f}"
+
+    sides = map(percent if is_rate else number, (each.a, each.b))
+    interval = " to ".join(map(signed, each.ci)) if each.ci else "-"
+    p = "<0.001" if each.p_corrected < 0.001 else f"{each.p_corrected:.3f}"
+    return [*sides, signed(each.difference), interval, p]

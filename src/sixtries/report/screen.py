@@ -1,0 +1,45 @@
+"""Consoles on which text from a model or a user stays text."""
+
+import re
+import sys
+from typing import Any, TextIO
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+# Escapes and other controls but for tab and newline, the marks that reorder text, and surrogates.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def console(*, stderr: bool = False) -> Console:
+    """No markup, no emoji codes. Into a pipe or a file, lines are not squeezed to 80 columns."""
+    stream: TextIO = sys.stderr if stderr else sys.stdout
+    width = None if stream.isatty() else 160
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+
+
+def plain(text: object) -> str:
+    return _CONTROL.sub("\ufffd", str(text).replace("\r\n", "\n"))
+
+
+def safe(text: object, style: str = "") -> Text:
+    return Text(plain(text), style=style)
+
+
+def one_line(text: object) -> str:
+    return " ".join(plain(text).split())
+
+
+def table(*headers: str, left: int = 1, **options: Any) -> Table:
+    """The first `left` columns hold names, which fold; the others hold figures, which do not."""
+    made = Table(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0), **options
+    )
+    for number, header in enumerate(headers):
+        if number < left:
+            made.add_column(safe(header), overflow="fold")
+        else:
+            made.add_column(safe(header), justify="right", no_wrap=True)
+    return made

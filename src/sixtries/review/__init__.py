@@ -1,0 +1,1 @@
+"""Faults, grades and statistics, all derived from records."""

@@ -1,0 +1,120 @@
+"""How a player broke the protocol, read from its record. Bad guesses are the engine's business."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sixtries.game.rules import RejectionKind
+from sixtries.players.protocol import StepError
+from sixtries.runs.records import (
+    Asked,
+    Claimed,
+    Ending,
+    Event,
+    GameRecord,
+    Guessed,
+    Outcome,
+    Overran,
+    Rejected,
+    Used,
+)
+
+# What a reply that was cut off comes to. The cause is reported, and not these.
+_CUT_OFF = (RejectionKind.UNPARSABLE, StepError.NO_ACTION, StepError.BAD_JSON)
+
+
+class Fault(NamedTuple):
+    """`step` counts model calls from 1, or for a player with no model its attempts."""
+
+    name: str
+    step: int
+
+
+def protocol_faults(record: GameRecord) -> list[Fault]:
+    steps = list(_steps(record.events))
+    reading = _Reading()
+    faults = []
+    for number, events in enumerate(steps, 1):
+        names = [*_step_faults(events, record), *reading.faults(events)]
+        faults += [Fault(str(name), number) for name in names]
+    if record.ending is Ending.STEP_LIMIT:
+        faults.append(Fault("never_ended", len(steps)))
+    elif record.ending is Ending.CONTEXT_OVERFLOW:
+        faults.append(Fault("context_overflow", len(steps) + 1))
+    elif (
+        record.outcome is Outcome.FORFEITED
+        and record.ending is not Ending.REJECTION_LIMIT
+        and all(fault.name != "false_claim" for fault in faults)  # or that is why it stopped
+    ):
+        faults.append(Fault("stopped_early", len(steps)))
+    return faults
+
+
+def failed_attempts(record: GameRecord) -> int:
+    """Rejections, and their like at the tool levels: steps from which no action could be read."""
+    return sum(
+        isinstance(event, Rejected) or (isinstance(event, Used) and event.use.error is not None)
+        for event in record.events
+    )
+
+
+def _steps(events: tuple[Event, ...]) -> Iterator[list[Event]]:
+    starts = Asked if any(isinstance(e, Asked) for e in events) else Guessed | Rejected | Overran
+    step: list[Event] = []
+    for event in events:
+        if isinstance(event, starts) and any(isinstance(e, starts) for e in step):
+            yield step
+            step = []
+        step.append(event)
+    if step:
+        yield step
+
+
+def _step_faults(events: list[Event], record: GameRecord) -> Iterator[str]:
+    truncated = any(isinstance(event, Asked) and event.reply.truncated for event in events)
+    if truncated:
+        yield "truncated"
+    for event in events:
+        name: str | None = None
+        match event:
+            case Rejected(rejection):
+                name = rejection.kind
+            case Used(use):
+                name = use.error
+            case Overran():
+                name = "played_on_after_end"
+            case Claimed(won) if won != (record.outcome is Outcome.WON):
+                name = "false_claim"
+        if name and not (truncated and name in _CUT_OFF):
+            yield name
+
+
+class _Reading:
+    """Follows whether the model had seen the result of its last word when it played the next."""
+
+    def __init__(self) -> None:
+        self._unseen = False
+
+    def faults(self, events: list[Event]) -> Iterator[str]:
+        # A result reaches the model only with the next step, however the calls are ordered.
+        shown, effect = False, None
+        for event in events:
+            if isinstance(event, Guessed | Rejected | Overran):
+                effect = event
+            if not isinstance(event, Used):
+                continue
+            use, played, effect = event.use, _fills_a_row(effect) if effect else None, None
+            if use.tool == "read_game_board" and use.error is None:
+                shown = True
+            elif use.tool == "click_word" and use.error is None and played is None:
+                yield "left_row_uncleared"
+            elif use.tool in ("click_word", "guess_word") and played:
+                if self._unseen:
+                    yield "guessed_without_reading"
+                self._unseen, shown = True, use.tool == "guess_word"
+        self._unseen &= not shown
+
+
+def _fills_a_row(event: Event) -> bool:
+    if isinstance(event, Rejected):
+        return event.rejection.kind is not RejectionKind.WRONG_LENGTH
+    return isinstance(event, Guessed)

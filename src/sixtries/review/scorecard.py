@@ -1,0 +1,69 @@
+"""A game boiled down to what statistics need, small enough to hold a whole run of."""
+
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from sixtries.models.protocol import Usage
+from sixtries.review.protocol_faults import failed_attempts, protocol_faults
+from sixtries.runs.manifest import VariantInfo
+from sixtries.runs.records import GameKey, GameRecord, Outcome
+
+
+class Marks(Struct, frozen=True):
+    """The engine's view of a game: score = par + loss - luck."""
+
+    par: float
+    loss: float
+    luck: float
+    moves: int
+    best_moves: int
+    exact_moves: int
+    faults: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Scorecard:
+    key: GameKey
+    variant: str
+    puzzle: tuple[object, ...]  # the rules and the secret: what makes two games the same task
+    outcome: Outcome
+    error: str | None
+    score: int
+    accepted: int
+    failed: int
+    calls: int
+    seconds: float
+    usage: Usage
+    faults: tuple[str, ...]
+    dropped: frozenset[str]
+    marks: Marks | None
+
+    @classmethod
+    def of(cls, record: GameRecord, rules: VariantInfo, marks: Marks | None) -> "Scorecard":
+        replies = record.replies
+        faults = [fault.name for fault in protocol_faults(record)]
+        return cls(
+            key=record.key,
+            variant=record.variant,
+            puzzle=(rules.words, rules.max_guesses, rules.mode, record.secret),
+            outcome=record.outcome,
+            error=record.error,
+            score=len(record.rows) if record.outcome is Outcome.WON else rules.max_guesses + 1,
+            accepted=len(record.rows),
+            failed=failed_attempts(record),
+            calls=len(replies),
+            seconds=record.seconds,
+            usage=record.usage,
+            faults=(*faults, *(marks.faults if marks else ())),
+            dropped=frozenset(name for reply in replies for name in reply.dropped),
+            marks=marks,
+        )
+
+    @property
+    def played(self) -> bool:
+        return self.outcome is not Outcome.ERRORED
+
+    @property
+    def won(self) -> bool:
+        return self.outcome is Outcome.WON
