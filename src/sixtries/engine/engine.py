@@ -1,16 +1,16 @@
 """The engine as its users see it: boards in, moves out, and no search made twice."""
 
-import os
 import time
 from array import array
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import astuple
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from sixtries.engine.book import game_name, shipped_book
-from sixtries.engine.interrupts import interruptibly
 from sixtries.engine.store import Store
+from sixtries.engine.threads import cores, in_order, interruptibly
 from sixtries.engine.values import Move, Progress, SearchStoppedError
 from sixtries.errors import InputError
 from sixtries.game.board import Board
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 DEFAULT_EFFORT = 10.0
 WORTH_STORING = 0.02  # seconds; a quicker search is as cheap to repeat as to write down
 STORED_FROM = 12  # candidates; smaller positions are not looked for on disk
+OVERLAP_FROM = 500  # candidates; the parts of a smaller position are valued one by one
 MAX_REMEMBERED = 100_000  # results held in memory for each game
 
 Moves = tuple[Move, ...]
@@ -53,7 +54,7 @@ class Engine:
         if threads is not None and threads < 1:
             raise InputError(f"the number of threads must be 1 or more, not {threads}")
         self.rules, self.effort, self.must_win = rules, effort, must_win
-        self.threads = threads or _cores()
+        self.threads = threads or cores()
         self.game = game_name(rules, must_win)
         self.book = shipped_book(self.game) if stored else None
         self.store = Store(self.game) if stored else None
@@ -177,20 +178,23 @@ class Engine:
     def _evaluate(self, position: "Position", word: str) -> Move:
         size = len(position.candidates)
         total, exact = size, True
-        for part in position.after(word):
-            words = len(part.candidates)
-            if part.left == 0:
-                rest = None if self.must_win else words
-            elif words == 1:
-                rest = 1
-            else:
-                best = self._best(part, 1)[0]
-                # One part that is proven lost settles the guess, whatever the others are worth.
-                rest, exact = best.total, best.exact and (exact or best.total is None)
-            if rest is None:
-                return Move(word, None, size, exact or part.left == 0)
-            total += rest
+        # Each part uses all threads, but not while it is set up: a second one fills those gaps.
+        at_once = min(self.threads, 2) if size >= OVERLAP_FROM else 1
+        with closing(in_order(self._value, position.after(word), at_once)) as parts:
+            for rest, proven in parts:
+                if rest is None:  # one part that is lost settles the guess
+                    return Move(word, None, size, proven)
+                total, exact = total + rest, exact and proven
         return Move(word, total, size, exact)
+
+    def _value(self, position: "Position") -> tuple[int | None, bool]:
+        """The position's total, and whether that is exact."""
+        if position.left == 0:
+            return (None if self.must_win else len(position.candidates)), True
+        if len(position.candidates) == 1:
+            return 1, True
+        best = self._best(position, 1)[0]
+        return best.total, best.exact
 
     def _once(self, position: "Position", question: str, search: Callable[[], Moves]) -> Moves:
         """The answer from memory, else from disk, else by search. An inexact one is by effort."""
@@ -224,8 +228,3 @@ def _position(board: Board, candidates: tuple[str, ...]) -> "Position":
     from sixtries.engine.position import Position
 
     return Position.of(board, candidates)
-
-
-def _cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1

@@ -4,7 +4,6 @@ import hashlib
 import math
 from array import array
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
@@ -17,6 +16,7 @@ from sixtries.engine.kernels.jit import compile_for, compile_notice
 from sixtries.engine.kernels.table import table_bytes
 from sixtries.engine.position import Position, vocabulary
 from sixtries.engine.ranking import Ranking
+from sixtries.engine.threads import in_order
 from sixtries.engine.values import Move, Progress, SearchStoppedError
 from sixtries.errors import InputError
 from sixtries.game.rules import Mode, Rules
@@ -137,12 +137,7 @@ class Solver:
                                 return
                         moves = moves[refuted + 1 :]
 
-        if threads == 1:
-            try_batches()
-        else:
-            with ThreadPoolExecutor(threads, "sixtries-search") as pool:
-                for future in [pool.submit(try_batches) for _ in range(threads)]:
-                    future.result()
+        list(in_order(lambda _: try_batches(), range(threads), threads))
         if self._stop[0]:
             raise SearchStoppedError
 

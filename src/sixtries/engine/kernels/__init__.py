@@ -1,7 +1,9 @@
 """The compiled half of the engine. Read in this order:
 
+    state      what every kernel is handed
     table      a word as a set of features, and the feedback table built from them
     counting   how many buckets a guess makes, 64 guesses at a time
+    sieve      a quick ceiling on that number
     bounds     splitting a set by a guess, and lower bounds on the parts
     narrowing  dropping the guesses that a set has no use for
     search     branch and bound

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sixtries.engine.kernels.counting import count, count_candidates
+from sixtries.engine.kernels.counting import count, count_column
 from sixtries.engine.kernels.jit import inline, kernel
 from sixtries.engine.kernels.lanes import LANES, lowest
 from sixtries.engine.kernels.memo import (
@@ -24,6 +24,7 @@ from sixtries.engine.kernels.state import (
     MOST,
     NORMAL,
     STRICT,
+    STRIDE,
     WIDTH,
     WORK,
     Node,
@@ -31,13 +32,13 @@ from sixtries.engine.kernels.state import (
 )
 from sixtries.engine.kernels.table import (
     blocks_of,
-    column_cells,
     features_of,
     holders_of,
     pattern_at,
 )
 
 GLANCE_LIMIT = 24  # larger sets so rarely have a perfect candidate that it is not looked for
+DEAR_SCAN = 96  # above this size a scan costs more for each guess that it adds to the bound
 
 
 class Buckets(NamedTuple):
@@ -56,7 +57,8 @@ class Buckets(NamedTuple):
 @kernel
 def split(s: Search, node: Node, column: int, free: Pointer) -> tuple[int, Buckets, Pointer]:
     """Play a guess. Returns its floor, the parts that may cost more than it allows, and `free`."""
-    size, tally, cells = node.size, s.tally, column_cells(s, node.table, column)
+    size, tally = node.size, s.tally
+    cells, stride = ahead(node.table.cells, column), node.table.shape[STRIDE]
     patterns, free = take(free, size, np.int32)
     distinct, free = take(free, size + 1, np.int32)
     rows, free = take(free, size, np.uint16)
@@ -71,7 +73,7 @@ def split(s: Search, node: Node, column: int, free: Pointer) -> tuple[int, Bucke
     # Count the words that give each pattern.
     found = 0
     for i in range(size):
-        pattern = pattern_at(s.planes, cells, node.rows[i])
+        pattern = pattern_at(s.planes, cells, stride * node.rows[i], stride)
         patterns[i], distinct[found] = pattern, pattern
         found += tally[pattern] == 0
         tally[pattern] += 1
@@ -162,16 +164,23 @@ def _key(s: Search, node: Node, column: int, buckets: Buckets, b: int) -> tuple[
 
 
 @inline
+def _must_split_fully(s: Search, part: Node) -> bool:
+    return s.must_win != 0 and part.left == 2
+
+
+@inline
 def _glance(s: Search, part: Node) -> tuple[int, int]:
     """A bound and its stage from trying the part's own words only."""
     size = part.size
     if size > GLANCE_LIMIT:
         return max(2 * size - 1, 3 * size - 1 - part.table.shape[MOST]), GLANCED
-    most = count_candidates(s, part, size - 2)
-    if most == size:
-        return 2 * size - 1, EXACT
+    most = size - 2
+    for i in range(size):
+        most = max(most, count_column(s, part, part.rows[i] + 0, most))
+        if most == size:
+            return 2 * size - 1, EXACT
     # Only a candidate that tells all words apart costs under 2n. One that leaves a pair costs 2n.
-    if most == size - 1 and not (s.must_win and part.left == 2):
+    if most == size - 1 and not _must_split_fully(s, part):
         return 2 * size, EXACT
     return 2 * size, GLANCED
 
@@ -179,14 +188,12 @@ def _glance(s: Search, part: Node) -> tuple[int, int]:
 @inline
 def _scan(s: Search, part: Node, beta: int) -> tuple[int, int]:
     """A bound and its stage from the lowest floor of any guess. Beta is bound enough."""
-    size, no_counts = part.size, s.tally
-    if s.must_win and part.left == 2:  # the next guess must tell all words apart
-        if count_candidates(s, part, size - 1) == size:
-            return 2 * size - 1, EXACT
-        found = count(s, part, size - 1, no_counts, size > 0) == size
-        return (2 * size if found else IMPOSSIBLE), EXACT
-    enough = max(3 * size - beta, 1)
-    reach = count(s, part, count_candidates(s, part, enough - 1) + 1, no_counts, size > 0)
+    size, unused = part.size, s.tally
+    enough = size - 1 if _must_split_fully(s, part) else max(3 * size - beta, 1)
+    reach = count(s, part, enough, unused, size > 0)
+    if _must_split_fully(s, part) and reach <= size:
+        # A reach of n may be that of a candidate that leaves a pair: only a search will tell.
+        return (2 * size, SCANNED) if reach == size else (IMPOSSIBLE, EXACT)
     if reach == enough:
         return 3 * size - reach, GLANCED
     # A floor is met if one guess is to follow, or if no part has more than two words.
@@ -215,8 +222,12 @@ def raise_bounds(s: Search, node: Node, column: int, buckets: Buckets, low: int,
             low += bound - bounds[b]
             bounds[b] = bound
 
-    # Then a scan, largest part first: that is where the floor is furthest off.
-    for b in range(buckets.number - 1, -1, -1):
+    # Then a scan. Large parts gain most, so go down from the largest that is not dear, then up.
+    middle = 0
+    while middle < buckets.number and buckets.sizes[middle] <= DEAR_SCAN:
+        middle += 1
+    for step in range(buckets.number):
+        b = middle - 1 - step if step < middle else step
         if stages[b] == GLANCED and low < beta:
             part = part_of(node, buckets, b, legal_after(s, node, column, buckets, b))
             before = s.meter[WORK]

@@ -15,20 +15,18 @@ from sixtries.engine.kernels.lanes import (
     equal,
     load,
     lowest,
+    minus,
     ones,
+    opaque,
     plus,
     splat,
+    spread,
     store,
 )
 from sixtries.engine.kernels.memory import Pointer, ahead, prefetch
-from sixtries.engine.kernels.state import STAMP, STRONG, WIDTH, WORK, Node, Search
-from sixtries.engine.kernels.table import (
-    block_cells,
-    blocks_of,
-    column_cells,
-    first_columns,
-    pattern_at,
-)
+from sixtries.engine.kernels.sieve import LOOKAHEAD, SIEVE_FROM, SIEVE_UP_TO, choose_peers, sieve
+from sixtries.engine.kernels.state import STAMP, STRIDE, STRONG, WIDTH, WORK, Node, Search
+from sixtries.engine.kernels.table import blocks_of, first_columns, pattern_at
 
 BYTE_COUNT = 250  # the most words whose buckets a lane can count
 
@@ -36,122 +34,134 @@ BYTE_COUNT = 250  # the most words whose buckets a lane can count
 @inline
 def count_column(s: Search, node: Node, column: int, need: int) -> int:
     """The column's buckets if they are more than `need`, else a number from them up to `need`."""
-    cells, stamp = column_cells(s, node.table, column), s.meter[STAMP] + 1
-    buckets, seen = node.size, 0
+    cells, stride = ahead(node.table.cells, column), node.table.shape[STRIDE]
+    buckets, seen, stamp = node.size, 0, s.meter[STAMP] + 1
     while seen < node.size and buckets > need:
-        pattern = pattern_at(s.planes, cells, node.rows[seen])
+        pattern = pattern_at(s.planes, cells, stride * node.rows[seen], stride)
         buckets -= s.stamps[pattern] == stamp
         s.stamps[pattern] = stamp
         seen += 1
     s.meter[STAMP] = stamp
-    s.meter[WORK] += 3 * seen + 10
+    s.meter[WORK] += 4 * seen + 20
     return buckets
 
 
 @inline
-def _count_block(s: Search, node: Node, block: int, wanted: int, need: int) -> Lanes:
+def _count_block(s: Search, node: Node, block: int, wanted: int, limit: Lanes) -> Lanes:
     """`count_column` for 64 columns at once: a word that repeats an earlier pattern adds no bucket.
 
-    It stops as soon as no wanted lane can end above `need`.
+    It stops as soon as no wanted lane can end above its limit.
     """
-    cells, rows, tile, size = block_cells(s, node.table, block), node.rows, s.tile, node.size
-    upcoming = block_cells(s, node.table, block + 1)
+    cells, stride = ahead(node.table.cells, LANES * block), node.table.shape[STRIDE]
+    rows, tile, size = node.rows, s.tile, node.size
     # Words go in pairs. An odd one pairs with itself, which the count allows for from the start.
-    buckets, limit, i = splat(size + (size & 1)), splat(need), 0
+    buckets, i = splat(size + (size & 1)), 0
     while i < size:
-        at_a, at_b = LANES * rows[i], LANES * rows[min(i + 1, size - 1)]
-        prefetch(ahead(upcoming, at_a))
-        prefetch(ahead(upcoming, at_b))
+        at_a, at_b = stride * rows[i], stride * rows[min(i + 1, size - 1)]
+        prefetch(ahead(cells, at_a + LOOKAHEAD))
+        prefetch(ahead(cells, at_b + LOOKAHEAD))
         a = store(ahead(tile, LANES * i), load(ahead(cells, at_a)))
         b = store(ahead(tile, LANES * (i + 1)), load(ahead(cells, at_b)))
-        a_repeats, b_repeats = splat(0), equal(a, b)
-        for j in range(i):
-            earlier = load(ahead(tile, LANES * j))
-            a_repeats = either(a_repeats, equal(a, earlier))
-            b_repeats = either(b_repeats, equal(b, earlier))
-        buckets = plus(buckets, plus(a_repeats, b_repeats))
+        a_matches, b_matches, at = splat(0), equal(a, b), 0
+        while at < LANES * i:
+            x, y = load(ahead(tile, at)), load(ahead(tile, at + LANES))
+            a_matches = plus(a_matches, either(equal(a, x), equal(a, y)))
+            b_matches = plus(b_matches, either(equal(b, x), equal(b, y)))
+            at = opaque(at + 2 * LANES)  # unrolled any further, this would run out of registers
+        fresh = plus(equal(a_matches, splat(0)), equal(b_matches, splat(0)))  # -1 for each
+        buckets = minus(buckets, plus(fresh, splat(2)))
         i += 2
         if not above(buckets, limit) & wanted:
             break
-    s.meter[WORK] += i * (i + 16) // 2 + 20
+    s.meter[WORK] += i * (i + 16) * 2 // 3 + 30
     return buckets
 
 
-@kernel
-def _count_long_block(s: Search, node: Node, block: int, wanted: int, need: int) -> None:
-    """`_count_block` for patterns of two or three planes. The counts are left in the tile."""
-    cells, planes = block_cells(s, node.table, block), s.planes
-    middle, last = LANES, (planes - 1) * LANES  # the same plane, if there are two
+@inline
+def _count_long_block(s: Search, node: Node, block: int, wanted: int, limit: Lanes) -> Lanes:
+    """`_count_block` for patterns of two or three planes."""
+    cells, stride = ahead(node.table.cells, LANES * block), node.table.shape[STRIDE]
+    middle = stride // s.planes
+    last = stride - middle  # the middle plane again, if there are only two
     buckets, i = splat(node.size), 1
-    while i < node.size and above(buckets, splat(need)) & wanted:
-        word = ahead(cells, LANES * planes * node.rows[i])
+    while i < node.size and above(buckets, limit) & wanted:
+        word = ahead(cells, stride * node.rows[i])
         a, b, c = load(word), load(ahead(word, middle)), load(ahead(word, last))
-        repeats = splat(0)
-        for j in range(i):
-            word = ahead(cells, LANES * planes * node.rows[j])
+        matches, j = splat(0), 0
+        while j < i:
+            word = ahead(cells, stride * node.rows[j])
             same = both(equal(a, load(word)), equal(b, load(ahead(word, middle))))
-            repeats = either(repeats, both(same, equal(c, load(ahead(word, last)))))
-        buckets = plus(buckets, repeats)
+            matches = plus(matches, both(same, equal(c, load(ahead(word, last)))))
+            j = opaque(j + 1)
+        buckets = minus(buckets, plus(equal(matches, splat(0)), splat(1)))
         i += 1
-    s.meter[WORK] += 2 * i * (i + 4) + 20
-    store(s.tile, buckets)
+    s.meter[WORK] += 2 * i * (i + 8) + 30
+    return buckets
 
 
 @inline
-def _vector_pays(s: Search, node: Node, wanted: int) -> bool:
-    """A block costs about n * n / 2 cycles for each plane, and a single column 2n."""
-    lanes: int = ones(wanted)
-    return node.size <= BYTE_COUNT and node.size * s.planes <= 4 * lanes
+def _mark_candidates(s: Search, node: Node) -> int:
+    """Put in `s.own` the masks of the set's own columns, and say how many blocks that takes."""
+    blocks = blocks_of(node.table.height)
+    for block in range(blocks):
+        s.own[block] = 0
+    for i in range(node.size):
+        s.own[node.rows[i] >> 6] |= 1 << (node.rows[i] & 63)
+    return blocks
 
 
 @kernel
-def count(s: Search, node: Node, need: int, counts: Pointer, best_only: bool) -> int:
-    """The most buckets that a legal guess makes, or `need` if none makes more.
+def count(s: Search, node: Node, need: int, reaches: Pointer, best_only: bool) -> int:
+    """The greatest reach of a legal guess, or `need`, which is 1 or more, if none is greater.
 
-    Unless `best_only`, each column's buckets also go into `counts`: exactly if they are more
-    than `need`, and else as a number between them and `need`.
+    Unless `best_only`, each legal column's reach also goes into `reaches`: exactly if it is above
+    `need`, and else as a number between it and `need`.
     """
-    table, most = node.table, need
-    width = table.shape[STRONG if best_only else WIDTH]
+    table, size, most = node.table, node.size, need
+    width, own_blocks = table.shape[STRONG if best_only else WIDTH], _mark_candidates(s, node)
+    # The sieve takes some setting up, so it waits until two blocks have had to be counted.
+    can_sieve = s.planes == 1 and SIEVE_FROM <= size <= SIEVE_UP_TO and (best_only or need > 1)
+    counted = 0
     for block in range(blocks_of(width)):
         if best_only:
             need = most
-            if most >= node.size:
+            if most >= size + (block < own_blocks):
                 break
-        # A column cannot split a subset into more buckets than it split the whole table.
+        own = s.own[block] if block < own_blocks else 0
+        limit = plus(splat(min(need, 254)), spread(own))  # a candidate needs one bucket fewer
+
+        # Rule lanes out: a column splits a subset into no more buckets than the whole table.
         ceilings = load(ahead(table.ceilings, LANES * block))
-        wanted = above(ceilings, splat(min(need, 254))) & node.legal[block]
-        wanted &= first_columns(width, block)
+        wanted = above(ceilings, limit) & node.legal[block] & first_columns(width, block)
+        if can_sieve and counted >= 2 and ones(wanted) > 2:
+            ceilings = sieve(s, node, block, wanted, limit)
+            wanted &= above(ceilings, limit)
         if not best_only:
+            store(s.tile, minus(ceilings, spread(own)))
             for lane in range(LANES):
-                counts[LANES * block + lane] = min(need, table.ceilings[LANES * block + lane])
+                reaches[LANES * block + lane] = min(need, s.tile[lane] + 0)
         if not wanted:
             continue
-        in_lanes = _vector_pays(s, node, wanted)
+        counted += 1
+        if can_sieve and counted == 2:
+            choose_peers(s, node, block)
+
+        # Count the rest. A block costs about n * n / 2 cycles for each plane, and a column 3n.
+        in_lanes = size <= BYTE_COUNT and size * s.planes <= 6 * ones(wanted)
         if in_lanes:
             if s.planes == 1:
-                store(s.tile, _count_block(s, node, block, wanted, need))
+                counts = _count_block(s, node, block, wanted, limit)
             else:
-                _count_long_block(s, node, block, wanted, need)
+                counts = _count_long_block(s, node, block, wanted, limit)
             if best_only:
-                wanted &= above(load(s.tile), splat(need))
+                wanted &= above(counts, limit)
+            store(s.tile, counts)
         while wanted:
             lane = lowest(wanted)
-            wanted &= wanted - 1
-            column = LANES * block + lane
-            buckets = s.tile[lane] + 0 if in_lanes else count_column(s, node, column, need)
-            most = max(most, buckets)
+            column, bonus, wanted = LANES * block + lane, (own >> lane) & 1, wanted & (wanted - 1)
+            buckets = s.tile[lane] + 0 if in_lanes else count_column(s, node, column, need - bonus)
+            most = max(most, buckets + bonus)
             if not best_only:
-                counts[column] = buckets
-    s.meter[WORK] += blocks_of(width) * (4 if best_only else 200)
+                reaches[column] = buckets + bonus
+    s.meter[WORK] += blocks_of(width) * (8 if best_only else 200)
     return most
-
-
-@kernel
-def count_candidates(s: Search, node: Node, need: int) -> int:
-    """The most buckets that one of the candidates makes, or `need` if none makes more."""
-    for i in range(node.size):
-        if need >= node.size:
-            break
-        need = max(need, count_column(s, node, node.rows[i] + 0, need))
-    return need

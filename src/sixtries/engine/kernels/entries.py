@@ -8,8 +8,10 @@ from sixtries.engine.kernels.jit import entry, inline, kernel
 from sixtries.engine.kernels.memory import LINE, Pointer, address, ahead, start, take
 from sixtries.engine.kernels.narrowing import list_moves, narrow
 from sixtries.engine.kernels.search import move_total
+from sixtries.engine.kernels.sieve import MAX_PEERS, SIEVE_UP_TO
 from sixtries.engine.kernels.state import (
     STACK_END,
+    STRIDE,
     STRONG,
     UNBOUNDED,
     WIDTH,
@@ -20,7 +22,6 @@ from sixtries.engine.kernels.state import (
 )
 from sixtries.engine.kernels.table import (
     add_column,
-    column_cells,
     fill,
     new_table,
     pattern_at,
@@ -56,6 +57,8 @@ def _enter(w: Workspace) -> tuple[Search, Pointer]:
     for _ in range(length):
         win = 3 * win + 2
     tile, free = take(_aligned(w.stack), 256 * LINE, np.uint8)
+    peers, free = take(free, SIEVE_UP_TO * MAX_PEERS, np.uint32)
+    own, free = take(free, 1024, np.int64)
     meter, settings = start(w.meter), start(w.settings)
     meter[STACK_END] = address(start(w.stack)) + w.stack.size
     search = Search(
@@ -73,6 +76,8 @@ def _enter(w: Workspace) -> tuple[Search, Pointer]:
         start(w.tally),
         start(w.stamps),
         tile,
+        peers,
+        own,
     )
     return search, free
 
@@ -136,11 +141,11 @@ def crowding(w: Workspace, words: Array, height: int, costs: Array, out: Array) 
     s, free = _enter(w)
     table, _ = _tabulate(s, start(words), height, words.size, free)
     for column in range(table.shape[WIDTH]):
-        cells, total = column_cells(s, table, column), 0
+        cells, stride, total = ahead(table.cells, column), table.shape[STRIDE], 0
         for row in range(height):
-            s.tally[pattern_at(s.planes, cells, row)] += 1
+            s.tally[pattern_at(s.planes, cells, stride * row, stride)] += 1
         for row in range(height):
-            pattern = pattern_at(s.planes, cells, row)
+            pattern = pattern_at(s.planes, cells, stride * row, stride)
             total += start(costs)[s.tally[pattern]]
             s.tally[pattern] = 0
         start(out)[column] = total

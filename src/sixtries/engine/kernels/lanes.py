@@ -102,6 +102,24 @@ def plus(builder: Any, a: Any, b: Any) -> Any:
     return builder.add(a, b)
 
 
+@_instruction(_lanes(_lanes, _lanes))
+def capped_plus(builder: Any, a: Any, b: Any) -> Any:
+    """The sum, or 255 if that is less."""
+    total = builder.add(a, b)
+    return builder.select(builder.icmp_unsigned("<", total, a), _BYTES([255] * LANES), total)
+
+
+@_instruction(_lanes(_lanes, _lanes))
+def minus(builder: Any, a: Any, b: Any) -> Any:
+    return builder.sub(a, b)
+
+
+@_instruction(_int(_int))
+def opaque(builder: Any, number: Any) -> Any:
+    """The same number, but the optimiser cannot see that, and so leaves a loop as it is written."""
+    return builder.asm(ir.FunctionType(_INT64, [_INT64]), "", "=r,0", [number], side_effect=False)
+
+
 @_instruction(_int(_int))
 def ones(builder: Any, mask: Any) -> Any:
     """How many lanes the mask holds."""

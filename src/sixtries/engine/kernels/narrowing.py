@@ -82,9 +82,7 @@ def _shortlist(node: Node, reaches: Pointer, beta: int, free: Pointer) -> tuple[
 def list_moves(s: Search, node: Node, beta: int, free: Pointer) -> tuple[Moves, Pointer]:
     """The moves that may total less than beta. A guess that tells nothing is never one."""
     reaches, free = take(free, node.table.shape[WIDTH] + LANES, np.int32)
-    count(s, node, max(3 * node.size - beta - 1, 0), reaches, node.size < 0)
-    for i in range(node.size):
-        reaches[node.rows[i]] += 1
+    count(s, node, max(3 * node.size - beta, 1), reaches, node.size < 0)
     return _shortlist(node, reaches, beta, free)
 
 

@@ -29,6 +29,8 @@ class Search(NamedTuple):
     tally: Pointer  # a number for each pattern; all zero between uses
     stamps: Pointer  # for each pattern, when it was last seen
     tile: Pointer  # room for one block of 256 words
+    peers: Pointer  # room for the sieve
+    own: Pointer  # room for a mask of each block that holds candidates
 
 
 class Table(NamedTuple):
@@ -38,16 +40,17 @@ class Table(NamedTuple):
     """
 
     height: int
-    shape: Pointer  # WIDTH, STRONG and MOST
+    shape: Pointer
     words: Pointer  # the word of each column
     ceilings: Pointer  # no subset has more buckets than this under the column; 255 is no limit
     keys: Pointer  # two random numbers for each row
     holders: Pointer  # for each feature, the columns that have it
-    cells: Pointer
+    cells: Pointer  # by row, then plane, then column
 
 
-# How many columns there are; how many of the first suffice for counting; the highest ceiling.
-WIDTH, STRONG, MOST = range(3)
+# The slots of a shape: the columns; how many of the first suffice for counting; the highest
+# ceiling; the bytes from one row to the next.
+WIDTH, STRONG, MOST, STRIDE = range(4)
 
 
 class Node(NamedTuple):

@@ -17,10 +17,10 @@ from sixtries.engine.kernels.jit import inline, kernel
 from sixtries.engine.kernels.lanes import LANES, both, plus, splat, spread, store
 from sixtries.engine.kernels.memo import scramble
 from sixtries.engine.kernels.memory import Pointer, ahead, take
-from sixtries.engine.kernels.state import MOST, STRONG, WIDTH, WORK, Search, Table
+from sixtries.engine.kernels.state import MOST, STRIDE, STRONG, WIDTH, WORK, Search, Table
 
 CHUNK = 512  # columns whose bits make up one vector
-_HEIGHT, _CAPACITY = 3, 4  # after the shape, so that a table can be found again from its address
+_HEIGHT, _CAPACITY = 4, 5  # after the shape, so that a table can be found again from its address
 
 
 @inline
@@ -44,26 +44,13 @@ def holders_of(s: Search, table: Table, block: int) -> Pointer:
 
 
 @inline
-def block_cells(s: Search, table: Table, block: int) -> Pointer:
-    """The block's cells: 64 bytes for each plane of each row."""
-    cells: Pointer = ahead(table.cells, block * table.height * s.planes * LANES)
-    return cells
-
-
-@inline
-def column_cells(s: Search, table: Table, column: int) -> Pointer:
-    cells: Pointer = ahead(block_cells(s, table, column >> 6), column & 63)
-    return cells
-
-
-@inline
-def pattern_at(planes: int, cells: Pointer, row: int) -> int:
-    """The feedback that a column, given by its cells, gets from a row."""
-    if planes == 1:
-        return cells[row * LANES] + 0
-    pattern = 0
-    for plane in range(planes):
-        pattern = 243 * pattern + cells[(row * planes + planes - 1 - plane) * LANES]
+def pattern_at(planes: int, cells: Pointer, at: int, stride: int) -> int:
+    """The feedback whose first plane is `cells[at]`."""
+    pattern = cells[at] + 0
+    if planes > 1:
+        pattern += 243 * cells[at + (stride >> 1 if planes == 2 else stride // 3)]
+    if planes > 2:
+        pattern += 243 * 243 * cells[at + stride - stride // 3]
     return pattern
 
 
@@ -121,26 +108,30 @@ def add_column(s: Search, table: Table, word: int, ceiling: int) -> None:
 def fill(s: Search, table: Table) -> Pointer:
     """Work out the keys and the cells, and return the memory after the table."""
     width, length = table.shape[WIDTH], s.length
+    plane = LANES * (blocks_of(width) | 1)  # an odd number of lines spreads rows over the cache
+    stride = table.shape[STRIDE] = plane * s.planes
     for row in range(table.height):
         table.keys[2 * row] = scramble(2 * table.words[row])
         table.keys[2 * row + 1] = scramble(2 * table.words[row] + 1)
     for column in range(width, blocks_of(width) * LANES):
         table.ceilings[column] = 0
-    for block in range(blocks_of(width)):
-        holders, cells = holders_of(s, table, block), block_cells(s, table, block)
-        for row in range(table.height):
-            secret, out = features_of(s, table.words[row]), ahead(cells, row * s.planes * LANES)
+    for row in range(table.height):
+        secret = features_of(s, table.words[row])
+        for block in range(blocks_of(width)):
+            holders = holders_of(s, table, block)
+            out = ahead(table.cells, row * stride + LANES * block)
             if length == 5:  # the same code, unrolled by the compiler
-                _score_block(holders, secret, length & 5, s.tile, out)
+                _score_block(holders, secret, length & 5, s.tile, out, plane)
             else:
-                _score_block(holders, secret, length, s.tile, out)
+                _score_block(holders, secret, length, s.tile, out, plane)
     s.meter[WORK] += width * (table.height * length // 4 + 20)
-    return block_cells(s, table, blocks_of(width))
+    free: Pointer = ahead(table.cells, table.height * stride)
+    return free
 
 
 @inline
 def _score_block(
-    holders: Pointer, secret: Pointer, length: int, scratch: Pointer, out: Pointer
+    holders: Pointer, secret: Pointer, length: int, scratch: Pointer, out: Pointer, plane: int
 ) -> None:
     """The feedback of 64 guesses on one secret: the rule of `game.score`, a guess to a bit."""
     coloured, _ = take(scratch, length, np.int64)
@@ -159,7 +150,7 @@ def _score_block(
             pattern = plus(pattern, both(spread(coloured[i]), splat(weight)))
             pattern = plus(pattern, both(spread(holders[8 * secret[i]]), splat(weight)))
             weight *= 3
-        store(ahead(out, first // 5 * LANES), pattern)
+        store(ahead(out, first // 5 * plane), pattern)
 
 
 @inline
