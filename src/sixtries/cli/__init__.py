@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -16,6 +17,9 @@ UNDONE, BAD_INPUT = 1, 2
 COMMANDS = {
     "eval": ("eval:evaluate", "Play games with models or baselines, and score them."),
     "compare": ("compare:compare", "Tell which of two runs or entries played better."),
+    "hint": ("hint:hint", "Show the best moves in a position."),
+    "review": ("review:review", "Grade one game, guess by guess."),
+    "book": ("book:book", "Compute par and the best openers for your own rules."),
     "play": ("play:play", "Play a game yourself."),
     "tasks": ("tasks:tasks", "List the tasks of a split."),
 }
@@ -28,7 +32,7 @@ For example:
 """
 
 
-def build() -> App:
+def build(chosen: str = "") -> App:
     app = App(
         name="sixtries",
         help=HELP,
@@ -38,7 +42,9 @@ def build() -> App:
         result_action="return_value",
     )
     for order, (name, (function, summary)) in enumerate(COMMANDS.items()):
-        app.command(f"sixtries.cli.{function}", name=name, help=summary, sort_key=order)
+        # A summary spares importing every command to list them, but would hide the docstring.
+        listed: dict[str, Any] = {} if name == chosen else {"help": summary, "sort_key": order}
+        app.command(f"sixtries.cli.{function}", name=name, **listed)
     return app
 
 
@@ -55,7 +61,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             from sixtries.cli.experiment import expand
 
             tokens = expand(tokens)
-        return int(build()(tokens, exit_on_error=False, print_error=False) or 0)
+        return int(build(*tokens[:1])(tokens, exit_on_error=False, print_error=False) or 0)
     except (InputError, CycloptsError) as error:
         complain(error)
         return BAD_INPUT

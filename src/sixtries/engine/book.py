@@ -29,6 +29,12 @@ class Book:
     best: Mapping[str, int | None] = field(default_factory=dict)  # proven best of all, in order
     openers: Mapping[str, int | None] = field(default_factory=dict)
 
+    @property
+    def par(self) -> float | None:
+        """The mean guesses of perfect play."""
+        total = next(iter(self.best.values()), None)
+        return None if total is None else total / self.answers
+
     def to_json(self) -> str:
         return json.dumps(asdict(self), indent=0, ensure_ascii=False) + "\n"
 

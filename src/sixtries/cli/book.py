@@ -1,0 +1,53 @@
+from dataclasses import asdict
+from pathlib import Path
+
+from sixtries.cli.options import NO_RULES, JsonFlag, RuleOptions, print_json
+from sixtries.engine.book_making import BEST_OPENERS, make_book
+from sixtries.errors import InputError, check_at_least
+from sixtries.report.analysis import print_book, stage_bar
+from sixtries.report.screen import console
+
+
+def book(
+    *,
+    best: int = BEST_OPENERS,
+    openers: int = 0,
+    must_win: bool = False,
+    threads: int | None = None,
+    out: Path | None = None,
+    rules: RuleOptions = NO_RULES,
+    as_json: JsonFlag = False,
+) -> None:
+    """Compute par and the best openers, for hint, review and eval to use from then on.
+
+    It can take minutes. After Ctrl-C, the same command goes on where it stopped.
+
+    For example:
+      sixtries book --answers my-words.txt
+      sixtries book --length 6 --openers 500
+
+    Args:
+        best: How many of the best openers to prove: 5.
+        openers: Also value this many of the openers that players are likeliest to use.
+        must_win: Count only strategies that never lose.
+        threads: By default one for each core.
+        out: Also write the book into this folder, as JSON.
+    """
+    check_at_least(1, best=best)
+    check_at_least(0, openers=openers)
+    chosen = rules.resolve().rules
+    if out is not None:
+        try:
+            out.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot make {out}: {error.strerror}; name a folder") from error
+    with stage_bar(console(stderr=True)) as show:
+        made = make_book(
+            chosen, best=best, openers=openers, must_win=must_win, threads=threads, on_progress=show
+        )
+    if out is not None:
+        (out / f"{made.game}.json").write_text(made.to_json(), "utf-8", newline="\n")
+    if as_json:
+        print_json({"par": made.par, **asdict(made)})
+    else:
+        print_book(console(), made)
