@@ -19,6 +19,7 @@ from sixtries.version import __version__
 if TYPE_CHECKING:
     from sixtries.lab.compare import compare
     from sixtries.lab.evaluate import evaluate
+    from sixtries.lab.grading import grade
     from sixtries.lab.roster import player
     from sixtries.lab.summary import load_run
     from sixtries.models.names import open_model
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 _LAZY = {
     "lab.compare": "compare",
     "lab.evaluate": "evaluate",
+    "lab.grading": "grade",
     "lab.roster": "player",
     "lab.summary": "load_run",
     "models.names": "open_model",
@@ -54,8 +56,8 @@ __all__ = [
     "Board", "ContextOverflowError", "Dialogue", "FatalModelError", "GameOverError", "InputError",
     "Lexicon", "Message", "Mode", "Model", "ModelError", "Player", "RefereedGame", "Rejection",
     "Reply", "Request", "Row", "Rules", "ScriptedModel", "Task", "ToolCall", "ToolError", "Usage",
-    "Wordle", "__version__", "compare", "evaluate", "load_run", "open_model", "player", "score",
-    "task", "tasks", "tool", "variant",
+    "Wordle", "__version__", "compare", "evaluate", "grade", "load_run", "open_model", "player",
+    "score", "task", "tasks", "tool", "variant",
 ]  # fmt: skip
 
 

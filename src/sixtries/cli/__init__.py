@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -16,6 +17,7 @@ UNDONE, BAD_INPUT = 1, 2
 
 COMMANDS = {
     "eval": ("eval:evaluate", "Play games with models or baselines, and score them."),
+    "grade": ("grade:grade", "Grade a run again, with no model, and show its results."),
     "compare": ("compare:compare", "Tell which of two runs or entries played better."),
     "hint": ("hint:hint", "Show the best moves in a position."),
     "review": ("review:review", "Grade one game, guess by guess."),
@@ -56,6 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     notices = _Notices()
     logging.getLogger("sixtries").addHandler(notices)
+    shown, warnings.showwarning = warnings.showwarning, lambda message, *_, **__: complain(message)
     try:
         if tokens[:1] == ["eval"]:
             from sixtries.cli.experiment import expand
@@ -75,6 +78,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         complain(error)
         return UNDONE
     finally:
+        warnings.showwarning = shown
         logging.getLogger("sixtries").removeHandler(notices)
 
 

@@ -1,12 +1,11 @@
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 from sixtries.cli import UNDONE, complain
 from sixtries.cli.eval_options import NO_MODELS, NO_PLAYERS, ModelOptions, PlayerOptions
 from sixtries.cli.options import NO_RULES, NO_TASKS, JsonFlag, RuleOptions, TaskOptions, print_json
+from sixtries.engine import DEFAULT_EFFORT
 from sixtries.lab.evaluate import CONCURRENCY, Evaluation, make_plan
-from sixtries.lab.summary import load_run, save_results
 from sixtries.report.figures import counted
 from sixtries.report.live import Announcer, ProgressBar, Watcher
 from sixtries.report.results import print_results
@@ -33,6 +32,7 @@ def evaluate(
     max_cost: float | None = None,
     max_tokens_total: int | None = None,
     no_grade: bool = False,
+    effort: float = DEFAULT_EFFORT,
     watch: bool = False,
     as_json: JsonFlag = False,
 ) -> int:
@@ -56,6 +56,7 @@ def evaluate(
         max_cost: A cap on the whole run, in US dollars.
         max_tokens_total: A cap on the whole run, in tokens.
         no_grade: Leave out the engine's grades.
+        effort: The work allowed on grading one position; by default 10.
         watch: Show one game at a time, with its board and the model's reasoning.
     """
     plan = make_plan(
@@ -70,7 +71,7 @@ def evaluate(
         Limits(max_rejections, max_steps),
     )
     job = Evaluation(
-        plan, out, 1 if watch else concurrency, max_cost, max_tokens_total, not no_grade
+        plan, out, 1 if watch else concurrency, max_cost, max_tokens_total, not no_grade, effort
     )
     screen = console(stderr=True)
     with ExitStack() as stack:
@@ -82,7 +83,7 @@ def evaluate(
         else:
             observer = stack.enter_context(ProgressBar(screen, len(plan)))
         run = _run(job, observer)
-    return show_run(run, as_json)
+    return _show(run, as_json)
 
 
 def _run(job: Evaluation, observer: Observer) -> Run:
@@ -91,12 +92,10 @@ def _run(job: Evaluation, observer: Observer) -> Run:
     except KeyboardInterrupt:
         if not (job.folder / MANIFEST).exists():
             raise
-        run = replace(load_run(job.folder), stopped="interrupted")
-        save_results(run)
-        return run
+        return job.sum_up("interrupted")
 
 
-def show_run(run: Run, as_json: bool) -> int:
+def _show(run: Run, as_json: bool) -> int:
     if as_json:
         print_json(run.to_json())
     else:

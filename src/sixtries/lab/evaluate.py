@@ -3,15 +3,17 @@
 import asyncio
 from collections.abc import Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
+from sixtries.engine import DEFAULT_EFFORT, Engine
 from sixtries.errors import InputError, check_at_least
 from sixtries.game.variants import Variant
+from sixtries.lab.grading import grade_folder
 from sixtries.lab.roster import PlayerLike, entries_for
 from sixtries.lab.selection import select_tasks
 from sixtries.lab.summary import load_run, save_results
@@ -92,10 +94,12 @@ class Evaluation:
     max_cost: float | None
     max_tokens_total: int | None
     grade: bool
+    effort: float = DEFAULT_EFFORT
 
     def __post_init__(self) -> None:
         check_at_least(1, concurrency=self.concurrency)
         check_at_least(0, max_cost=self.max_cost, max_tokens_total=self.max_tokens_total)
+        Engine(self.plan.tasks[0].variant.rules, effort=self.effort)  # refuses a bad effort now
         self.folder = _new_folder() if self.out is None else Path(self.out).expanduser()
         check_resumable(self.folder, self.plan.manifest())
         for entry in self.plan.entries:
@@ -107,9 +111,12 @@ class Evaluation:
 
     def run(self, observer: Observer) -> Run:
         stopped = _run_to_end(self._play(observer))
-        run = replace(load_run(self.folder), stopped=stopped)
-        save_results(run)
-        return run
+        if self.grade:
+            grade_folder(self.folder, self.effort, observer.grading, unproven_too=False)
+        return self.sum_up(stopped)
+
+    def sum_up(self, stopped: str | None) -> Run:
+        return save_results(replace(load_run(self.folder), stopped=stopped))
 
     async def _play(self, observer: Observer) -> str | None:
         async with AsyncExitStack() as stack:
@@ -136,9 +143,10 @@ def _new_folder() -> Path:
 
 def _run_to_end(job: Coroutine[Any, Any, T]) -> T:
     """`asyncio.run`, also where a loop is running already, as in a notebook."""
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
+    running = None
+    with suppress(RuntimeError):
+        running = asyncio.get_running_loop()
+    if running is None:
         return asyncio.run(job)
     loop = asyncio.new_event_loop()
     task = loop.create_task(job)

@@ -3,8 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
+from sixtries.review.gradebook import read_grades
 from sixtries.review.results import Run, results_of
-from sixtries.review.scorecard import Scorecard
+from sixtries.review.scorecard import Marks, Scorecard
 from sixtries.runs.folder import RunFolder
 from sixtries.runs.lines import write_whole
 
@@ -18,11 +19,16 @@ def load_run(path: str | Path) -> Run:
 
 
 def scorecards(folder: RunFolder) -> list[Scorecard]:
-    variants = folder.manifest.variants
-    return [Scorecard.of(record, variants[record.variant], None) for record in folder.games()]
+    grades, cards = read_grades(folder), []
+    for record in folder.games():
+        graded = grades.get(record.key)
+        marks = Marks.of(graded.game) if graded and graded.is_of(record) else None
+        cards.append(Scorecard.of(record, folder.manifest.variants[record.variant], marks))
+    return cards
 
 
-def save_results(run: Run) -> None:
+def save_results(run: Run) -> Run:
     """A copy for other programs. We never read it: the records are the truth."""
     with suppress(OSError):
         write_whole(run.folder / RESULTS, run.to_json())
+    return run

@@ -2,7 +2,9 @@
 
 from collections.abc import Awaitable, Callable
 
+from sixtries.engine import Engine
 from sixtries.game.board import Board
+from sixtries.players.advice import advice
 from sixtries.players.protocol import RefereedGame
 
 
@@ -22,4 +24,19 @@ async def any_candidate(game: RefereedGame, board: Board) -> str:
     return game.random.choice(board.candidates().words)
 
 
-BASELINES = {"random": Baseline("random", any_candidate)}
+async def most_informative(game: RefereedGame, board: Board) -> str:
+    return await advice(board, Engine.entropy_guess)
+
+
+async def best(game: RefereedGame, board: Board) -> str:
+    return await advice(board, Engine.best_guess)
+
+
+BASELINES = {
+    name: Baseline(name, choose)
+    for name, choose in {
+        "random": any_candidate,
+        "entropy": most_informative,
+        "optimal": best,
+    }.items()
+}

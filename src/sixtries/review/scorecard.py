@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from msgspec import Struct
-
 from sixtries.models.protocol import Usage
+from sixtries.review.grades import GradedGame, Label
 from sixtries.review.protocol_faults import failed_attempts, protocol_faults
 from sixtries.runs.manifest import VariantInfo
 from sixtries.runs.records import GameKey, GameRecord, Outcome
 
 
-class Marks(Struct, frozen=True):
+@dataclass(frozen=True, slots=True)
+class Marks:
     """The engine's view of a game: score = par + loss - luck."""
 
     par: float
@@ -20,6 +20,18 @@ class Marks(Struct, frozen=True):
     best_moves: int
     exact_moves: int
     faults: tuple[str, ...]
+
+    @classmethod
+    def of(cls, game: GradedGame) -> "Marks":
+        return cls(
+            game.par,
+            game.loss,
+            game.luck,
+            moves=len(game.moves),
+            best_moves=sum(move.label is Label.BEST for move in game.moves),
+            exact_moves=sum(move.exact for move in game.moves),
+            faults=tuple(name for move in game.moves for name in move.faults),
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,11 @@
 """Optional tools. They do part of the model's work, so results name them."""
 
+from sixtries.engine import Engine
 from sixtries.game.board import Board
 from sixtries.game.letters import capitals, fold
+from sixtries.players.advice import advice
 from sixtries.players.prompting import candidate_list
-from sixtries.players.toolkit.tool import Tool, tool
+from sixtries.players.toolkit.tool import Tool, ToolError, tool
 
 
 def check_word(board: Board, word: str) -> str:
@@ -25,5 +27,12 @@ def list_candidates(board: Board) -> str:
     return candidate_list(board)
 
 
+async def best_guess(board: Board) -> str:
+    """Ask a solver for the guess that finds the secret soonest on average."""
+    if board.over:
+        raise ToolError("The game is over.")
+    return capitals(await advice(board, Engine.best_guess))
+
+
 def extra_tools() -> dict[str, Tool]:
-    return {each.__name__: tool(each) for each in (check_word, list_candidates)}
+    return {each.__name__: tool(each) for each in (check_word, list_candidates, best_guess)}

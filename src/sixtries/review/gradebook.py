@@ -1,0 +1,39 @@
+"""A run's grades on disk. They are derived, so a file that cannot be read is as good as none."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from msgspec import Struct
+
+from sixtries.errors import InputError
+from sixtries.review.grades import GradedGame
+from sixtries.runs.folder import RunFolder
+from sixtries.runs.lines import read_lines
+from sixtries.runs.records import GameKey, GameRecord
+
+GRADES = "grades.jsonl"
+
+
+class Graded(Struct, frozen=True):
+    entry: str
+    task: str
+    repeat: int
+    engine: int  # its version
+    game: GradedGame
+
+    @property
+    def key(self) -> GameKey:
+        return GameKey(self.entry, self.task, self.repeat)
+
+    def is_of(self, record: GameRecord) -> bool:
+        """False if the game was deleted and played again since."""
+        return tuple((move.guess, move.feedback) for move in self.game.moves) == record.rows
+
+
+def read_grades(folder: RunFolder) -> dict[GameKey, Graded]:
+    return {graded.key: graded for graded in _readable(folder)}
+
+
+def _readable(folder: RunFolder) -> Iterator[Graded]:
+    with suppress(InputError):
+        yield from read_lines(folder.path / GRADES, Graded)
