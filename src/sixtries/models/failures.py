@@ -9,7 +9,10 @@ from sixtries.models.protocol import ContextOverflowError, FatalModelError, Mode
 from sixtries.models.retries import TransientError
 
 # Wordings that pydantic-ai does not sort by itself: llama-server's, and those of gateways.
-_OVERFLOW = re.compile(r"exceed_context_size|exceeds the (available )?context|prompt is too long")
+_OVERFLOW = re.compile(
+    r"exceed_context_size|prompt is too long"
+    r"|exceeds the (available context|context window|maximum number of tokens)"
+)
 _SPENT = re.compile(r"insufficient_quota|spend(ing)?[ _]limit")
 _CURES = {
     ai.ModelAuthenticationError: "check the key",

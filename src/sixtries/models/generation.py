@@ -101,7 +101,7 @@ class Generator:
         self._model.generate(
             input_ids=torch.tensor(tokens, device=self._model.device),
             attention_mask=torch.tensor(mask, device=self._model.device),
-            past_key_values=cache,
+            cache=cache,
             do_sample=False,
             max_new_tokens=max(row.room for row in rows),
             eos_token_id=self._ends,

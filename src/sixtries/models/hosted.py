@@ -80,8 +80,8 @@ class HostedModel:
             if self._client_settings() != settings:
                 return await self._attempt(request, schema)
             raise classify(error, self._endpoint) from None  # the cause may show the key
-        if response.finish_reason == "error" and not response.tool_calls and not response.text:
-            raise TransientError("the provider ended its reply with an error")
+        if response.finish_reason in (None, "error") and not (response.text or response.tool_calls):
+            raise TransientError("the provider sent an error in place of a reply")
         return response
 
     def _connect(self) -> Client:

@@ -36,7 +36,7 @@ class PrefixCache:
             cache = transformers.DynamicCache(config=self._model.config)
         if kept < len(prefix):
             rest = torch.tensor([prefix[kept:]], device=self._model.device)
-            self._model.base_model(input_ids=rest, past_key_values=cache, use_cache=True)
+            self._model.base_model(input_ids=rest, cache=cache, use_cache=True)
             self._known = dict([*self._known.items(), (prefix, copy.deepcopy(cache))][-KEPT:])
         cache.batch_repeat_interleave(len(prompts))
         return len(prefix), cache

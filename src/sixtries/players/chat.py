@@ -18,8 +18,7 @@ class Chat:
         self._settings, self._prompt = settings, prompt
 
     async def start(self, game: RefereedGame) -> Request:
-        rules = Message("system", self._prompt.render("system", await game.board()))
-        return await self._ask(game, [rules], [])
+        return await self._ask(game, [*self._prompt.opening(await game.board())], [])
 
     async def advance(self, game: RefereedGame, reply: Reply) -> Request | None:
         result = await submit(game, read_guess(self._asked, reply, last_line_answer))
@@ -32,6 +31,6 @@ class Chat:
         self, game: RefereedGame, so_far: list[Message], rejections: list[Rejection]
     ) -> Request:
         board = await game.board()
-        turn = Message("user", self._prompt.render("turn", board, rejections))
+        turn = self._prompt.turn(board, rejections)
         self._asked = Request((*so_far, turn), choices=choices(board, self._settings.assist))
         return self._asked

@@ -20,7 +20,7 @@ _LABEL = re.compile(r"[\W_]*(?:(?:my|final|next) )*(?:guess|answer)(?: \d+)?[*_`
 _WRAPPING = re.compile(r"</?[a-z]+>(?=.*</)|</[a-z]+>|\\(?:boxed|text(?:bf|tt)?|math(?:bf|rm))")
 _TRIM = re.compile(r"[^\W_](?:.*[^\W_])?[^\x00-\x7f\u2000-\U0010ffff]*")
 _REMARK = re.compile(r"\s+[(\-–—]|[–—]|[.!]\s|,\s+(?=because|since|as |which|to )")
-_SPELLED = re.compile(r"\w(?:[ ,.\-]{1,3}\w){2,}")
+_SPELLED = re.compile(r"[^\W\d_](?:[ ,.\-]{1,3}[^\W\d_]){2,}")
 _MARKED = re.compile(
     r"\*\*([^*]{1,40})\*\*|__([^_]{1,40})__|`([^`]{1,40})`|[\"“«]([^\"“”«»]{1,40})[\"”»]"
     r"|(?<!\w)['‘]([^'‘’]{1,40})['’](?!\w)"
@@ -49,7 +49,9 @@ def final_answer(reply: Reply) -> str | Rejection:
             break  # it was thinking again when it was cut off
         word = _given_word(rest)
         return word or _unparsable(reply, line, "ANSWER: must be followed by exactly one word")
-    return _unparsable(reply, lines[-1] if lines else "", "there is no line ANSWER: with a word")
+    return _unparsable(
+        reply, lines[-1] if lines else "", "the reply must end with ANSWER: and a word"
+    )
 
 
 def last_line_answer(reply: Reply) -> str | Rejection:
@@ -89,12 +91,13 @@ def _lone_word(text: str) -> str | None:
     word = _bare(text)
     if _SPELLED.fullmatch(word):
         word = "".join(_LETTERS.findall(word))
-    return fold(word) if is_letters(word) else None
+    # Underscores come in pairs as markup, and alone as the gap in a pattern such as CRAN_.
+    return fold(word) if is_letters(word) and text.count("_") % 2 == 0 else None
 
 
 def _given_word(text: str) -> str | None:
     """The word after a label: alone, before a remark, or as in `I choose CRANE`."""
-    head, *remark = _REMARK.split(text.lstrip(" *_`-–—("), maxsplit=1)
+    head, *remark = _REMARK.split(text.lstrip(" *`-–—("), maxsplit=1)
     if remark and re.match(r"\W*(?:or|no|wait|actually)\b", remark[0], re.IGNORECASE):
         return None
     if word := _lone_word(text) or _lone_word(head):

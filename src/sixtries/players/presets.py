@@ -74,7 +74,11 @@ class ModelPlayer:
         self.label = ",".join([preset, *(f"{key}={text}" for key, text in shown.items() if text)])
         self.assists = ([] if now["assist"] is Assist.NONE else [str(now["assist"])]) + names
         every = now | {"tools": names, "prompt": self._prompt.checksum}
-        self.settings = {key: every[key] for key in options_of(preset)}
+        self.settings = {
+            key: str(value) if isinstance(value, str) else value
+            for key, value in every.items()
+            if key in options_of(preset)
+        }
 
     def dialogue(self) -> Dialogue:
         """A fresh Dialogue for one game."""

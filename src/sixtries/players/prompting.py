@@ -17,11 +17,14 @@ from sixtries.game.letters import capitals
 from sixtries.game.lexicon import Lexicon
 from sixtries.game.notation import clue_summary
 from sixtries.game.rules import Rejection, RejectionKind, Rules
+from sixtries.models.protocol import Message
 from sixtries.players.settings import Assist, Settings
 from sixtries.sampling import spread
 
 FOLDER = Path(__file__).parent / "prompts"
+BLOCKS = ("system", "example_turn", "example_reply", "turn")
 MOST_SHOWN = 100  # candidates in one prompt
+_NO_EXAMPLE = "{% endblock %}{% block example_reply %}{% endblock %}"
 # Plurals, which no shipped list has as answers.
 EXAMPLES = "cats notes planes parents pictures questions characters instruments"
 
@@ -39,9 +42,10 @@ def _environment() -> jinja2.Environment:
 
 
 class Prompt:
-    """A level's template, with the blocks `system` (the instructions) and `turn`.
+    """A level's template, in blocks: the instructions, an example exchange, and each turn.
 
-    A user's file replaces the blocks that it defines. A file with no blocks replaces `system`.
+    A user's file replaces the blocks that it defines. A file with no blocks is the instructions,
+    and our example, which might contradict them, is left out.
     """
 
     def __init__(self, level: str, settings: Settings, file: str | Path | None = None) -> None:
@@ -54,11 +58,21 @@ class Prompt:
             self._try_out()
         self.checksum = hashlib.sha256("".join(sources).strip().encode()).hexdigest()[:16]
 
-    def render(
-        self, block: str, board: Board, rejections: Sequence[Rejection] = (), registry: str = ""
-    ) -> str:
+    def opening(self, board: Board, registry: str = "") -> tuple[Message, ...]:
+        """The instructions, then the example as a turn: small models keep no format without one."""
+        known = facts(board, self._settings, registry=registry)
+        system = Message("system", self._render("system", known))
+        if not (example := self._render("example_reply", known)):
+            return (system,)
+        asked = Message("user", self._render("example_turn", known))
+        return system, asked, Message("assistant", example)
+
+    def turn(self, board: Board, rejections: Sequence[Rejection] = ()) -> Message:
+        return Message("user", self._render("turn", facts(board, self._settings, rejections)))
+
+    def _render(self, block: str, known: dict[str, Any]) -> str:
         template = next(each for each in self._templates if block in each.blocks)
-        context = template.new_context(facts(board, self._settings, rejections, registry))
+        context = template.new_context(known)
         try:
             return "".join(template.blocks[block](context)).strip()
         except Exception as error:  # a template is a program, and can raise anything
@@ -69,20 +83,21 @@ class Prompt:
             raise InputError(f"the prompt {self._file} is empty: write the instructions in it")
         try:
             blocks = set(_environment().from_string(source).blocks)
-            whole = source if blocks else f"{{% block system %}}{source}{{% endblock %}}"
+            whole = source if blocks else f"{{% block system %}}{source}{_NO_EXAMPLE}"
             template = _environment().from_string(whole)
         except jinja2.TemplateSyntaxError as error:
             raise InputError(f"{self._file}, line {error.lineno}: {error.message}") from error
-        if strange := blocks - {"system", "turn"}:
-            raise InputError(f"{self._file} has a block {strange.pop()}: name it system or turn")
+        if strange := blocks.difference(BLOCKS):
+            raise InputError(f"{self._file} has a block {min(strange)}: use {', '.join(BLOCKS)}")
         return template
 
     def _try_out(self) -> None:
         """Meet a misspelt name now, and not in the middle of a paid run."""
         start, refused = Board(Rules()), Rejection(RejectionKind.NOT_A_WORD, "zzzzz", "No")
-        for block in ("system", "turn"):
-            self.render(block, start)
-            self.render(block, start.after(Row("crane", "aapap")), [refused])
+        for board in (start, start.after(Row("crane", "aapap"))):
+            self.opening(board)
+            self.turn(board)
+            self.turn(board, [refused])
 
 
 def facts(

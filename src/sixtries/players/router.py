@@ -26,11 +26,10 @@ class Router:
 
     async def start(self, game: RefereedGame) -> Request:
         board = await game.board()
-        system = Message("system", self._prompt.render("system", board, self._rejections))
-        turn = self._prompt.render("turn", board, self._rejections)
+        turn = f"{self._clues}\n\n{self._prompt.turn(board, self._rejections).text}".strip()
         words = choices(board, self._settings.assist)
         self._asked = Request(
-            (system, Message("user", f"{turn}\n\n{self._clues}".strip())),
+            (*self._prompt.opening(board), Message("user", turn)),
             choices=(SHOW_CLUES, *words, GIVE_UP) if words else (),
         )
         return self._asked

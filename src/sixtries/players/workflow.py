@@ -5,7 +5,7 @@ the model never sees its own earlier reasoning.
 """
 
 from sixtries.game.rules import Rejection
-from sixtries.models.protocol import Message, Reply, Request
+from sixtries.models.protocol import Reply, Request
 from sixtries.players.moves import read_guess, submit
 from sixtries.players.parsing import final_answer
 from sixtries.players.prompting import Prompt, choices
@@ -20,9 +20,8 @@ class Workflow:
 
     async def start(self, game: RefereedGame) -> Request:
         board = await game.board()
-        system = Message("system", self._prompt.render("system", board, self._rejections))
-        turn = Message("user", self._prompt.render("turn", board, self._rejections))
-        self._asked = Request((system, turn), choices=choices(board, self._settings.assist))
+        messages = (*self._prompt.opening(board), self._prompt.turn(board, self._rejections))
+        self._asked = Request(messages, choices=choices(board, self._settings.assist))
         return self._asked
 
     async def advance(self, game: RefereedGame, reply: Reply) -> Request | None:

@@ -5,7 +5,6 @@ from typing import Self
 
 from rich import progress as bars
 from rich.console import Console
-from rich.padding import Padding
 
 from sixtries.game.board import Board
 from sixtries.game.letters import capitals
@@ -145,4 +144,4 @@ class Watcher(Announcer):
 
     def _say(self, text: str, style: str = "") -> None:
         if text.strip():
-            self._screen.print(Padding(safe(text.strip(), style), (0, 0, 1, 2), expand=False))
+            self._screen.print(safe(f"{text.strip()}\n", style))

@@ -32,13 +32,14 @@ class Conversation:
     async def request(self, game: RefereedGame) -> Request:
         board, specs = await game.board(), [each.spec for each in self._tools.values()]
         if not self._opening:
-            system = self._prompt.render("system", board, registry=registry(specs))
-            turn = self._prompt.render("turn", board)
-            self._opening = [Message("system", system), Message("user", turn)]
+            self._opening = [
+                *self._prompt.opening(board, registry(specs)),
+                self._prompt.turn(board),
+            ]
         if words := choices(board, self._settings.assist):
             specs[0] = _held_to(specs[0], spread(words, MOST_CHOICES))
-        past = recall(self._opening[1], self._steps, self._settings)
-        return self._style.request([self._opening[0], *past], specs)
+        past = recall(self._opening[-1], self._steps, self._settings)
+        return self._style.request([*self._opening[:-1], *past], specs)
 
     async def act(self, game: RefereedGame, reply: Reply) -> None:
         """Carry out every call in order, and answer each, with an error if need be."""

@@ -1,0 +1,44 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import settings
+
+from sixtries.cli import main
+from sixtries.models import retries
+from sixtries.models.endpoints import ANY_SERVER, PROVIDERS
+from tests.support.stand_in import StandIn
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+pytest_plugins = ["tests.support.real_models", "tests.support.no_skips"]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def isolated(tmp_path_factory):
+    """No test sees the developer's keys or engine cache."""
+    for provider in (*PROVIDERS.values(), ANY_SERVER):
+        for name in (provider.url_variable, *provider.key_variables):
+            os.environ.pop(name, None)
+    os.environ["SIXTRIES_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def stand_in(monkeypatch):
+    """Starts stand-in servers, and shortens the waits between retries."""
+    monkeypatch.setattr(retries, "FIRST_WAIT", 0.001)
+    with ExitStack() as stack:
+        yield lambda *args, **options: stack.enter_context(StandIn(*args, **options))
+
+
+@pytest.fixture
+def sixtries_cli(capsys, monkeypatch, tmp_path):
+    """Runs a command in an empty folder, and gives its exit code, output and error output."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return code, *capsys.readouterr()
+
+    return run

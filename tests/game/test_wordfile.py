@@ -1,0 +1,97 @@
+import contextlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sixtries import InputError
+from sixtries.game.wordfile import read_words
+
+WORDS = ["crane", "slate", "abide"]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def from_text(text, encoding="utf-8", **options):
+        (tmp_path / "words.txt").write_bytes(text.encode(encoding))
+        return read_words(tmp_path / "words.txt", **options)
+
+    return from_text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_any_unicode_encoding(read, encoding):
+    assert read("crane\r\nslate\r\nabide\r\n", encoding) == WORDS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "CRANE\rSlate\rabide",
+        "\n\n  crane \n\n\tslate\xa0\nabide\u200b\n\n",
+        "# my words, all three\ncrane  # the best\n// more\nslate\nabide",
+        "word\ncrane\nslate\nabide",
+        "Words\ncrane\nslate\nabide",
+        "Secret words\ncrane\nslate\nabide",
+        "crane, slate, abide",
+        "crane,\nslate,\nabide,",
+        "crane slate\nabide",
+        "crane;slate;abide;",
+        '"crane"\n"slate"\n"abide"',
+        '["crane", "SLATE",\n"abide"]',
+        '{"words": ["crane", "slate", "abide"], "count": 3}',
+        '[{"n": 1, "word": "crane"}, {"word": "slate"}, {"word": "abide"}]',
+        "date,puzzle,word\n2021-06-19,0,crane\n2021-06-20,1,slate\n2021-06-21,2,abide",
+        "word length;level;word\n5;tough;crane\n5;basic;slate\n5;tough;abide",
+        "#,word\n1,crane\n2,slate\n3,abide",
+        "sep=;\nword;n\ncrane;1\n;\nslate;2\nabide;3",
+        'My list,\n,\nsecret,note\ncrane,"a bird, or a hoist"\nslate,\nabide,stay',
+        "Wort\tAnzahl\ncrane\t10\nslate\t3\nabide\t1",
+        "1,crane\n2,slate\n3,abide",
+        "1. crane\n2. slate\n3. abide",
+        ",word\n0,crane\n1,slate\n2,abide",
+    ],
+)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(read, text):
+    assert read(text) == WORDS
+
+
+def test_a_first_line_that_could_be_either_is_never_dropped_in_silence(read, caplog):
+    assert read("guess\ncrane") == ["guess", "crane"]
+    assert read("words\ncrane") == ["crane"]
+    assert ["as a word" in m for m in caplog.messages] == [True, False]
+    assert read("crane\nwords\nguess") == ["crane", "words", "guess"]
+    assert read("guess,crane\nslate,abide") == ["guess", "crane", "slate", "abide"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("crane\n\nsl4te\nabide", r"line 3: 'sl4te' is not made of letters"),
+        ("cranes\nslate\nabide", r"line 1: 'cranes' has 6 letters, not 5"),
+        ('[\n"crane",\n"slate",\n"cat"]', r"line 4: 'cat' has 3 letters"),
+        ('["crane", null]', r"'<null>' is not made of letters"),
+        ('["crane", "slate"', r"cannot be read as a list: .* line 1"),
+        ('{"answers": ["crane"], "guesses": ["slate"]}', "one array, not 2"),
+        ("n,word\n1,crane\n2\n3,slate", r"line 3: there is no column 2"),
+        ("# nothing\n\n", "holds no words"),
+        ("[" * 100_000, "cannot be read"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_what_cannot_be_used_is_named_with_its_line(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_a_legacy_encoding_is_refused_and_not_guessed(read):
+    with pytest.raises(InputError, match=r"line 2: .* save it as UTF-8"):
+        read("crane\ngröße", "cp1252")
+
+
+@given(st.text('abwords,;\t\n #"[]{}:1\x00', max_size=40))
+def test_any_text_gives_words_or_a_clear_error(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "fuzzed.txt"
+    path.write_text(text)
+    with contextlib.suppress(InputError):
+        assert all(word.isalpha() for word in read_words(path))

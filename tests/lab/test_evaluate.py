@@ -1,0 +1,214 @@
+import asyncio
+import json
+import shutil
+
+import pytest
+
+import sixtries
+from sixtries import FatalModelError, InputError, ModelError, Reply, ScriptedModel, Usage
+from sixtries.runs.folder import locked
+from tests.support.scripts import solve
+
+
+@pytest.fixture
+def run(tmp_path):
+    def evaluate(player=(), model=(), **options):
+        defaults = {"variant": "Wordle-v0", "limit": 12, "out": tmp_path / "run", "grade": False}
+        return sixtries.evaluate(player, model, **defaults | options)
+
+    return evaluate
+
+
+class Solver:
+    """A user's own Model, which pays by the call and can fail from some call on."""
+
+    def __init__(self, good_calls=10**9, failure=None, cost=0.01):
+        self.calls, self._good, self._failure, self._cost = 0, good_calls, failure, cost
+
+    async def complete(self, request):
+        await asyncio.sleep(0)
+        if self.calls >= self._good:
+            raise self._failure
+        self.calls += 1
+        return Reply(solve(request.messages[-1].text), usage=Usage(90, 10, self._cost))
+
+
+def rows(run):
+    return {record.key: record.rows for record in run.games()}
+
+
+def test_the_figures_are_those_of_the_games(run):
+    scripts = {
+        "abide": ["ANSWER: abide"],
+        "crane": ["ANSWER: zzzzz", "ANSWER: slate", "ANSWER: crane"],
+        "gloom": ["ANSWER: slate"] * 6,
+        "heron": ["?"] * 10,
+        "third": [ModelError("down")],
+    }
+    lines = iter([line for script in scripts.values() for line in script])
+    model = ScriptedModel(lambda request: next(lines))
+    (result,) = run(model=model, secrets=list(scripts), concurrency=1).results
+    counts = (result.planned, result.won, result.lost, result.forfeited, result.errored)
+    assert counts == (5, 2, 1, 1, 1) and result.partial
+    assert (result.win_rate, result.mean_score) == (2 / 4, (1 + 2 + 7 + 7) / 4)
+    assert (result.legal_rate, result.distribution) == (9 / 20, {1: 1, 2: 1})
+    assert result.faults == {"unparsable": 10, "not_a_word": 1}
+    assert result.cost is None and result.warnings == ["1 errored: down"]
+
+
+def test_the_run_folder_has_the_promised_fields(run):
+    done = run("random", limit=2, repeats=2)
+    manifest = json.loads((done.folder / "manifest.json").read_text())
+    assert (manifest["format"], manifest["version"]) == (1, sixtries.__version__)
+    games = list(map(json.loads, (done.folder / "games.jsonl").read_text().splitlines()))
+    assert len(games) == 4
+    for game in games:
+        assert {"entry", "task", "player", "repeat", "secret", "outcome", "events"} <= set(game)
+        assert all(marks == sixtries.score(word, game["secret"]) for word, marks in game["rows"])
+
+
+def test_the_seed_fixes_every_random_choice_at_any_concurrency(run, tmp_path):
+    first = rows(run("random", repeats=2))
+    assert first == rows(run("random", repeats=2, concurrency=1, out=tmp_path / "again"))
+    assert first != rows(run("random", repeats=2, seed=1, out=tmp_path / "other"))
+    assert len(set(first.values())) > 20
+
+
+def test_a_reply_is_on_disk_before_it_is_used(run, tmp_path):
+    on_disk = []
+
+    class Checker:
+        async def play(self, game):
+            await game.model.complete(sixtries.Request(()))
+            on_disk.append((tmp_path / "run" / "journal.jsonl").read_text())
+
+    run(Checker, ScriptedModel(["a paid reply"]), limit=1)
+    assert "a paid reply" in on_disk[0]
+
+
+@pytest.mark.parametrize("failure", [FatalModelError("no credit"), ModelError("down")], ids=repr)
+def test_a_resume_ends_as_an_undisturbed_run_and_pays_for_no_call_twice(run, tmp_path, failure):
+    calm = Solver()
+    undisturbed = run(model=calm, out=tmp_path / "calm")
+    first, second, third = Solver(30, failure), Solver(), Solver()
+    broken = run(model=first)
+    assert broken.partial and broken.results[0].cost == pytest.approx(0.30)
+    assert broken.stopped == ("no credit" if isinstance(failure, FatalModelError) else None)
+    resumed = run(model=second)
+    assert rows(resumed) == rows(undisturbed) and not resumed.partial
+    assert first.calls + second.calls == calm.calls
+    assert resumed.results[0].cost == pytest.approx(undisturbed.results[0].cost)
+    run(model=third)
+    assert third.calls == 0
+
+
+def test_a_server_that_stays_down_stops_the_run(run):
+    stopped = run(model=Solver(0, ModelError("down")), limit=50, concurrency=2)
+    assert stopped.stopped == "20 games in a row errored: down"
+    assert stopped.results[0].unplayed >= 29
+
+
+@pytest.mark.parametrize("cut", [1, 2, 40])
+def test_a_torn_last_line_loses_no_game(run, cut):
+    whole = run("random")
+    expected, games = rows(whole), whole.folder / "games.jsonl"
+    games.write_bytes(games.read_bytes()[:-cut])
+    assert sixtries.load_run(whole.folder).results[0].played == (12 if cut == 1 else 11)
+    assert rows(run("random")) == expected
+    assert len([json.loads(line) for line in games.read_text().splitlines()]) == 12
+
+
+def test_a_damaged_line_is_named_and_nothing_is_overwritten(run):
+    games = run("random").folder / "games.jsonl"
+    games.write_bytes(damaged := games.read_bytes().replace(b'"task"', b"task", 1))
+    with pytest.raises(InputError, match="line 1 is damaged"):
+        run("random")
+    assert games.read_bytes() == damaged
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"seed": 1}, r"seed \(was 0, now 1\)"),
+        ({"limit": 3, "repeats": 2}, r"limit \(was 2, now 3\); repeats \(was 1, now 2\)"),
+        ({"split": "train"}, r"split \(was test, now train\)"),
+        ({"max_rejections": 3}, "max-rejections"),
+        ({"variant": sixtries.variant(mode="hard")}, r"mode \(was normal, now hard\)"),
+        ({"variant": sixtries.variant(salt="x")}, "salt"),
+        ({"player": "chat"}, r"player \(was workflow, now chat\)"),
+        ({"player": "workflow,assist=clues"}, r"assist \(was none, now clues\)"),
+        ({"player": ["workflow", "random"]}, "players and models"),
+        ({"model": ScriptedModel([])}, r"model \(was Solver, now scripted\)"),
+    ],
+)
+def test_a_resume_refuses_changed_settings_and_names_them(run, change, named):
+    same = {"player": "workflow", "model": Solver(), "limit": 2}
+    before = (run(**same).folder / "games.jsonl").read_bytes()
+    with pytest.raises(InputError, match=named):
+        run(**same | change)
+    assert (run(**same, concurrency=1).folder / "games.jsonl").read_bytes() == before
+
+
+def test_a_resume_notices_an_edited_prompt_or_other_secrets(run, tmp_path):
+    def again(text, secret):
+        (tmp_path / "prompt.txt").write_text(text)
+        return run(f"workflow,prompt={tmp_path / 'prompt.txt'}", Solver(), secrets=[secret])
+
+    again("Play.", "abide")
+    with pytest.raises(InputError, match=r"prompt \(was"):
+        again("Play well.", "abide")
+    with pytest.raises(InputError, match="secrets"):
+        again("Play.", "gloom")
+
+
+def test_two_processes_cannot_share_a_folder(run, tmp_path):
+    with locked(tmp_path / "run"), pytest.raises(InputError, match="another process"):
+        run("random")
+
+
+def test_a_newer_format_is_refused(run):
+    folder = run("random").folder
+    (folder / "manifest.json").write_text('{"format": 2}')
+    with pytest.raises(InputError, match="upgrade sixtries"):
+        sixtries.load_run(folder)
+
+
+@pytest.mark.parametrize("concurrency", [1, 16, 256])
+@pytest.mark.parametrize("cap", [{"max_cost": 2.0}, {"max_tokens_total": 20_000}], ids=str)
+def test_a_cap_holds_cuts_no_game_short_and_survives_a_resume(run, cap, concurrency):
+    model, options = Solver(), {"split": "test-full", "limit": 300, "concurrency": concurrency}
+    capped = run(["workflow", "random"], model, **options, **cap)
+    paid, free = capped.results
+    assert 190 <= model.calls <= 200 and paid.calls == model.calls
+    assert paid.partial and paid.played + paid.unplayed == 300 and free.played == 300
+    assert capped.stopped.startswith("--max-")
+    run(["workflow", "random"], model, **options, **cap)
+    assert model.calls <= 200
+    assert not run(["workflow", "random"], model, **options).partial
+
+
+def test_a_cap_below_one_game_stops_between_calls(run):
+    model = Solver()
+    assert run(model=model, max_cost=0.025).results[0].played == 0
+    assert 1 <= model.calls <= 2
+
+
+def test_a_cost_cap_is_not_kept_blind(run):
+    model = Solver(cost=None)
+    assert "--price" in run(model=model, max_cost=1).stopped
+    assert model.calls == 1
+
+
+def test_common_truncation_is_warned_of(run):
+    (result,) = run(model=ScriptedModel([Reply(truncated=True)] * 10), limit=1).results
+    assert result.warnings == ["10 of 10 replies were cut off: raise --max-tokens"]
+
+
+async def test_it_works_where_an_event_loop_is_running(run):
+    assert run("random").results[0].played == 12
+
+
+def test_a_run_with_own_lists_opens_anywhere(run, tmp_path):
+    own = sixtries.variant(answers=["слово", "буква", "книга"])
+    moved = shutil.move(run("random", variant=own, split="all").folder, tmp_path / "moved")
+    assert sixtries.runs.folder.RunFolder.open(moved).rules(own.id) == own.rules
