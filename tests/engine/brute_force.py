@@ -31,6 +31,8 @@ class BruteForce:
             return NO_WIN if self.must_win else len(words)
         if len(words) == 1:
             return 1
+        if left == 1:  # one word is found, and each of the others costs a guess and a loss
+            return NO_WIN if self.must_win else 2 * len(words) - 1
         return min(self._play(guess, words, legal, left) for guess in legal)
 
     def _play(self, guess, words, legal, left):

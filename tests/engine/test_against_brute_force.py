@@ -6,7 +6,8 @@ import pytest
 from sixtries.engine import Engine
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row, score
-from sixtries.game.rules import Mode
+from sixtries.game.lexicon import Lexicon, load_lexicon
+from sixtries.game.rules import Mode, Rules
 from tests.engine.brute_force import BruteForce, random_rules
 
 
@@ -29,7 +30,7 @@ def check(rules, must_win, seed):
         assert several[0] == best
         for move in several:
             assert move.total == totals[move.word], (seed, board.rows)
-        for word in list(totals)[::4]:
+        for word in list(totals)[:: len(totals) // 10 + 1]:
             move = engine.evaluate(board, word)
             assert (move.total, move.exact) == (totals[word], True), (seed, board.rows)
         if least is not None and least in [totals[word] for word in board.candidates().words]:
@@ -54,3 +55,10 @@ def test_a_value_past_the_work_limit_is_marked_and_never_too_low(mode):
         assert not move.exact or move.total == min(totals.values())
         inexact += not move.exact
     assert inexact > 10
+
+
+def test_values_agree_on_real_words_in_sets_large_enough_to_be_sieved():
+    rng, nyt = random.Random(0), load_lexicon()
+    answers = rng.sample([word for word in nyt.answers if word.endswith("er")], 45)
+    rules = Rules(Lexicon.of(answers, rng.sample(nyt.guesses, 260)), 3)
+    check(rules, False, 0)

@@ -1,5 +1,4 @@
 import logging
-import sys
 from dataclasses import asdict, replace
 
 from sixtries.cli.engine_options import NO_SEARCH, SearchOptions, Typed, typed_text
@@ -30,7 +29,7 @@ def review(
         rows: The guesses, with their colours or with share text. - reads standard input.
         secret: The answer, in place of the colours.
     """
-    text = typed_text(rows or (() if sys.stdin.isatty() else ("-",)))
+    text = typed_text(rows)
     if shared_from_hard_mode(text) and rules.mode is None and rules.variant is None:
         logging.getLogger("sixtries").warning("The share text has a star: grading in hard mode.")
         rules = replace(rules, mode=Mode.HARD)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 DEFAULT_EFFORT = 10.0
 WORTH_STORING = 0.02  # seconds; a quicker search is as cheap to repeat as to write down
+SAVE_SECONDS = 1  # between saves of a long proof's progress
 STORED_FROM = 12  # candidates; smaller positions are not looked for on disk
 OVERLAP_FROM = 500  # candidates; the parts of a smaller position are valued one by one
 MAX_REMEMBERED = 100_000  # results held in memory for each game
@@ -120,7 +121,9 @@ class Engine:
 
         def report(progress: Progress) -> None:
             nonlocal saved_at
-            if store and (time.monotonic() > saved_at + 1 or progress.done == progress.moves):
+            if store and (
+                time.monotonic() > saved_at + SAVE_SECONDS or progress.done == progress.moves
+            ):
                 store.put(key, astuple(progress))
                 saved_at = time.monotonic()
             if on_progress:
@@ -130,7 +133,7 @@ class Engine:
         moves = self._call(
             lambda: self._solver.best_moves(position, count, float("inf"), resume, report)
         )
-        if store:
+        if store and len(moves) >= len(store.get("best openers") or ()):
             store.put("best openers", [(move.word, move.total) for move in moves])
         return moves
 

@@ -1,5 +1,8 @@
 """How kernels are compiled and cached."""
 
+# Numba's internals are untyped.
+# mypy: disable-error-code="no-untyped-call"
+
 import hashlib
 import logging
 from collections.abc import Callable, Iterator
@@ -10,7 +13,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba import extending
-from numba.core import event
+from numba.core import caching, event
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -34,7 +37,23 @@ def entry(function: F) -> F:
     """A kernel that Python calls. It is cached on disk, with all the kernels that it uses."""
     # Numba would notice a change to the entry's own file only. It names the cache after this.
     function.__qualname__ += "_" + _source_digest()
-    return cast(F, _njit(cache=True, **_OPTIONS)(function))
+    dispatcher = _njit(**_OPTIONS)(function)
+    dispatcher._cache = _QuickCache(function)
+    return cast(F, dispatcher)
+
+
+class _QuickCache(caching.FunctionCache):
+    """Numba's cache, less the loading of its whole compiler (and of SciPy) before each read.
+
+    That is half of a warm `hint`, and code that allocates nothing has no need of it.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return self._load_overload(sig, target_context)
+        except Exception:  # a damaged file can raise anything as it is unpickled
+            self.flush()
+            return None
 
 
 def compile_for(function: Any, *examples: object) -> None:

@@ -1,0 +1,60 @@
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from sixtries.engine.book import game_name
+from sixtries.engine.store import Store
+from sixtries.game.lexicon import load_lexicon
+from sixtries.game.rules import Rules
+
+
+def test_a_value_is_read_back_and_a_missing_one_is_none(cache):
+    assert Store("game").get("key") is None
+    assert not cache.exists()
+    Store("game").put("key", ["crâne", 7])
+    assert Store("game").get("key") == ["crâne", 7]
+    assert Store("other").get("key") is None
+
+
+def test_lists_rules_objective_and_version_each_give_another_file(monkeypatch):
+    variants = [Rules(), Rules(load_lexicon("original")), Rules(max_guesses=5), Rules(mode="hard")]
+    names = {game_name(rules, False) for rules in variants} | {game_name(Rules(), True)}
+    monkeypatch.setattr("sixtries.engine.book.VERSION", -1)
+    assert len(names | {game_name(Rules(), False)}) == 6
+
+
+@pytest.mark.parametrize("damage", [lambda b: b"junk" * 2000, lambda b: b[:5000], lambda b: b""])
+def test_a_damaged_file_is_started_afresh(damage):
+    store = Store("game")
+    store.put("key", 1)
+    store.path.write_bytes(damage(store.path.read_bytes()))
+    assert store.get("key") is None
+    store.put("key", 2)
+    assert store.get("key") == 2
+
+
+def test_a_changed_value_is_not_believed():
+    store = Store("game")
+    store.put("key", 7883)
+    with closing(sqlite3.connect(store.path)) as db, db:
+        db.execute("UPDATE t SET value = '7882'")
+    assert store.get("key") is None
+
+
+def test_a_folder_that_cannot_be_written_keeps_nothing(cache):
+    cache.write_text("a file where the folder should be")
+    Store("game").put("key", 1)
+    assert Store("game").get("key") is None
+
+
+def test_processes_write_at_once_and_lose_nothing():
+    code = (
+        "import sys; from sixtries.engine.store import Store\n"
+        "for n in range(40): Store('game').put(f'{sys.argv[1]} {n}', n)"
+    )
+    writers = [subprocess.Popen([sys.executable, "-c", code, name]) for name in "abc"]
+    assert [writer.wait() for writer in writers] == [0, 0, 0]
+    assert all(Store("game").get(f"{name} {n}") == n for name in "abc" for n in range(40))
