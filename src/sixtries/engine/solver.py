@@ -107,7 +107,7 @@ class Solver:
             len(position.candidates),
             self._table_bytes(position),
         )
-        memory = np.empty(room + 64 * len(words), np.uint8)
+        memory = np.empty(room + 64 * len(words) + (1 << 16), np.uint8)
         listed = np.empty((len(words), 3), np.int64)
         with self._workspace(room) as workspace:
             number, offset = entries.prepare(workspace, words, size, memory, listed)
@@ -154,7 +154,7 @@ class Solver:
     @contextmanager
     def _workspace(self, table: int) -> Iterator[Workspace]:
         """Arrays for one thread, with stack for a chain of tables that starts with this size."""
-        wanted, patterns = 5 * table + (32 << 20), 3**self._length
+        wanted, patterns = 2 * table + (64 << 20), 3**self._length
         try:
             stack = _idle_stacks.pop()
         except IndexError:

@@ -103,7 +103,8 @@ def prepare(w: Workspace, words: Array, height: int, memory: Array, out: Array) 
     s, free = _enter(w)
     table, free = _tabulate(s, start(words), height, words.size, free)
     rows, legal, free = whole(table, free)
-    node, beta = Node(table, rows, height, legal, height, 0 * height), UNBOUNDED + 0 * height
+    zero = 0 * height  # not a literal: see `memory`
+    node, beta = Node(table, rows, height, legal, height, zero), UNBOUNDED + zero
     moves, free = list_moves(s, node, beta, free)
     node, moves, free = narrow(s, node, moves.reaches, beta, _aligned(memory))
     listed = start(out)

@@ -4,6 +4,9 @@ A Numba array is seven machine words and checks every index for being negative. 
 millions of small calls, so it works on bare pointers into arrays that Python owns. Scratch space
 is a stack: a kernel takes what it needs from `free` and passes the rest on, and whatever it took
 is free again when its caller goes on with the older pointer.
+
+Kernels write `x + 0` where a narrow integer is handed on, and a comparison where a constant flag
+would do. Numba compiles a function again for each new type of argument, literals included.
 """
 
 # Numba's extension API is untyped.

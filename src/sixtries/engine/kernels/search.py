@@ -22,6 +22,13 @@ NARROWING_COST = 400  # in words split by a move
 
 
 @inline
+def _fits(s: Search, node: Node, free: Pointer) -> bool:
+    """Whether the stack has room for a table of this position, and for all its scratch lists."""
+    width = node.table.shape[WIDTH]
+    return room(s, free) > bytes_for(s, node.size, width) + 128 * width + (1 << 20)
+
+
+@inline
 def _narrowing_pays(node: Node, moves: Moves, beta: int) -> bool:
     """Whether enough moves remain to be refuted for a table of the position's own to save work."""
     enough = 1 + NARROWING_COST // node.size
@@ -49,7 +56,7 @@ def move_total(s: Search, node: Node, column: int, beta: int, free: Pointer) -> 
         if buckets.stages[b] == EXACT:
             continue
         part = part_of(node, buckets, b, legal_after(s, node, column, buckets, b))
-        if room(s, free) < 4 * bytes_for(s, part.size, part.table.shape[WIDTH]):
+        if not _fits(s, part, free):
             s.meter[WORK_LIMIT] = -1
         if halted(s):
             return beta
