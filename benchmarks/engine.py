@@ -29,9 +29,9 @@ import time
 from doddle import Doddle
 doddle = Doddle(solver_type="entropy")
 doddle("abbey")
-start = time.perf_counter()
+start = time.process_time()
 result = doddle.tree_search("salet")
-print("\\n", result.num_guesses(), time.perf_counter() - start)
+print("\\n", result.num_guesses(), time.process_time() - start)
 """
 
 
@@ -119,7 +119,7 @@ def beside_doddle(python):
     """A whole strategy for the original list that opens with SALET."""
     done = subprocess.run([python, "-c", DODDLE], check=True, capture_output=True, text=True)
     total, seconds = done.stdout.split()[-2:]
-    print(f"{'doddle, tree search':34}salet {total}  {float(seconds):6.2f} s")
+    print(f"{'doddle, tree search':34}salet {total}  {float(seconds):16.2f} CPU s")
     rules = Rules(load_lexicon("original"))
     timed("sixtries, one thread", cold(rules).evaluate, Board(rules), "salet")
 

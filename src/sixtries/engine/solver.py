@@ -76,7 +76,7 @@ class Solver:
             if own.floors[0] <= 2 * size:
                 return (Move(words[own.words[0]], int(own.floors[0]), size, True),)
         root = self._prepare(position)
-        # The floors assume a guess to follow; with none, they only put the candidates first.
+        # A floor assumes that a guess can follow, so it bounds nothing on the last one.
         floors = root.floors if position.left > 1 else np.zeros_like(root.floors)
         ranking = Ranking(floors, root.columns < size, count, resume, on_progress)
         self._search(root, ranking, 0, effort * WORK_PER_EFFORT)
@@ -102,11 +102,9 @@ class Solver:
         return self._vocabulary.words[int(words[sums.argmin()])]
 
     def _prepare(self, position: Position) -> _Root:
-        words, size, room = (
-            position.columns(),
-            len(position.candidates),
-            self._table_bytes(position),
-        )
+        words, size = position.columns(), len(position.candidates)
+        room = self._table_bytes(position)
+        # Before its cells are filled, the table's memory also holds the lists that sort it.
         memory = np.empty(room + 64 * len(words) + (1 << 16), np.uint8)
         listed = np.empty((len(words), 3), np.int64)
         with self._workspace(room) as workspace:
