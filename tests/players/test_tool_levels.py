@@ -43,7 +43,8 @@ def test_the_keypad_tells_nothing_until_the_board_is_read():
         "Done.",
         "Row 1: ZZZZZ -> uuuuu",
         "Done.",
-        "Error: BLIGHT was rejected: Too many letters (it has 6 and must have 5). Nothing was typed.",
+        "Error: BLIGHT was rejected: Too many letters (it has 6 and must have 5). "
+        "Nothing was typed.",
         "The board is empty.",
         "Done.",
         "Row 1: ABIDE -> ccccc",

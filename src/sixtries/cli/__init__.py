@@ -42,6 +42,7 @@ def build(chosen: str = "") -> App:
         version=__version__,
         default_parameter=Parameter(negative=(), show_default=False),
         result_action="return_value",
+        suppress_keyboard_interrupt=False,
     )
     for order, (name, (function, summary)) in enumerate(COMMANDS.items()):
         # A summary spares importing every command to list them, but would hide the docstring.

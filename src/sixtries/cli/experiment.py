@@ -10,6 +10,7 @@ from sixtries.files import read_text
 
 OPTION = "--experiment"
 FILES = ("out", "secrets", "answers", "guesses", "prompt")  # relative to the experiment file
+_NAMED_FILE = re.compile(r"[^+=,]+\.py(?=:)|(?<=,prompt=)[^,]+")
 SWITCHES = ("strategy", "board-summary")
 
 
@@ -50,7 +51,7 @@ def _tokens(name: str, value: object, path: Path) -> Iterator[str]:
         if name in FILES:
             text = _beside(path, text)
         elif name in ("player", "tools"):
-            text = re.sub(r"[^+=,]+\.py(?=:)", lambda file: _beside(path, file[0]), text)
+            text = _NAMED_FILE.sub(lambda file: _beside(path, file[0]), text)
         yield f"--{name}={text}"
 
 

@@ -11,6 +11,7 @@ from sixtries.report.screen import one_line, safe, table
 from sixtries.review.results import Result, Run
 from sixtries.review.tally import Tally
 
+MOST_COLUMNS = 10
 Named = Sequence[tuple[str, Result]]
 
 
@@ -20,7 +21,7 @@ def print_results(screen: Console, run: Run) -> None:
     named = [(result.entry.removesuffix(f"@{model}"), result) for result in run.results]
     if model:
         screen.print(safe(f"Model: {model}", "bold"))
-    for part in (_outcomes(named), _scores(named), _effort(named)):
+    for part in (_outcomes(named), _scores(named), _distribution(named), _effort(named)):
         screen.print()
         screen.print(part)
     screen.print()
@@ -58,15 +59,26 @@ def _scores(named: Named) -> Table:
     graded = any(result.par is not None for _, result in named)
     grades = ["adjusted", "95% CI", "loss", "best"] if graded else []
     made = table("player", "win", "score", *grades)
-    made.add_column("guesses:wins", overflow="fold")
     for name, result in named:
         several = len(result.variants) > 1
         rows = [(f"  {key}", each) for key, each in result.variants.items()] if several else []
         for label, each in [(name, result), *rows]:
             cells = [percent(each.win_rate), number(each.mean_score), *_grades(each)[: len(grades)]]
-            wins = " ".join(f"{used}:{games}" for used, games in each.distribution.items())
-            style = "bold" if several and each is result else ""
-            made.add_row(safe(label), *cells, "" if style else wins or "-", style=style)
+            made.add_row(safe(label), *cells, style="bold" if several and each is result else "")
+    return made
+
+
+def _distribution(named: Named) -> Table:
+    """Games by the guesses that won them, and under X those not won."""
+    used = [guesses for _, result in named for guesses in result.distribution]
+    first = min(used, default=1)
+    shown = range(first, min(max(used, default=0), first + MOST_COLUMNS - 1) + 1)
+    longer = ["more"] * any(guesses not in shown for guesses in used)
+    made = table("won in", *map(str, shown), *longer, "X")
+    for name, result in named:
+        counts = [result.distribution.get(guesses, 0) for guesses in shown]
+        counts += [result.won - sum(counts)] * len(longer)
+        made.add_row(safe(name), *(f"{n:,}" for n in (*counts, result.played - result.won)))
     return made
 
 

@@ -95,14 +95,16 @@ def _graded(played: Sequence[Scorecard]) -> dict[str, Any]:
     def interval(value: Callable[[Marks], float]) -> Interval | None:
         return mean_interval(by_secret(played, lambda card: value(card.marks) if card.marks else 0))
 
-    moves = total(lambda each: each.moves)
+    moves, par = total(lambda each: each.moves), total(lambda each: each.par) / len(marks)
+    # Par differs between variants, but their mix is planned, so it adds no uncertainty.
+    loss_ci = interval(lambda each: each.loss)
     return {
-        "par": total(lambda each: each.par) / len(marks),
+        "par": par,
         "loss_per_game": total(lambda each: each.loss) / len(marks),
         "luck_per_game": total(lambda each: each.luck) / len(marks),
         "luck_ci": interval(lambda each: each.luck),
         "adjusted_score": total(lambda each: each.par + each.loss) / len(marks),
-        "adjusted_score_ci": interval(lambda each: each.par + each.loss),
+        "adjusted_score_ci": loss_ci and (par + max(0.0, loss_ci[0]), par + loss_ci[1]),
         "best_move_rate": ratio(total(lambda each: each.best_moves), moves),
         "exact_rate": ratio(total(lambda each: each.exact_moves), moves),
     }
