@@ -17,6 +17,9 @@ SMOL := HuggingFaceTB/SmolLM2-135M-Instruct
 BASELINES := --player random --player entropy --player optimal
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
+# pip leaves compiling to the first import, which is quicker, as long as the result is kept.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test test-all lint models
 .DELETE_ON_ERROR:
 
@@ -24,10 +27,10 @@ ifndef MODEL
 run: $(VENV)/.local
 	@echo "Playing with $(SMOL) (270 MB, downloaded from huggingface.co on first use)."
 	@$(EVAL) --model hf:$(SMOL) --player workflow --assist none --assist choices $(BASELINES) \
-		--variant Wordle-v0 --limit 5 --temperature 0.7 --max-tokens 24 $(ARGS); \
+		--variant Wordle-v0 --limit 4 --temperature 0.7 --max-tokens 24 $(ARGS); \
 	status=$$?; [ $$status = 2 ] || exit $$status; \
 	echo "The model could not be used, so the baselines play alone."; \
-	$(EVAL) $(BASELINES) --variant Wordle-v0 --limit 5
+	$(EVAL) $(BASELINES) --variant Wordle-v0 --limit 4
 	@printf '\n%s\n%s\n%s\n' "SmolLM2 is tiny, and plays badly. For a stronger model, set its key or start its server:" \
 		"  OPENAI_API_KEY=... make run MODEL=openai:gpt-4.1-mini" "  make run MODEL=ollama:qwen3:8b"
 else

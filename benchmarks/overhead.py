@@ -8,6 +8,7 @@ of its own, so a client's CPU time is its alone. Nothing leaves the machine.
 
 import asyncio
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -92,6 +93,7 @@ def wall_seconds(*arguments: str) -> float:
 
 def main() -> None:
     sys.path.insert(0, str(ROOT))
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     from sixtries.game.variants import STANDARD
     from tests.support.stand_in import StandIn
 

@@ -1,5 +1,7 @@
 """Loading a transformers model from the hub or a folder, with errors that say what to do."""
 
+import logging
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,10 @@ def load_checkpoint(source: str) -> tuple[Any, Any]:
     place = str(folder) if folder.is_dir() else source
     if folder.is_dir() and not (folder / "config.json").is_file():
         raise InputError(f"{source} has no config.json: name a folder that transformers saved")
+    # We say in one line why a download failed, and draw no bars into a log.
+    logging.getLogger("huggingface_hub.utils._http").setLevel(logging.ERROR)
+    if not sys.stderr.isatty():
+        transformers.utils.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     device = torch.accelerator.current_accelerator(check_available=True)
     try:
         config = transformers.AutoConfig.from_pretrained(place, trust_remote_code=False)

@@ -108,7 +108,8 @@ def _notes(result: Result) -> list[Text]:
     if result.assists:
         notes.append(safe(f"assisted by the harness ({', '.join(result.assists)})", "cyan"))
     if result.faults:
-        notes.append(safe(", ".join(f"{count} {name}" for name, count in result.faults.items())))
+        faults = ", ".join(f"{count:,} {name}" for name, count in result.faults.items())
+        notes.append(safe(f"faults: {faults}"))
     if result.exact_rate is not None and result.exact_rate < 1:
         notes.append(
             Text(f"~ the grades of {percent(1 - result.exact_rate)} of moves are not proven")
