@@ -39,6 +39,8 @@ def test_any_unicode_encoding(read, encoding):
         "crane;slate;abide;",
         '"crane"\n"slate"\n"abide"',
         '["crane", "SLATE",\n"abide"]',
+        '// my words\n```json\n["crane", "slate", "abide"]\n```',
+        'word,note\ncrane,"a bird\nor a hoist"\nslate,"no. #2"\nabide,stay',
         '{"words": ["crane", "slate", "abide"], "count": 3}',
         '[{"n": 1, "word": "crane"}, {"word": "slate"}, {"word": "abide"}]',
         "date,puzzle,word\n2021-06-19,0,crane\n2021-06-20,1,slate\n2021-06-21,2,abide",
@@ -68,6 +70,8 @@ def test_a_first_line_that_could_be_either_is_never_dropped_in_silence(read, cap
     ("text", "message"),
     [
         ("crane\n\nsl4te\nabide", r"line 3: 'sl4te' is not made of letters"),
+        ("crane, sl4te", r"line 1: 'sl4te' is not made of letters"),
+        ("crane,slate\n1,abide", r"line 2: '1' is not made of letters"),
         ("cranes\nslate\nabide", r"line 1: 'cranes' has 6 letters, not 5"),
         ('[\n"crane",\n"slate",\n"cat"]', r"line 4: 'cat' has 3 letters"),
         ('["crane", null]', r"'<null>' is not made of letters"),

@@ -16,7 +16,8 @@ from sixtries.game.letters import fold, is_letters
 # A column is found by these names, the first that a file has.
 HEADERS = ("secret", "answer", "solution", "word", "guess", "target")
 _HEADER = re.compile(rf"(?:^|[\W_])({'|'.join(HEADERS)})(?:e?s|list)?(?:$|[\W_])")
-_COMMENT = re.compile(r"(?:^|\s)(?:#(?![,;\t])|//).*")
+# A comment or a code fence. A # inside a quoted cell is neither.
+_COMMENT = re.compile(r"""(?:^|[ \t])(?:#(?![,;\t])|//)(?![^"\n]*"[^"\n]*$).*|^```.*""", re.M)
 _PADDING = " \t\xa0\u200b\u200e\u200f\"'“”‘’"
 _log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ def read_words(
 
     They must have `length` letters, or else as many as most of them have, and meet no `objection`.
     """
-    text = read_text(path)
+    text = _COMMENT.sub("", read_text(path))
     try:
         cells = _json_cells(text) if text.lstrip()[:1] in ("[", "{") else _table_cells(text, path)
     except (json.JSONDecodeError, csv.Error, RecursionError) as error:
@@ -91,26 +92,24 @@ def _table_cells(text: str, path: str | Path) -> list[Cell]:
             break
     # With no header, the words are the one column that is not numbers or dates, or all the cells.
     body = rows[1:] or rows
-    wordy = {i for row in body for i, cell in enumerate(row) if is_letters(cell.text)}
+    wordy = {i for row in body for i, cell in enumerate(row) if any(map(str.isalpha, cell.text))}
     if len(wordy) == 1 and all(sum(bool(cell.text) for cell in row) > 1 for row in body):
         column = wordy.pop()
-        titled = sum(is_letters(cell.text) for cell in rows[0]) > 1
-        return [row[column] for row in rows[titled:] if _holds_word(row, column, path)]
+        titled = len({len(cell.text) for cell in rows[0] if is_letters(cell.text)}) > 1
+        if titled or sum(is_letters(cell.text) for cell in rows[0]) == 1:
+            return [row[column] for row in rows[titled:] if _holds_word(row, column, path)]
     return [cell for row in rows for cell in row if cell.text]
 
 
 def _rows(text: str) -> list[list[Cell]]:
-    lines = [_COMMENT.sub("", line) for line in text.removeprefix("sep=").split("\n")]
+    lines = text.removeprefix("sep=").splitlines(keepends=True)
     counts = {mark: sum(mark in line.strip() for line in lines) for mark in "\t;,|"}
     delimiter = max(counts, key=counts.__getitem__) if any(counts.values()) else None
+    reader = csv.reader(lines, delimiter=delimiter or ",", skipinitialspace=True)
     rows = []
-    for number, line in enumerate(lines, 1):
-        parts = (
-            next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            if delimiter
-            else line.split()
-        )
-        row = [Cell(number, fold(part.strip(_PADDING))) for part in parts]
+    for cells in reader:
+        parts = cells if delimiter else " ".join(cells).split()
+        row = [Cell(reader.line_num, fold(part.strip(_PADDING))) for part in parts]
         if any(cell.text for cell in row):
             rows.append(row)
     # Split at spaces, a header such as "Secret words" would pass for two columns.
