@@ -1,6 +1,6 @@
 """Serve SmolLM2 on loopback with llama.cpp's llama-server, tool calls included.
 
-    python scripts/serve_smollm2.py [135M|360M] [--port 8080]
+    python scripts/serve_smollm2.py [135M|360M] [--port 8080] [--convert-only]
 
 It needs the `dev` and `local` extras, and llama-server on PATH. The first run downloads the model
 and converts it, since packaged builds of llama.cpp have no converter. SmolLM2's own chat template
@@ -21,8 +21,7 @@ from huggingface_hub import snapshot_download
 HERE = Path(__file__).resolve().parent
 
 
-def server_command(size: str, port: int) -> list[str]:
-    """One request at a time: on a small CPU, several at once are slower in all."""
+def gguf_file(size: str) -> Path:
     model = HERE.parent / ".cache" / f"smollm2-{size}-q8.gguf"
     if not model.exists():
         name = f"HuggingFaceTB/SmolLM2-{size}-Instruct"
@@ -30,8 +29,20 @@ def server_command(size: str, port: int) -> list[str]:
         model.parent.mkdir(exist_ok=True)
         convert(Path(source), model.with_suffix(".part"))
         model.with_suffix(".part").replace(model)
+    return model
+
+
+def server_command(size: str, port: int) -> list[str]:
+    """One request at a time: on a small CPU, several at once are slower in all."""
     return [
-        *("llama-server", "--model", str(model), "--alias", f"smollm2-{size}", "--offline"),
+        *(
+            "llama-server",
+            "--model",
+            str(gguf_file(size)),
+            "--alias",
+            f"smollm2-{size}",
+            "--offline",
+        ),
         *("--host", "127.0.0.1", "--port", str(port)),
         *("--ctx-size", "4096", "--parallel", "1"),
         *("--jinja", "--chat-template-file", str(HERE / "smollm2_tools.jinja")),
@@ -114,7 +125,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Serve SmolLM2 on loopback with llama-server.")
     parser.add_argument("size", nargs="?", choices=["135M", "360M"], default="135M")
     parser.add_argument("--port", type=int, default=8080)
+    parser.add_argument("--convert-only", action="store_true", help="only write the GGUF file")
     options = parser.parse_args()
+    if options.convert_only:
+        print(gguf_file(options.size))
+        raise SystemExit
     if shutil.which("llama-server") is None:
         parser.error("llama-server is not on PATH: install llama.cpp")
     raise SystemExit(subprocess.call(server_command(options.size, options.port)))

@@ -62,6 +62,11 @@ class Quitter:
         await game.guess("zzzzz")
 
 
+class Crasher:
+    async def play(self, game):
+        raise KeyError
+
+
 def test_compare_takes_entries_of_one_run_or_two_runs(sixtries_cli):
     secrets = [task.secret for task in sixtries.tasks("test", "Wordle-v0")]
     sixtries.evaluate(["random", Quitter], secrets=secrets[:20], repeats=2, grade=False, out="a")
@@ -76,6 +81,12 @@ def test_compare_takes_entries_of_one_run_or_two_runs(sixtries_cli):
     (found,) = json.loads(sixtries_cli("compare", "a", "b", "--json")[1])["comparisons"]
     assert (found["a"], found["b"], found["games"]) == ("a:random", "b:random", 15)
     assert found["verdict"] == "cannot_tell" and "more games" in found["sentence"]
+
+    sixtries.evaluate(["random", "entropy", Crasher], secrets=secrets[:4], grade=False, out="c")
+    _, out, err = sixtries_cli("compare", "a", "c", "--json")
+    pairs = [(each["a"], each["b"]) for each in json.loads(out)["comparisons"]]
+    assert pairs == [("a:random", "c:random"), ("a:Quitter", "c:entropy")]
+    assert "Crasher has no played games" in err
 
     sixtries.evaluate("random", variant=sixtries.variant(mode="hard"), grade=False, out="hard")
     for arguments, cause in [

@@ -187,6 +187,59 @@ def test_a_cap_holds_cuts_no_game_short_and_survives_a_resume(run, cap, concurre
     assert not run(["workflow", "random"], model, **options).partial
 
 
+def test_one_cheap_first_game_does_not_open_the_floodgates(run):
+    class Dearer(Solver):
+        async def complete(self, request):
+            self._cost = 1.0 if self.calls else 0.01
+            return await super().complete(request)
+
+    secrets = ["crane", *(task.secret for task in sixtries.tasks("test", "Wordle-v0"))]
+    (result,) = run(model=Dearer(), secrets=secrets, limit=None, max_cost=10).results
+    assert result.cost <= 10 and result.played >= 2
+
+
+def test_a_resume_gets_past_games_that_always_error(run):
+    class Fussy:
+        stop_at = 100
+
+        async def play(self, game):
+            Fussy.stop_at -= 1
+            if Fussy.stop_at == 0:
+                raise InputError("enough")
+            if game.random.random() < 0.4:
+                raise ValueError("not this one")
+
+    with pytest.raises(InputError):
+        run(Fussy, split="all", limit=150)
+    (result,) = run(Fussy, split="all", limit=150).results
+    assert result.errored > 40 and result.unplayed == 0
+
+
+def test_a_price_given_on_resume_covers_the_earlier_calls(run, stand_in):
+    server = stand_in()
+
+    def model(**settings):
+        return sixtries.open_model("m", base_url=server.url, **settings)
+
+    assert run(model=model(), max_tokens_total=2000).results[0].played == 2
+    assert run(model=model(price=(1000, 0)), max_cost=3).results[0].played == 4
+
+
+def test_a_resume_notices_a_rewritten_tool(run):
+    def first():
+        """Help."""
+        return "a"
+
+    def second():
+        """Help."""
+        return "b"
+
+    second.__name__ = "first"
+    run(sixtries.player("tools", tools=[first]), Solver(), limit=1, max_steps=1)
+    with pytest.raises(InputError, match=r"tools \(was"):
+        run(sixtries.player("tools", tools=[second]), Solver(), limit=1, max_steps=1)
+
+
 def test_a_cap_below_one_game_stops_between_calls(run):
     model = Solver()
     assert run(model=model, max_cost=0.025).results[0].played == 0

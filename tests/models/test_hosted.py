@@ -188,6 +188,8 @@ async def test_waits_grow_with_jitter_on_top_of_retry_after(monkeypatch):
     [
         Fail(429, error("Provider says no", code="insufficient_quota", type="insufficient_quota")),
         Fail(429, error("Provider says no: you have reached your spend limit")),
+        Fail(400, error("Provider says no: API key not valid")),
+        Fail(400, error("Provider says no: x is not a valid model ID")),
         *(Fail(status, error("Provider says no")) for status in (401, 402, 403, 404)),
     ],
     ids=str,
@@ -232,11 +234,34 @@ async def test_cost_is_the_list_price_or_the_given_one_or_unknown(stand_in, name
     ("name", "sent"), [(OPENAI, 500), (CLAUDE, 250), (GEMINI, 80), ("local", 600)]
 )
 async def test_choices_go_as_an_enum_and_a_cut_is_recorded(stand_in, name, sent):
-    server, words = stand_in(), tuple(f"choice{i}" for i in range(600))
+    server, words = stand_in([Say('{"guess": "choice0"}')]), tuple(f"choice{i}" for i in range(600))
     reply = await ask(server, name, Request(HELLO.messages, choices=words))
     body = json.dumps(server.bodies[0])
     assert '"enum"' in body and sum(f'"{word}"' in body for word in words) == sent
     assert reply.dropped == ((f"choices beyond {sent}",) if sent < 600 else ())
+
+
+async def test_a_server_that_ignores_the_choices_is_found_out(stand_in):
+    server = stand_in([Say('{"guess": "xylyl"}')])
+    reply = await ask(server, request=Request(HELLO.messages, choices=("crane",)))
+    assert reply.dropped == ("choices (the server did not hold the decoding)",)
+
+
+@pytest.mark.parametrize(
+    ("name", "obeyed"),
+    [(OPENAI, True), (CLAUDE, True), (GEMINI, False), ("openai:o3", False), ("ollama:q", True)],
+)
+async def test_thinking_is_turned_off_or_that_is_recorded_as_dropped(stand_in, name, obeyed):
+    server = stand_in()
+    reply = await ask(server, name, reasoning_effort="none")
+    assert reply.dropped == (() if obeyed else ("reasoning_effort",))
+    assert name != "ollama:q" or server.bodies[0]["reasoning_effort"] == "none"
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_a_model_outlives_its_event_loop(stand_in):
+    model = open_model("local", base_url=stand_in().url, retries=0)
+    assert asyncio.run(model.complete(HELLO)) == asyncio.run(model.complete(HELLO))
 
 
 async def test_more_than_100_calls_can_be_in_flight(stand_in):

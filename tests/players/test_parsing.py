@@ -37,6 +37,9 @@ def test_reply_cases(case):
         "ANSWER: **CRANE** - a good opener",
         "ANSWER: crane. It tests the vowels.",
         "ANSWER: My guess is CRANE",
+        "ANSWER: CRANE because it is good",
+        "ANSWER: crane, a good opener",
+        "Therefore, my answer: CRANE\nGood luck!",
         "ANSWER:\n\n```text\ncrane\n```",
         "ANSWER: crane\nGood luck to me!",
         "ANSWER: crane\nThis narrows down the answer: nicely\nDone.",
@@ -58,6 +61,10 @@ def test_a_clear_final_answer_is_played(text):
         "ANSWER: crane/slate",
         "ANSWER: CRANE (or SLATE)",
         "ANSWER: not CRANE",
+        "ANSWER: Sorry! I meant crane",
+        "ANSWER: First (and best) guess is crane",
+        "ANSWER: maybe, since I am unsure, CRANE",
+        "I will not use this answer: crane",
         "ANSWER: maybe something else",
         "ANSWER: cr4ne",
         "ANSWER: CRAN_",
@@ -79,6 +86,7 @@ def test_an_unclear_final_answer_is_not_guessed_at(text):
         "SLATE is out.\ncrane",
         "```\nCRANE\n```",
         "Guess: crane",
+        "CRANE?",
         "**Guess 3:** crane",
         "I'll go with 'crane', as it's common.",
         "Keeping A and E, I try CRANE",
@@ -93,7 +101,14 @@ def test_a_clear_last_line_is_played(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["CRANE\nLet me know how it went", "CRANE or **slate**", "Maybe crane then", "C R _ N E"],
+    [
+        "CRANE\nLet me know how it went",
+        "CRANE or **slate**",
+        "Maybe crane then",
+        "**Guess:**",
+        "CRANE\nReady?",
+        "C R _ N E",
+    ],
 )
 def test_an_unclear_last_line_is_not_guessed_at(text):
     assert last_line_answer(Reply(text)).kind == "unparsable"

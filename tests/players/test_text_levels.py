@@ -57,7 +57,7 @@ def test_the_router_can_ask_for_the_clues_at_no_cost():
 
 @pytest.mark.parametrize("words", ["GIVE UP", "Too hard.\nI give up.", "ANSWER: GIVE UP"])
 def test_the_router_can_give_up(words):
-    record, _ = play("router", ["I will not GIVE UP.\nANSWER: crane", words])
+    record, _ = play("router", ["ANSWER: crane\nOr else:\n- GIVE UP", words])
     assert (record.outcome, record.ending, len(record.rows)) == ("forfeited", "gave_up", 1)
 
 

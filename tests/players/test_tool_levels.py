@@ -154,7 +154,7 @@ class Side(Enum):
 
 
 @tool
-async def share(board, of: int, side: Side = Side.LEFT) -> dict:
+async def share(game, board, of: int, side: Side = Side.LEFT) -> dict:
     """Divide the guesses left.
 
     Args:

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sixtries import ContextOverflowError, ModelError, Reply, ToolCall
+from sixtries.review.protocol_faults import failed_attempts
 from tests.support.scripts import as_json, call, faults, play, together
 
 READ, CLEAR = call("read_game_board"), call("clear_word")
@@ -55,6 +56,9 @@ DIAGNOSES = [
     ("agent", [*WIN[:2], click("crane"), WON], [("played_on_after_end", 3)]),
     ("agent", [*SIX_MISSES, click("abide"), LOST], [("played_on_after_end", 13)]),
     ("tools", [together(guess("abide"), guess("crane"))], [("played_on_after_end", 1)]),
+    ("agent", [*WIN[:2], together(WON, click("crane"))], [("played_on_after_end", 3)]),
+    ("agent-json", [JSON_WIN[0].text + JSON_WIN[1].text, *JSON_WIN], [("bad_json", 1)]),
+    ("agent-json", [JSON_WIN[0].text + ' for {"result": ...}', *JSON_WIN[1:]], []),
     ("agent", [*SIX_MISSES, WON], [("false_claim", 13)]),
     ("agent", [click("crane"), READ, WON], [("false_claim", 3)]),
     ("agent", [*WIN[:2], LOST], [("false_claim", 3)]),
@@ -102,6 +106,11 @@ def test_a_faultless_tool_user_gets_no_fault_under_any_settings(calling, memory,
         spoken = script if calling == "native" else list(map(as_json, script))
         record, _ = play(f"{player},calling={calling},memory={memory},context={context}", spoken)
         assert (record.outcome, faults(record)) == (outcome, [])
+
+
+def test_only_what_might_have_been_a_guess_counts_against_the_legal_rate():
+    script = ["Hm.", click(1), call("clear_word", row=1), *WIN[:2], "I won!", WON]
+    assert failed_attempts(play("agent", script)[0]) == 2
 
 
 def test_reading_in_the_same_reply_as_the_click_is_no_fault():

@@ -140,9 +140,11 @@ def _is_header(row: list[Cell], column: int, below: list[list[Cell]], path: str 
     labels = [cell.text for cell in row if cell.text]
     if any(len(text) != length and any(map(str.isalpha, text)) for text in labels):
         return True
-    if len(labels) > 1:
-        return False
-    header = name.text == "word" or name.text not in HEADERS
+    if any(
+        cell.text and not is_letters(cell.text) for other in below for cell in other[: len(row)]
+    ):
+        return len(labels) > 1 or name.text not in HEADERS
+    header = column == 0 and (name.text == "word" or name.text not in HEADERS)
     taken = "a header, and left out" if header else "a word; if it is a header, put # before it"
     _log.warning("%s, line %d: %r is read as %s", path, name.line, name.text, taken)
     return header

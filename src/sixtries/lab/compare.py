@@ -1,5 +1,6 @@
 """Comparing two runs, or the entries of one."""
 
+import logging
 from itertools import combinations
 from pathlib import Path
 
@@ -16,13 +17,15 @@ Named = str | Path
 def compare(a: Named, b: Named | None = None) -> list[Comparison]:
     """Compare on common tasks. Each side is a run folder, or `FOLDER:ENTRY`.
 
-    One folder alone gives every pair of its entries. Two give the entries of the same name, or
-    failing that every pair across them. A unique part of an entry's name is enough.
+    One folder alone gives every pair of its entries. Two give the entries of the same name, and
+    every pair of the others across them. A unique part of an entry's name is enough.
     """
     folder, left = _sides(a)
     if b is None:
         if len(left) < 2:
-            raise InputError(f"{a} has one entry: name a second run to compare it with")
+            raise InputError(
+                f"{a} has only one entry that played: name a second run to compare it with"
+            )
         return compare_sides(list(combinations(left, 2)))
     other, right = _sides(b)
     pairs = [(x, y) for x in left for y in right]
@@ -30,7 +33,8 @@ def compare(a: Named, b: Named | None = None) -> list[Comparison]:
         if not (pairs := [(x, y) for x, y in pairs if x.name != y.name]):
             raise InputError("both sides are the same entry: name two, as FOLDER:ENTRY")
         return compare_sides(pairs)
-    pairs = [(x, y) for x, y in pairs if x.name == y.name] or pairs
+    both = {x.name for x in left} & {y.name for y in right}
+    pairs = [(x, y) for x, y in pairs if x.name == y.name or not both & {x.name, y.name}]
     return compare_sides([(_in(folder, x), _in(other, y)) for x, y in pairs])
 
 
@@ -48,8 +52,13 @@ def _sides(named: Named) -> tuple[Path, list[Side]]:
     sides = []
     for name in _matching(list(folder.manifest.entries), text[cut + 1 :]):
         own = [card for card in cards if card.key.entry == name]
+        if not any(card.played for card in own):
+            logging.getLogger("sixtries").warning("%s has no played games, and is left out", name)
+            continue
         trusted = settings.drawn_evenly and not luck_is_suspect(tally(own, len(own), 1))
         sides.append(Side(name, own, settings.repeats, trusted))
+    if not sides:
+        raise InputError(f"{text} has no played games: resume its run first")
     return folder.path, sides
 
 

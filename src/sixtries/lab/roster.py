@@ -47,15 +47,17 @@ def player_grid(names: Sequence[str], grid: Mapping[str, Sequence[Any]]) -> list
     """Each player under every combination of the settings that it has."""
     players, unused = [], set(grid)
     for name in names:
-        preset = name.partition(",")[0]
-        axes = [axis for axis in grid if preset in PRESETS and axis in options_of(preset)]
+        preset, fixed = _split(name) if name.partition(",")[0] in PRESETS else ("", {})
+        axes = [a for a in grid if preset and a in options_of(preset) and a not in fixed]
         unused -= set(axes)
         for values in product(*(grid[axis] for axis in axes)):
             players.append(player(name, **dict(zip(axes, values, strict=True))))
     if unused:
         axis = min(unused)
         takers = ", ".join(preset for preset in PRESETS if axis in options_of(preset))
-        raise InputError(f"--{axis.replace('_', '-')} needs --model and a player among {takers}")
+        raise InputError(
+            f"--{axis.replace('_', '-')} needs --model, and one of {takers} with it unset"
+        )
     return players
 
 

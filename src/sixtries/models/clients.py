@@ -69,7 +69,9 @@ def _openai_like(endpoint: Endpoint, name: str, http: httpx2.AsyncClient) -> Mod
         case "openrouter":
             return OpenRouterModel(name, provider=OpenRouterProvider(openai_client=sdk))
         case "ollama":
-            return OllamaModel(name, provider=OllamaProvider(openai_client=sdk))
+            # Any model may think: Ollama refuses an effort for one that does not.
+            thinks = OpenAIModelProfile(supports_thinking=True)
+            return OllamaModel(name, provider=OllamaProvider(openai_client=sdk), profile=thinks)
     # A local server's model can have any name, so nothing is guessed from it.
     profile = OpenAIModelProfile(
         supports_json_schema_output=True,

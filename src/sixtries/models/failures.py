@@ -13,13 +13,17 @@ _OVERFLOW = re.compile(
     r"exceed_context_size|prompt is too long"
     r"|exceeds the (available context|context window|maximum number of tokens)"
 )
-_SPENT = re.compile(r"insufficient_quota|spend(ing)?[ _]limit")
-_CURES = {
-    ai.ModelAuthenticationError: "check the key",
-    ai.ModelQuotaExceededError: "add credit or raise the limit",
-    ai.ModelNotFoundError: "check the model's name and the base URL",
-    ai.UserError: "use another model or setting",
-}
+# Final failures by their type, or by their words where they come under another status.
+_FINAL = [
+    (ai.ModelAuthenticationError, "api key not valid", "check the key"),
+    (
+        ai.ModelQuotaExceededError,
+        "insufficient_quota|spend(ing)?[ _]limit",
+        "add credit or raise the limit",
+    ),
+    (ai.ModelNotFoundError, "not a valid model", "check the model's name and the base URL"),
+    (ai.UserError, "does not support tools", "use another model or setting"),
+]
 
 
 def classify(error: Exception, endpoint: Endpoint) -> Exception:
@@ -30,8 +34,8 @@ def classify(error: Exception, endpoint: Endpoint) -> Exception:
     whole = str(error).lower()
     if isinstance(error, ai.ModelContextWindowExceededError) or _OVERFLOW.search(whole):
         return ContextOverflowError(message)
-    for kind, cure in _CURES.items():
-        if isinstance(error, kind) or (kind is ai.ModelQuotaExceededError and _SPENT.search(whole)):
+    for kind, words, cure in _FINAL:
+        if isinstance(error, kind) or re.search(words, whole):
             return FatalModelError(f"{message} ({cure})")
     if status and 400 <= status < 500 and status not in (408, 409, 429):
         return ModelError(message)

@@ -28,6 +28,7 @@ _SENT_AS = {
     "temperature": re.compile(rb'"temperature":'),
     "reasoning_effort": re.compile(rb'"(reasoning(_effort)?|thinking(Config)?)":'),
 }
+_THINKING_OFF = re.compile(rb'": ?"(none|disabled)"|"enabled": ?false|[bB]udget": ?0\b')
 _REFUSED_AS = {"temperature": "temperature", "reasoning_effort": "reasoning.effort|thinking"}
 _UNSUPPORTED = re.compile(r"unsupported|not support|unrecognized|not permitted|deprecated")
 
@@ -40,7 +41,9 @@ class HostedModel:
         self._id, self._endpoint = name, endpoint
         self._http: httpx2.AsyncClient | None = None
         self._client: Client | None = None
-        self._dropped: set[str] = set()
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._dropped: set[str] = set()  # by the client or the server
+        self._refused: set[str] = set()  # by the server, and so no longer sent
         self._renamed_limit = False
         self._listed = self._has_list_price()
         self.priced = self._listed or settings.price is not None
@@ -59,8 +62,13 @@ class HostedModel:
         choices = spread(request.choices, self._endpoint.most_choices)
         schema = _one_of(choices) if choices else request.schema
         response = await with_retries(lambda: self._attempt(request, schema), self.settings.retries)
-        cut = [f"choices beyond {len(choices)}"] if len(choices) < len(request.choices) else []
-        return wire.reply(response, self._cost(response), (*sorted(self._dropped), *cut))
+        dropped, said = sorted(self._dropped), (response.text or "").lower()
+        if len(choices) < len(request.choices):
+            dropped.append(f"choices beyond {len(choices)}")
+        if choices and response.finish_reason != "length":
+            held = any(f'"{choice.lower()}"' in said for choice in choices) or "\\u" in said
+            dropped += [] if held else ["choices (the server did not hold the decoding)"]
+        return wire.reply(response, self._cost(response), tuple(dropped))
 
     async def _attempt(self, request: Request, schema: Json | None) -> ModelResponse:
         client, settings = self._connect(), self._client_settings()
@@ -86,7 +94,9 @@ class HostedModel:
         return response
 
     def _connect(self) -> Client:
-        if self._client is None:
+        # Connections belong to the event loop that opened them.
+        if self._client is None or self._loop is not asyncio.get_running_loop():
+            self._loop = asyncio.get_running_loop()
             # We record what was dropped, so the client need not warn of it on every run.
             warnings.filterwarnings("ignore", "Sampling parameters", module="pydantic_ai")
             # On aiohttp a call takes a quarter less CPU than on httpx's own transport.
@@ -101,10 +111,10 @@ class HostedModel:
 
     def _client_settings(self) -> ClientSettings:
         ours, theirs = self.settings, ClientSettings()
-        if ours.temperature is not None and "temperature" not in self._dropped:
+        if ours.temperature is not None and "temperature" not in self._refused:
             theirs["temperature"] = ours.temperature
-        if ours.reasoning_effort is not None and "reasoning_effort" not in self._dropped:
-            theirs["thinking"] = False if ours.reasoning_effort == "none" else ours.reasoning_effort
+        if (effort := ours.reasoning_effort) and "reasoning_effort" not in self._refused:
+            theirs["thinking"] = False if effort == "none" else effort
         if ours.max_tokens is not None and self._renamed_limit:
             theirs["extra_body"] = {"max_completion_tokens": ours.max_tokens}
         elif ours.max_tokens is not None:
@@ -114,7 +124,13 @@ class HostedModel:
     async def _note_dropped(self, sent: httpx2.Request) -> None:
         """The client leaves out some settings without a word, so look at what really goes out."""
         for name, key in _SENT_AS.items():
-            if getattr(self.settings, name) not in (None, "none") and not key.search(sent.content):
+            value, found = getattr(self.settings, name), key.search(sent.content)
+            if (
+                value == "none"
+            ):  # to say nothing is fine, since it is how some are told not to think
+                if found and not _THINKING_OFF.search(sent.content):
+                    self._dropped.add(name)
+            elif value is not None and not found:
                 self._dropped.add(name)
 
     def _learn_from(self, error: Exception) -> None:
@@ -125,7 +141,8 @@ class HostedModel:
         self._renamed_limit |= "max_completion_tokens" in said
         for name, words in _REFUSED_AS.items():
             if getattr(self.settings, name) is not None and re.search(words, said):
-                self._dropped.add(name)
+                self._refused.add(name)
+        self._dropped |= self._refused
 
     def _has_list_price(self) -> bool:
         if self._endpoint.provider not in PROVIDERS or self._endpoint.provider == "ollama":

@@ -19,7 +19,15 @@ _ANSWER = re.compile(r"(?<![^\W_])answer[*_` ]{0,6}[:：]", re.IGNORECASE)
 _LABEL = re.compile(r"[\W_]*(?:(?:my|final|next) )*(?:guess|answer)(?: \d+)?[*_` ]*[:：]", re.I)
 _WRAPPING = re.compile(r"</?[a-z]+>(?=.*</)|</[a-z]+>|\\(?:boxed|text(?:bf|tt)?|math(?:bf|rm))")
 _TRIM = re.compile(r"[^\W_](?:.*[^\W_])?[^\x00-\x7f\u2000-\U0010ffff]*")
-_REMARK = re.compile(r"\s+[(\-–—]|[–—]|[.!]\s|,\s+(?=because|since|as |which|to )")
+_OWN = re.compile(r"\b(?:my|final)[*_ ]+$", re.IGNORECASE)
+_REMARK = re.compile(
+    r"\s+(?=\([^()]*\)\W*$)|\s+-|[–—]|[.!]\s"
+    r"|,?\s+(?=(?:because|since|as|which) )|,\s+(?=(?:an?|to) )"
+)
+_SECOND_THOUGHT = re.compile(
+    r"^\W*(?:or|no|wait|actually)\b|\b(?:meant?|instead|rather|(?:guess|answer) is)\b",
+    re.IGNORECASE,
+)
 _SPELLED = re.compile(r"[^\W\d_](?:[ ,.\-]{1,3}[^\W\d_]){2,}")
 _MARKED = re.compile(
     r"\*\*([^*]{1,40})\*\*|__([^_]{1,40})__|`([^`]{1,40})`|[\"“«]([^\"“”«»]{1,40})[\"”»]"
@@ -38,7 +46,9 @@ def final_answer(reply: Reply) -> str | Rejection:
         markers = [
             found
             for found in _ANSWER.finditer(line)
-            if last or found[0].isupper() or _LABEL.fullmatch(line[: found.end()])
+            if found[0].isupper()
+            or _LABEL.fullmatch(line[: found.end()])
+            or _OWN.search(line[max(0, found.start() - 12) : found.start()])
         ]
         if not markers:
             continue
@@ -58,8 +68,12 @@ def last_line_answer(reply: Reply) -> str | Rejection:
     """The word alone on the last line, or the one word there in quotes, bold or capitals."""
     line = (answer_lines(reply) or [""])[-1]
     label = _LABEL.match(line)
-    labelled = _given_word(line[label.end() :]) if label else None
-    word = None if reply.truncated else _lone_word(line) or labelled or _marked_word(line)
+    if reply.truncated:
+        word = None
+    elif label:
+        word = _given_word(line[label.end() :]) or _marked_word(line[label.end() :])
+    else:  # "Ready?" and "Next:" stand alone too, but are no guesses
+        word = (None if line.endswith(("?", ":")) else _lone_word(line)) or _marked_word(line)
     return word or _unparsable(reply, line, "the last line must hold exactly one word")
 
 
@@ -98,9 +112,13 @@ def _lone_word(text: str) -> str | None:
 def _given_word(text: str) -> str | None:
     """The word after a label: alone, before a remark, or as in `I choose CRANE`."""
     head, *remark = _REMARK.split(text.lstrip(" *`-–—("), maxsplit=1)
-    if remark and re.match(r"\W*(?:or|no|wait|actually)\b", remark[0], re.IGNORECASE):
+    if word := _lone_word(text):
+        return word
+    if remark and (
+        _SECOND_THOUGHT.search(remark[0]) or _marked_words(remark[0]) - {_lone_word(head)}
+    ):
         return None
-    if word := _lone_word(text) or _lone_word(head):
+    if word := _lone_word(head):
         return word
     lead = _CAN_BE_NAMED.match(head)
     named = _lone_word(head[lead.end() :]) if lead else None
@@ -108,11 +126,15 @@ def _given_word(text: str) -> str | None:
 
 
 def _marked_word(line: str) -> str | None:
+    words = _marked_words(line)
+    return words.pop() if len(words) == 1 else None
+
+
+def _marked_words(line: str) -> set[str]:
     marked = [_lone_word(found[found.lastindex or 0]) for found in _MARKED.finditer(line)]
     marked += [fold(word) for word in _LETTERS.findall(line) if word.isupper()]
     # Single letters and endings such as "ER" are clues under discussion, not guesses.
-    words = {word for word in marked if word and len(word) > 3}
-    return words.pop() if len(words) == 1 else None
+    return {word for word in marked if word and len(word) > 3}
 
 
 def _unparsable(reply: Reply, line: str, reason: str) -> Rejection:

@@ -1,6 +1,9 @@
 """The players that put a model to work, by name, with their settings."""
 
+import hashlib
+import inspect
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, fields, replace
 from enum import StrEnum
 from pathlib import Path
@@ -60,6 +63,7 @@ class ModelPlayer:
                 raise unknown(f"{preset} setting", option, options_of(preset))
         changes = {k: _parsed(k, v) for k, v in options.items() if k not in ("prompt", "tools")}
         self.name = preset
+        self.guesses_every_call = preset in ("chat", "workflow")
         self._settings = replace(PRESETS[preset], **changes)
         if self._settings.assist is Assist.CHOICES and self._settings.calling is Calling.PROMPT:
             raise InputError("JSON asked for in a prompt holds no decoding: use calling schema")
@@ -73,7 +77,7 @@ class ModelPlayer:
         shown |= {"tools": "+".join(names), "prompt": Path(file or "").name}
         self.label = ",".join([preset, *(f"{key}={text}" for key, text in shown.items() if text)])
         self.assists = ([] if now["assist"] is Assist.NONE else [str(now["assist"])]) + names
-        every = now | {"tools": names, "prompt": self._prompt.checksum}
+        every = now | {"tools": list(map(_version, self._tools)), "prompt": self._prompt.checksum}
         self.settings = {
             key: str(value) if isinstance(value, str) else value
             for key, value in every.items()
@@ -99,6 +103,14 @@ def _parsed(option: str, value: object) -> Any:
     if str(value).lower() not in _SWITCH:
         raise unknown(f"{option} value", str(value), ("yes", "no"))
     return _SWITCH[str(value).lower()]
+
+
+def _version(made: Tool) -> str:
+    """A tool's name and a checksum, so that a resume notices when it was rewritten."""
+    source = ""
+    with suppress(OSError, TypeError):  # a function typed at the prompt has none
+        source = inspect.getsource(made.function)
+    return f"{made.spec.name}:{hashlib.sha256(f'{made.spec}{source}'.encode()).hexdigest()[:8]}"
 
 
 def _shown(value: object) -> str:

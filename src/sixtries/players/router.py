@@ -15,7 +15,9 @@ from sixtries.players.protocol import RefereedGame, ToolUse
 from sixtries.players.settings import Settings
 
 SHOW_CLUES, GIVE_UP = "SHOW CLUES", "GIVE UP"
-_BRANCH = re.compile(rf"[\W_]*(?:(?:ANSWER|ACTION):\W*)?(?:I )?({SHOW_CLUES}|{GIVE_UP})[\W_]*")
+_BRANCH = re.compile(
+    rf"(?![-*•] )[\W_]*(?:(?:ANSWER|ACTION):\W*)?(?:I )?({SHOW_CLUES}|{GIVE_UP})[\W_]*"
+)
 
 
 class Router:

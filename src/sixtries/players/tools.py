@@ -6,7 +6,6 @@ Code checks each call, hands back its result, and still ends the game.
 from collections.abc import Sequence
 
 from sixtries.game.rules import Rejection
-from sixtries.game.wordle import GameOverError
 from sixtries.models.protocol import Reply, Request
 from sixtries.players.prompting import Prompt
 from sixtries.players.protocol import RefereedGame
@@ -34,10 +33,7 @@ class ToolCaller:
         Args:
             word: The word to guess.
         """
-        try:
-            result = await game.guess(word)
-        except GameOverError:
-            raise ToolError("The game is over.") from None
+        result = await game.guess(word)
         if isinstance(result, Rejection):
             raise ToolError(f"{result}. It cost no guess.")
         return GuessView.of(await game.board(), self._settings)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sixtries.game.rules import RejectionKind
-from sixtries.players.protocol import StepError
+from sixtries.players.protocol import StepError, ToolUse
 from sixtries.runs.records import (
     Asked,
     Claimed,
@@ -50,11 +50,19 @@ def protocol_faults(record: GameRecord) -> list[Fault]:
 
 
 def failed_attempts(record: GameRecord) -> int:
-    """Rejections, and their like at the tool levels: steps from which no action could be read."""
-    return sum(
-        isinstance(event, Rejected) or (isinstance(event, Used) and event.use.error is not None)
-        for event in record.events
-    )
+    """Rejections, and their like at the tool levels: garbled steps that may have been guesses."""
+    failed, rows = 0, 0
+    for event in record.events:
+        if rows == len(record.rows) and record.outcome in (Outcome.WON, Outcome.LOST):
+            break
+        rows += isinstance(event, Guessed)
+        failed += isinstance(event, Rejected) or (isinstance(event, Used) and _garbled(event.use))
+    return failed
+
+
+def _garbled(use: ToolUse) -> bool:
+    aimed = use.tool in ("", "guess_word", "click_word") or use.error is StepError.UNKNOWN_TOOL
+    return aimed and use.error is not None
 
 
 def _steps(events: tuple[Event, ...]) -> Iterator[list[Event]]:

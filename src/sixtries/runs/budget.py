@@ -38,7 +38,7 @@ class Budget:
             self._caps.append(_Cap("--max-cost", max_cost, lambda usage: usage.cost))
         if max_tokens is not None:
             self._caps.append(_Cap("--max-tokens-total", max_tokens, lambda u: u.tokens or None))
-        self._measured: set[str] = set()  # entries with a finished game
+        self._finished: Counter[str] = Counter()  # games, by entry
         self._games: Counter[tuple[str, int]] = Counter()  # in flight, by entry and most calls
         self._calls: Counter[str] = Counter()
         self._changed = asyncio.Event()
@@ -46,25 +46,31 @@ class Budget:
     def charge(self, entry: str, usage: Usage) -> None:
         for cap in self._caps:
             if (amount := cap.measure(usage)) is None:
+                amount = cap.dearest_call.get(entry) or None  # the odd reply comes uncounted
+            if amount is None:
                 cure = "give --price" if usage.tokens else "its server counts no tokens; drop it"
                 raise FatalModelError(f"{cap.option} cannot be held for {entry}: {cure}")
             cap.spent += amount
             cap.dearest_call[entry] = max(cap.dearest_call[entry], amount)
 
     def finished(self, entry: str, usage: Usage) -> None:
-        self._measured.add(entry)
+        self._finished[entry] += 1
         for cap in self._caps:
             cap.dearest_game[entry] = max(cap.dearest_game[entry], cap.measure(usage) or 0)
 
     @asynccontextmanager
     async def game(self, entry: str, most_calls: int) -> AsyncIterator[None]:
-        """Wait until one more game fits. An entry's first game goes alone, to learn its price."""
+        """Wait until one more game fits.
+
+        An entry has no more games in flight than it has finished, since a few games say little of
+        its price. So its first two go alone.
+        """
 
         def need(cap: _Cap) -> float:
             if not self._games.total():
-                return cap.dearest_game[entry]
+                return MARGIN * cap.dearest_game[entry]
             flying = [*self._games.elements(), (entry, most_calls)]
-            if any(name not in self._measured for name, _ in flying):
+            if Counter(name for name, _ in flying) - self._finished:
                 return cap.limit
             return sum(
                 max(MARGIN * cap.dearest_game[name], calls * cap.dearest_call[name])

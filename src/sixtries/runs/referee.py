@@ -102,9 +102,9 @@ class Referee:
             pass
         except Exception as crash:
             ending, error = Ending.ERROR, crash
-        if self._resigned:
-            ending = Ending.GAVE_UP
         board = await self.board()
+        if self._resigned and not board.over:
+            ending = Ending.GAVE_UP
         return Verdict(
             _outcome(board, ending),
             ending,
@@ -148,6 +148,8 @@ class Referee:
         except GameOverError:
             self._record(records.Overran(word[:MAX_ECHO]))
             raise
+        except Exception as error:  # the host failed, and no tool may take that for bad play
+            raise _Whistle(Ending.ERROR, error) from None
         if isinstance(result, Rejection):
             self.reject(result)
         else:

@@ -9,7 +9,8 @@ from functools import partial
 
 from sixtries.errors import InputError
 from sixtries.hosts.local import LocalGame
-from sixtries.models.protocol import FatalModelError, Model, Reply, Request
+from sixtries.models.protocol import FatalModelError, Model, Reply, Request, Usage
+from sixtries.models.settings import ModelSettings
 from sixtries.runs.budget import Budget, BudgetSpent
 from sixtries.runs.folder import JOURNAL, RunWriter
 from sixtries.runs.journal import Journalled, fingerprint, read_journal
@@ -48,6 +49,7 @@ class Runner:
     def __init__(self, plan: Plan, writer: RunWriter, budget: Budget, observer: Observer) -> None:
         self._plan, self._writer, self._budget, self._observer = plan, writer, budget, observer
         self._played: set[GameKey] = set()
+        self._errored_before: set[GameKey] = set()
         self._pending: dict[GameKey, list[Journalled]] = {}
         self._errors_in_a_row: Counter[str] = Counter()
 
@@ -76,25 +78,37 @@ class Runner:
 
     def _take_stock(self) -> None:
         """What earlier sittings played and spent."""
+        models = {entry.name: entry.model for entry in self._plan.entries}
+
+        def priced(entry: str, usage: Usage) -> Usage:
+            """A price may have been given only now."""
+            settings = getattr(models.get(entry), "settings", None)
+            if usage.cost is not None or not isinstance(settings, ModelSettings):
+                return usage
+            return replace(usage, cost=settings.cost(usage.input_tokens, usage.output_tokens))
+
         for record in self._writer.folder.games():
-            if record.outcome is not Outcome.ERRORED:
-                self._played.add(record.key)
-                for reply in record.replies:
-                    self._budget.charge(record.entry, reply.usage)
-                self._budget.finished(record.entry, record.usage)
-                self._observer.kept(record)
+            if record.outcome is Outcome.ERRORED:
+                self._errored_before.add(record.key)
+                continue
+            self._played.add(record.key)
+            for reply in record.replies:
+                self._budget.charge(record.entry, priced(record.entry, reply.usage))
+            self._budget.finished(record.entry, priced(record.entry, record.usage))
+            self._observer.kept(record)
         self._pending = read_journal(self._writer.folder.path / JOURNAL, self._played)
         for key, lines in self._pending.items():
             for line in lines:
-                self._budget.charge(key.entry, line.reply.usage)
+                self._budget.charge(key.entry, priced(key.entry, line.reply.usage))
 
     async def _play(self, seat: Seat) -> None:
         entry, task, limits = seat.entry, seat.task, self._plan.limits
         async with AsyncExitStack() as stack:
             ask = None
             if entry.model is not None:
-                attempts = task.variant.rules.max_guesses + limits.max_rejections - 1
-                await stack.enter_async_context(self._budget.game(entry.name, attempts))
+                await stack.enter_async_context(
+                    self._budget.game(entry.name, self._most_calls(seat))
+                )
                 ask = partial(self._ask, seat.key, entry.model, self._pending.pop(seat.key, []))
             # Entries share their random numbers, which makes comparing them less noisy.
             seed = derive_seed(self._plan.seed, task.id, seat.repeat)
@@ -116,6 +130,12 @@ class Runner:
         self._observer.finished(record)
         self._count_errors(record)
 
+    def _most_calls(self, seat: Seat) -> int:
+        rules, limits = seat.task.variant.rules, self._plan.limits
+        if getattr(seat.entry.player, "guesses_every_call", False):
+            return min(limits.steps(rules), rules.max_guesses + limits.max_rejections - 1)
+        return limits.steps(rules)
+
     async def _ask(
         self, game: GameKey, model: Model, earlier: list[Journalled], request: Request
     ) -> tuple[Reply, float]:
@@ -132,6 +152,8 @@ class Runner:
         return reply, seconds
 
     def _count_errors(self, record: GameRecord) -> None:
+        if record.outcome is Outcome.ERRORED and record.key in self._errored_before:
+            return  # a resume meets these together, and must get past them
         errors = self._errors_in_a_row
         errors[record.entry] = errors[record.entry] + 1 if record.outcome is Outcome.ERRORED else 0
         if errors[record.entry] >= MOST_ERRORS_IN_A_ROW:

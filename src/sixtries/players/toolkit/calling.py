@@ -14,6 +14,7 @@ from sixtries.players.settings import Calling
 
 FORMAT = '{"reasoning": "...", "action": {"tool": "...", "args": {...}}}'
 _OPENING = re.compile(r"\{\s{0,40}(?:[\"']|reasoning|action)")
+_OURS = re.compile(r"\{\W{0,40}(?:reasoning|action)")
 _MOST_OBJECTS = 50  # openings that are tried in one reply, which keeps the time linear
 
 
@@ -57,7 +58,7 @@ class JsonCalls:
         return Request(tuple(messages), schema=_reply_schema(tools) if self._enforced else None)
 
     def calls(self, reply: Reply) -> Sequence[ToolCall]:
-        action = _last_object(split_thinking(reply.text or "")[1]).get("action")
+        action = _action(split_thinking(reply.text or "")[1])
         if not isinstance(action, dict) or not isinstance(action.get("tool"), str):
             raise BadStepError(StepError.NO_ACTION, f"You named no tool. Reply with {FORMAT}")
         arguments = action.get("args")
@@ -79,9 +80,9 @@ def registry(tools: Sequence[ToolSpec]) -> str:
     return "\n".join(json.dumps(asdict(tool), ensure_ascii=False) for tool in tools)
 
 
-def _last_object(text: str) -> Json:
-    """The reply's last JSON object, with any prose or code fence around it."""
-    found: Json = {}
+def _action(text: str) -> object:
+    """The reply's one action, with any prose or code fence around it; None if it has none."""
+    actions: list[object] = []
     end, broken = 0, False
     for opening in islice(_OPENING.finditer(text), _MOST_OBJECTS):
         if opening.start() < end:
@@ -89,13 +90,17 @@ def _last_object(text: str) -> Json:
         try:
             parsed, end = json.JSONDecoder().raw_decode(text, opening.start())
         except (ValueError, RecursionError):
-            broken = True
+            # Braces in the prose after a whole action do not undo it.
+            broken = not actions or bool(_OURS.match(text, opening.start())) or broken
         else:
-            if "action" in parsed:  # and so it is not some piece of a broken object
-                found, broken = parsed, False
+            if isinstance(action := parsed.get("action"), dict):
+                actions += [action] * (action not in actions)
+                broken = False
     if broken:
         raise BadStepError(StepError.BAD_JSON, f"That is not valid JSON. Reply with {FORMAT}")
-    return found
+    if len(actions) > 1:
+        raise BadStepError(StepError.BAD_JSON, f"Give one action a reply, as {FORMAT}")
+    return actions[0] if actions else None
 
 
 def _reply_schema(tools: Sequence[ToolSpec]) -> Json:

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 import msgspec
 
+from sixtries.errors import InputError
 from sixtries.files import describe
+from sixtries.game.wordle import GameOverError
 from sixtries.models.protocol import Message, Reply, Request, ToolCall, ToolSpec
 from sixtries.players.prompting import Prompt, choices
 from sixtries.players.protocol import RefereedGame, StepError, ToolUse
@@ -78,12 +80,12 @@ class Conversation:
             raise BadStepError(StepError.BAD_ARGUMENTS, f"Bad arguments: {error}") from error
         except (ValueError, RecursionError) as error:
             raise BadStepError(StepError.BAD_JSON, "The arguments are not valid JSON.") from error
-        if "game" in chosen.supplied:
-            return await chosen.run(game, arguments)  # if the host fails, the game is errored
         try:
             return await chosen.run(game, arguments)
-        except ToolError:
+        except (ToolError, InputError):
             raise
+        except GameOverError:
+            raise ToolError("The game is over.") from None
         except Exception as error:  # a model will find the arguments that a user's tool fails on
             raise BadStepError(StepError.BAD_ARGUMENTS, describe(error)) from error
 

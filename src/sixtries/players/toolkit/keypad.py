@@ -30,8 +30,6 @@ class Keypad:
         Args:
             word: The word to guess.
         """
-        if self.ended:
-            raise ToolError("You have ended the game.")
         if self._refused is not None and len(fold(word)) == game.rules.length:
             return DONE  # the row is full, so the keys do nothing
         with suppress(GameOverError):
@@ -58,5 +56,6 @@ class Keypad:
             status: How the game ended.
         """
         game.claim(won=status == "won")
-        self.ended = True
+        game.resign()  # which changes nothing if the board is over
+        self.ended, self._refused = True, None
         return DONE

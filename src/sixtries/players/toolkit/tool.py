@@ -61,7 +61,10 @@ def _describe(
     description = " ".join(f"{doc.short_description or ''} {doc.long_description or ''}".split())
     if not description:
         raise InputError(f"tool {name} has no docstring: the model reads it, so write one")
-    hints = typing.get_type_hints(function, include_extras=True)
+    try:
+        hints = typing.get_type_hints(function, include_extras=True)
+    except NameError as error:
+        raise InputError(f"tool {name} has an annotation that is not imported: {error}") from error
     told = {each.arg_name: each.description for each in doc.params}
     parameters = list(inspect.signature(function).parameters.values())[is_method:]
     fields: list[Any] = []
