@@ -67,6 +67,7 @@ def test_watch_shows_reasoning_and_board_and_model_text_stays_text(sixtries_cli,
     )
     Path("secrets.txt").write_text("abide\ngloom")
     _, out, err = sixtries_cli(*on(server), "--secrets", "secrets.txt", "--watch")
+    assert "unparsable at step 1" in err
     assert "Let me think." in err and "[A] [B] [I] [D] [E]" in err
     for text in (out, err):
         assert "[bold red]tag[/nope] :smile:" in text and "\x1b" not in text and "\x07" not in text

@@ -67,6 +67,13 @@ def test_the_run_folder_has_the_promised_fields(run):
         assert all(marks == sixtries.score(word, game["secret"]) for word, marks in game["rows"])
 
 
+def test_each_fault_is_listed_with_its_game_and_step(run):
+    done = run(model=ScriptedModel(["ANSWER: crane", "?", "ANSWER: abide"]), secrets=["abide"])
+    game = {"entry": "workflow@scripted", "task": "Wordle-v0_line1", "repeat": 0}
+    stored = json.loads((done.folder / "faults.jsonl").read_text())
+    assert [stored] == list(done.faults()) == [game | {"fault": "unparsable", "step": 2}]
+
+
 def test_the_seed_fixes_every_random_choice_at_any_concurrency(run, tmp_path):
     first = rows(run("random", repeats=2))
     assert first == rows(run("random", repeats=2, concurrency=1, out=tmp_path / "again"))
@@ -262,6 +269,6 @@ async def test_it_works_where_an_event_loop_is_running(run):
 
 
 def test_a_run_with_own_lists_opens_anywhere(run, tmp_path):
-    own = sixtries.variant(answers=["слово", "буква", "книга"])
+    own = sixtries.variant(lexicon=sixtries.Lexicon.of(["слово", "буква", "книга"], name="nyt"))
     moved = shutil.move(run("random", variant=own, split="all").folder, tmp_path / "moved")
     assert sixtries.runs.folder.RunFolder.open(moved).rules(own.id) == own.rules

@@ -44,6 +44,11 @@ class Lexicon:
     def length(self) -> int:
         return len(self.answers[0])
 
+    @property
+    def shipped(self) -> bool:
+        """Whether these are the words of the shipped lexicon of this name."""
+        return self.length in SHIPPED.get(self.name, ()) and self == _read(self.name, self.length)
+
     @cached_property
     def accepted(self) -> frozenset[str]:
         return frozenset(self.guesses)

@@ -7,9 +7,9 @@ from sixtries.review.gradebook import read_grades
 from sixtries.review.results import Run, results_of
 from sixtries.review.scorecard import Marks, Scorecard
 from sixtries.runs.folder import RunFolder
-from sixtries.runs.lines import write_whole
+from sixtries.runs.lines import encode, write_whole
 
-RESULTS = "results.json"
+RESULTS, FAULTS = "results.json", "faults.jsonl"
 
 
 def load_run(path: str | Path) -> Run:
@@ -28,7 +28,9 @@ def scorecards(folder: RunFolder) -> list[Scorecard]:
 
 
 def save_results(run: Run) -> Run:
-    """A copy for other programs. We never read it: the records are the truth."""
+    """Copies for other programs. We never read them: the records are the truth."""
     with suppress(OSError):
         write_whole(run.folder / RESULTS, run.to_json())
+        with (run.folder / FAULTS).open("wb") as file:
+            file.writelines(encode(fault) + b"\n" for fault in run.faults())
     return run

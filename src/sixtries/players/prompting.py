@@ -109,7 +109,7 @@ def facts(
         "length": rules.length,
         "max_guesses": rules.max_guesses,
         "mode": rules.mode,
-        "english": rules.lexicon.name != "custom",
+        "english": rules.lexicon.shipped,
         "correct": written.mark(CORRECT),
         "present": written.mark(PRESENT),
         "absent": written.mark(ABSENT),

@@ -13,6 +13,7 @@ from sixtries.report.figures import counted, dollars, percent
 from sixtries.report.keyboard import has_colour
 from sixtries.report.screen import safe
 from sixtries.report.tiles import tiles
+from sixtries.review.protocol_faults import protocol_faults
 from sixtries.runs.plan import Plan, Seat
 from sixtries.runs.records import Asked, Event, GameRecord, Guessed, Noted, Outcome, Rejected, Used
 from sixtries.runs.runner import Observer
@@ -140,6 +141,8 @@ class Watcher(Announcer):
         said = f"Won in {len(record.rows)}" if record.outcome is Outcome.WON else record.outcome
         why = f" ({record.error})" if record.error else ""
         line = f"{said.capitalize()}{why}. The word was {capitals(record.secret)}.\n"
+        if faults := protocol_faults(record):
+            self._say(", ".join(f"{name} at step {step}" for name, step in faults), "yellow")
         self._screen.print(safe(line, "bold"))
 
     def _say(self, text: str, style: str = "") -> None:

@@ -9,11 +9,12 @@ from typing import Any
 import msgspec
 
 from sixtries.models.protocol import NOTHING_USED, Usage
+from sixtries.review.protocol_faults import protocol_faults
 from sixtries.review.scorecard import Scorecard
 from sixtries.review.tally import Tally, tally
 from sixtries.runs.folder import JOURNAL, RunFolder
 from sixtries.runs.journal import read_journal
-from sixtries.runs.records import GameKey, GameRecord
+from sixtries.runs.records import GameKey, GameRecord, Outcome
 
 COMMONLY_TRUNCATED = 0.1  # of all replies
 SUSPECT_LUCK = 1.75  # half-widths of the 95% interval: by chance about once in 1,000 runs
@@ -47,6 +48,12 @@ class Run:
 
     def games(self) -> Iterator[GameRecord]:
         return RunFolder.open(self.folder).games()
+
+    def faults(self) -> Iterator[dict[str, Any]]:
+        """Each protocol fault of a played game, with the step at which it happened."""
+        for record in self.games():
+            for name, step in protocol_faults(record) if record.outcome != Outcome.ERRORED else ():
+                yield {**record.key._asdict(), "fault": name, "step": step}
 
     def to_json(self) -> dict[str, Any]:
         results = msgspec.to_builtins(self.results, str_keys=True)

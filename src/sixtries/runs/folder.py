@@ -64,10 +64,10 @@ class RunFolder:
 
     def rules(self, variant: str) -> Rules:
         info = self.manifest.variants[variant]
-        if info.lexicon in SHIPPED:
+        path = _words_file(self.path, info.words)
+        if info.lexicon in SHIPPED and not path.exists():
             lexicon = load_lexicon(info.lexicon, info.length)
         else:
-            path = _words_file(self.path, info.words)
             try:
                 words = msgspec.json.decode(path.read_bytes(), type=_Words)
             except (OSError, msgspec.DecodeError) as error:
@@ -117,7 +117,7 @@ def open_for_writing(
         check_resumable(path, manifest)
         if not (path / MANIFEST).exists():
             for lexicon in lexicons:
-                if lexicon.name not in SHIPPED:
+                if not lexicon.shipped:
                     words = {"answers": lexicon.answers, "guesses": lexicon.guesses}
                     write_whole(_words_file(path, lexicon.checksum), words)
             write_whole(path / MANIFEST, manifest)
