@@ -15,7 +15,6 @@ EVAL := $(BIN)/sixtries eval
 
 SMOL := HuggingFaceTB/SmolLM2-135M-Instruct
 BASELINES := --player random --player entropy --player optimal
-TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
 # pip leaves compiling to the first import, which is quicker, as long as the result is kept.
 unexport PYTHONDONTWRITEBYTECODE
@@ -70,13 +69,14 @@ $(VENV)/.dev: $(VENV)/.made pyproject.toml constraints.txt
 	@touch $@
 
 # On Linux, plain torch is a CUDA build of several GB. So with no NVIDIA GPU, take a CPU build:
-# one that pip already knows of, or else PyTorch's own.
+# one that pip already knows of, or else PyTorch's own, which uv can find.
 $(VENV)/.local: $(VENV)/.made pyproject.toml constraints.txt
 	@echo "Downloading the packages for sixtries, torch and transformers."
 	@if [ "$$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then \
-		cpu="$$(grep '^torch==' constraints.txt)+cpu"; \
-		$(PIP) --no-deps "$$cpu" 2>/dev/null \
-		|| $(PIP) --no-deps --retries 1 --index-url $(TORCH_INDEX) "$$cpu" 2>/dev/null \
+		torch="$$(grep '^torch==' constraints.txt)"; \
+		$(PIP) --no-deps "$$torch+cpu" 2>/dev/null \
+		|| { $(PIP) uv && $(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps \
+			--torch-backend cpu "$$torch"; } \
 		|| echo "No CPU build of torch is in reach, so taking the usual one, which is several GB."; \
 	fi
 	@$(PIP) --editable '.[local]'

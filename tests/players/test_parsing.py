@@ -26,6 +26,9 @@ def test_reply_cases(case):
     "text",
     [
         "Final answer: Crane",
+        "Vowels first. answer: crane",
+        "Vowels first, so Answer: crane",
+        "So here is the answer: crane",
         "So my final answer: crane.",
         "### ANSWER: crane 🎯",
         "**ANSWER**: <crane>",

@@ -93,8 +93,10 @@ def test_a_faultless_text_player_gets_no_fault(player):
 
 @pytest.mark.parametrize(
     ("calling", "memory", "context"),
-    itertools.product(
-        ["native", "schema", "prompt"], ["full", "last", "summary"], ["text", "json"]
+    list(
+        itertools.product(
+            ["native", "schema", "prompt"], ["full", "last", "summary"], ["text", "json"]
+        )
     ),
 )
 def test_a_faultless_tool_user_gets_no_fault_under_any_settings(calling, memory, context):

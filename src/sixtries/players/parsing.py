@@ -17,9 +17,10 @@ MAX_QUOTE = 60
 
 _ANSWER = re.compile(r"(?<![^\W_])answer[*_` ]{0,6}[:：]", re.IGNORECASE)
 _LABEL = re.compile(r"[\W_]*(?:(?:my|final|next) )*(?:guess|answer)(?: \d+)?[*_` ]*[:：]", re.I)
+# HTML and LaTeX; then from first letter to last, with any vowel signs after it.
 _WRAPPING = re.compile(r"</?[a-z]+>(?=.*</)|</[a-z]+>|\\(?:boxed|text(?:bf|tt)?|math(?:bf|rm))")
 _TRIM = re.compile(r"[^\W_](?:.*[^\W_])?[^\x00-\x7f\u2000-\U0010ffff]*")
-_OWN = re.compile(r"\b(?:my|final)[*_ ]+$", re.IGNORECASE)
+# Where a remark on the answer starts, and the words with which a remark takes the answer back.
 _REMARK = re.compile(
     r"\s+(?=\([^()]*\)\W*$)|\s+-|[–—]|[.!]\s"
     r"|,?\s+(?=(?:because|since|as|which) )|,\s+(?=(?:an?|to) )"
@@ -28,7 +29,8 @@ _SECOND_THOUGHT = re.compile(
     r"^\W*(?:or|no|wait|actually)\b|\b(?:meant?|instead|rather|(?:guess|answer) is)\b",
     re.IGNORECASE,
 )
-_SPELLED = re.compile(r"[^\W\d_](?:[ ,.\-]{1,3}[^\W\d_]){2,}")
+_SPELLED = re.compile(r"[^\W\d_](?:[ ,.\-]{1,3}[^\W\d_]){2,}")  # C R A N E
+# Bold, code and quotes. An apostrophe within a word is no quote.
 _MARKED = re.compile(
     r"\*\*([^*]{1,40})\*\*|__([^_]{1,40})__|`([^`]{1,40})`|[\"“«]([^\"“”«»]{1,40})[\"”»]"
     r"|(?<!\w)['‘]([^'‘’]{1,40})['’](?!\w)"
@@ -42,14 +44,7 @@ def final_answer(reply: Reply) -> str | Rejection:
     lines = answer_lines(reply)
     for number in reversed(range(len(lines))):
         line, last = lines[number], number == len(lines) - 1
-        # Within a sentence of the reasoning, "the answer: ..." is no marker.
-        markers = [
-            found
-            for found in _ANSWER.finditer(line)
-            if found[0].isupper()
-            or _LABEL.fullmatch(line[: found.end()])
-            or _OWN.search(line[max(0, found.start() - 12) : found.start()])
-        ]
+        markers = [found for found in _ANSWER.finditer(line) if _is_marker(found, last)]
         if not markers:
             continue
         rest = line[markers[-1].end() :]
@@ -93,6 +88,14 @@ def answer_lines(reply: Reply) -> list[str]:
     """The lines outside the model's thinking that hold any letter or digit."""
     lines = (line[-MAX_LINE:] for line in split_thinking(reply.text or "")[1].splitlines())
     return [line.strip() for line in lines if _bare(line) and not re.fullmatch(r"```\w*", line)]
+
+
+def _is_marker(found: re.Match[str], on_last_line: bool) -> bool:
+    """Within a sentence of the reasoning, "this answer: ..." announces nothing."""
+    before = found.string[max(0, found.start() - 12) : found.start()].lower()
+    lead = re.findall(r"\w+|[.!]", before.replace("_", " "))[-1:] or ["."]
+    own = lead[0] in (".", "!", "my", "final") or (on_last_line and lead[0] == "the")
+    return own or found[0][0].isupper()
 
 
 def _bare(text: str) -> str:
