@@ -14,7 +14,7 @@ from tests.support.scripts import play
 CASES = (Path(__file__).parent / "reply_cases.jsonl").read_text().splitlines()
 
 
-@pytest.mark.parametrize("case", map(json.loads, CASES), ids=lambda case: repr(case["reply"]))
+@pytest.mark.parametrize("case", list(map(json.loads, CASES)), ids=lambda case: repr(case["reply"]))
 def test_reply_cases(case):
     record, _ = play(case["player"], [Reply(case["reply"])], max_steps=1)
     rejections = [event.rejection.kind for event in record.events if isinstance(event, Rejected)]
