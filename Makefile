@@ -26,7 +26,7 @@ ifndef MODEL
 run: $(VENV)/.local
 	@echo "Playing with $(SMOL) (270 MB, downloaded from huggingface.co on first use)."
 	@$(EVAL) --model hf:$(SMOL) --player workflow --assist none --assist choices $(BASELINES) \
-		--variant Wordle-v0 --limit 4 --temperature 0.7 --max-tokens 24 $(ARGS); \
+		--variant Wordle-v0 --limit 4 --temperature 0.7 --max-tokens 24 --max-rejections 6 $(ARGS); \
 	status=$$?; [ $$status = 2 ] || exit $$status; \
 	echo "The model could not be used, so the baselines play alone."; \
 	$(EVAL) $(BASELINES) --variant Wordle-v0 --limit 4
