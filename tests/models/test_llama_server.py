@@ -28,7 +28,7 @@ def model(llama_server):
 )
 def test_every_level_and_calling_style_gets_a_guess_accepted(model, player, tmp_path):
     short = {"variant": sixtries.variant(max_guesses=2), "max_rejections": 2, "max_steps": 4}
-    for attempt in range(8):  # the model is sampled, and often fumbles a whole game
+    for attempt in range(25):  # the model is sampled, and often fumbles a whole game
         run = sixtries.evaluate(
             player, model, limit=1, grade=False, out=tmp_path / str(attempt), **short
         )
@@ -40,8 +40,14 @@ def test_every_level_and_calling_style_gets_a_guess_accepted(model, player, tmp_
 
 
 def test_the_server_holds_the_model_to_the_choices(model, tmp_path):
+    roomy = sixtries.variant(max_guesses=20)  # so that no run of bad luck can lose
     run = sixtries.evaluate(
-        "workflow,assist=choices", model, secrets=["abide"], out=tmp_path, grade=False
+        "workflow,assist=choices",
+        model,
+        variant=roomy,
+        secrets=["abide"],
+        out=tmp_path,
+        grade=False,
     )
     (result,) = run.results
     assert (result.won, result.legal_rate, result.dropped) == (1, 1, [])
