@@ -6,17 +6,18 @@ import pytest
 
 import sixtries
 from sixtries import InputError, Reply, ToolCall, ToolError, tool
-from tests.support.scripts import as_json, call, faults, play, together
-
-READ, CLEAR, WON = call("read_game_board"), call("clear_word"), call("end_game", status="won")
-
-
-def click(word):
-    return call("click_word", word=word)
-
-
-def guess(word):
-    return call("guess_word", word=word)
+from tests.support.scripts import (
+    CLEAR,
+    READ,
+    WON,
+    as_json,
+    call,
+    click,
+    faults,
+    guess,
+    play,
+    together,
+)
 
 
 def results(requests):

@@ -6,19 +6,19 @@ from hypothesis import strategies as st
 
 from sixtries import ContextOverflowError, ModelError, Reply, ToolCall
 from sixtries.review.protocol_faults import failed_attempts
-from tests.support.scripts import as_json, call, faults, play, together
-
-READ, CLEAR = call("read_game_board"), call("clear_word")
-WON, LOST = call("end_game", status="won"), call("end_game", status="lost")
-
-
-def click(word):
-    return call("click_word", word=word)
-
-
-def guess(word):
-    return call("guess_word", word=word)
-
+from tests.support.scripts import (
+    CLEAR,
+    LOST,
+    READ,
+    WON,
+    as_json,
+    call,
+    click,
+    faults,
+    guess,
+    play,
+    together,
+)
 
 WIN = [click("abide"), READ, WON]
 JSON_WIN = [as_json(reply) for reply in WIN]

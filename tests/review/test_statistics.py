@@ -5,10 +5,11 @@ import pytest
 from scipy import stats
 
 from sixtries import InputError, Usage
+from sixtries.game.board import Outcome
 from sixtries.review.comparison import Side, compare_sides
 from sixtries.review.intervals import mean_interval, wilson
 from sixtries.review.scorecard import Marks, Scorecard
-from sixtries.runs.records import GameKey, Outcome
+from sixtries.runs.records import GameKey
 
 
 @pytest.mark.parametrize(("won", "games"), [(0, 10), (1, 10), (194, 200), (30, 30)])

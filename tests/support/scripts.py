@@ -26,6 +26,18 @@ def call(tool, **arguments):
     return Reply(calls=(ToolCall(tool, json.dumps(arguments), f"id_{tool}"),))
 
 
+def click(word):
+    return call("click_word", word=word)
+
+
+def guess(word):
+    return call("guess_word", word=word)
+
+
+READ, CLEAR = call("read_game_board"), call("clear_word")
+WON, LOST = call("end_game", status="won"), call("end_game", status="lost")
+
+
 def together(*replies):
     calls = [each for reply in replies for each in reply.calls]
     return Reply(calls=tuple(ToolCall(c.name, c.arguments, f"id{i}") for i, c in enumerate(calls)))

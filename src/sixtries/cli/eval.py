@@ -81,7 +81,7 @@ def evaluate(
         elif any(entry.info.player == "human" for entry in plan.entries):
             observer = Announcer(screen)
         else:
-            observer = stack.enter_context(ProgressBar(screen, len(plan)))
+            observer = stack.enter_context(ProgressBar(screen))
         run = _run(job, observer)
     return _show(run, as_json)
 

@@ -22,7 +22,7 @@ def grade(run: Path, /, *, effort: float = DEFAULT_EFFORT, as_json: JsonFlag = F
         run: The run folder.
         effort: The work allowed on one position; by default 10, and inf for no limit.
     """
-    with ProgressBar(console(stderr=True), 0) as bar:
+    with ProgressBar(console(stderr=True)) as bar:
         grade_folder(run, effort, bar.grading, unproven_too=True)
     graded = save_results(load_run(run))
     if as_json:

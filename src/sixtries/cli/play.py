@@ -45,13 +45,12 @@ def play(
         rejection = result if isinstance(result, Rejection) else None
 
     board = game.board
-    outcome = "won" if board.won else "lost" if board.over else "forfeited"
     ending = f"You won in {len(board.rows)}!" if board.won else f"The word was {capitals(secret)}."
     screen.print(safe(f"{ending}\n", "bold"))
     share = share_text(board)
     if as_json:
         print_json(
-            {"outcome": outcome, "secret": secret.lower(), "rows": board.rows, "share": share}
+            {"outcome": board.outcome, "secret": secret.lower(), "rows": board.rows, "share": share}
         )
     else:
         print(share)

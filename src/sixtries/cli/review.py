@@ -46,7 +46,7 @@ def review(
         return
     print_json(
         {
-            "outcome": "won" if board.won else "lost" if board.over else "forfeited",
+            "outcome": board.outcome,
             "score": game.score,
             "par": game.par,
             "loss": game.loss,

@@ -13,6 +13,13 @@ from sixtries.game.rules import Mode, Rejection, RejectionKind, Rules
 MAX_ECHO = 40  # characters of a refused guess that are repeated back
 
 
+class Outcome(StrEnum):
+    WON = "won"
+    LOST = "lost"
+    FORFEITED = "forfeited"
+    ERRORED = "errored"  # the provider or host failed; never scored as play
+
+
 class WordList(StrEnum):
     """Where candidates come from. Real daily answers can be off the answer list."""
 
@@ -42,6 +49,11 @@ class Board:
     @property
     def over(self) -> bool:
         return self.guesses_left <= 0 or self.won
+
+    @property
+    def outcome(self) -> Outcome:
+        """How the game ends if play stops here."""
+        return Outcome.WON if self.won else Outcome.LOST if self.over else Outcome.FORFEITED
 
     @cached_property
     def clues(self) -> Clues:

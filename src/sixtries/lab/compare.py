@@ -1,6 +1,7 @@
 """Comparing two runs, or the entries of one."""
 
 import logging
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -39,7 +40,7 @@ def compare(a: Named, b: Named | None = None) -> list[Comparison]:
 
 
 def _in(folder: Path, side: Side) -> Side:
-    return Side(f"{folder}:{side.name}", side.cards, side.repeats, side.adjustable)
+    return replace(side, name=f"{folder}:{side.name}")
 
 
 def _sides(named: Named) -> tuple[Path, list[Side]]:

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from sixtries.engine import DEFAULT_EFFORT, Engine
 from sixtries.engine.values import VERSION
+from sixtries.game.board import Outcome
 from sixtries.lab.summary import load_run, save_results
 from sixtries.review.gradebook import GRADES, Graded, read_grades
 from sixtries.review.grades import grade_game
 from sixtries.review.results import Run
 from sixtries.runs.folder import RunFolder, locked
 from sixtries.runs.lines import Appender
-from sixtries.runs.records import Outcome
 
 
 def grade(path: str | Path, *, effort: float = DEFAULT_EFFORT) -> Run:

@@ -99,7 +99,7 @@ class HostedModel:
             self._loop = asyncio.get_running_loop()
             # We record what was dropped, so the client need not warn of it on every run.
             warnings.filterwarnings("ignore", "Sampling parameters", module="pydantic_ai")
-            # On aiohttp a call takes a quarter less CPU than on httpx's own transport.
+            # On aiohttp a call takes less CPU than on httpx's own transport.
             self._http = DefaultAioHttpClient(
                 timeout=httpx2.Timeout(self.settings.timeout + 10, connect=30),
                 limits=httpx2.Limits(max_connections=1 << 16),  # unset, it would be 100
@@ -125,9 +125,8 @@ class HostedModel:
         """The client leaves out some settings without a word, so look at what really goes out."""
         for name, key in _SENT_AS.items():
             value, found = getattr(self.settings, name), key.search(sent.content)
-            if (
-                value == "none"
-            ):  # to say nothing is fine, since it is how some are told not to think
+            if value == "none":
+                # To say nothing is fine, since it is how some are told not to think.
                 if found and not _THINKING_OFF.search(sent.content):
                     self._dropped.add(name)
             elif value is not None and not found:

@@ -14,12 +14,11 @@ from sixtries.game.feedback import Row
 from sixtries.game.letters import capitals
 from sixtries.report.figures import counted
 from sixtries.report.keyboard import has_colour
-from sixtries.report.screen import safe, table
+from sixtries.report.screen import LOG_SECONDS, safe, table
 from sixtries.report.tiles import tiles
 from sixtries.review.grades import GradedGame, GradedMove, Label
 
 WORDS_SHOWN = 40
-LOG_SECONDS = 15  # between lines of progress, where no bar can be drawn
 INEXACT = (
     "~ marks the best found within the work limit, not proven. A higher --effort may prove it."
 )

@@ -6,19 +6,17 @@ from typing import Self
 from rich import progress as bars
 from rich.console import Console
 
-from sixtries.game.board import Board
+from sixtries.game.board import Board, Outcome
 from sixtries.game.letters import capitals
 from sixtries.models.protocol import NOTHING_USED
 from sixtries.report.figures import counted, dollars, percent
 from sixtries.report.keyboard import has_colour
-from sixtries.report.screen import safe
+from sixtries.report.screen import LOG_SECONDS, safe
 from sixtries.report.tiles import tiles
 from sixtries.review.protocol_faults import protocol_faults
 from sixtries.runs.plan import Plan, Seat
-from sixtries.runs.records import Asked, Event, GameRecord, Guessed, Noted, Outcome, Rejected, Used
+from sixtries.runs.records import Asked, Event, GameRecord, Guessed, Noted, Rejected, Used
 from sixtries.runs.runner import Observer
-
-LOG_SECONDS = 15  # between lines of progress, where no bar can be drawn
 
 
 class Announcer(Observer):
@@ -32,9 +30,9 @@ class Announcer(Observer):
 
 
 class ProgressBar(Announcer):
-    def __init__(self, screen: Console, games: int) -> None:
+    def __init__(self, screen: Console) -> None:
         super().__init__(screen)
-        self._games = games
+        self._games = 0
         self._bar = bars.Progress(
             bars.TextColumn("{task.description}", markup=False),
             bars.BarColumn(bar_width=None),
@@ -48,7 +46,7 @@ class ProgressBar(Announcer):
             speed_estimate_period=600,
             disable=not screen.is_terminal,
         )
-        self._task = self._bar.add_task("playing", total=games, state="", start=False)
+        self._task = self._bar.add_task("playing", state="", start=False)
         self._done = self._won = self._errored = 0
         self._usage = NOTHING_USED
         self._logged = time.monotonic()
@@ -60,6 +58,10 @@ class ProgressBar(Announcer):
     def __exit__(self, *_: object) -> None:
         if self._stage:
             self._bar.stop()
+
+    def planned(self, plan: Plan) -> None:
+        super().planned(plan)
+        self._games = len(plan)
 
     def kept(self, record: GameRecord) -> None:
         self._usage += record.usage

@@ -9,6 +9,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+LOG_SECONDS = 15  # between lines of progress, where no bar can be drawn
+
 # Escapes and other controls but for tab and newline, the marks that reorder text, and surrogates.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

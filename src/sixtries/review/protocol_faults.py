@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sixtries.game.board import Outcome
 from sixtries.game.rules import RejectionKind
 from sixtries.players.protocol import StepError, ToolUse
 from sixtries.runs.records import (
@@ -12,7 +13,6 @@ from sixtries.runs.records import (
     Event,
     GameRecord,
     Guessed,
-    Outcome,
     Overran,
     Rejected,
     Used,

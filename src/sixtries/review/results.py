@@ -8,13 +8,14 @@ from typing import Any
 
 import msgspec
 
+from sixtries.game.board import Outcome
 from sixtries.models.protocol import NOTHING_USED, Usage
 from sixtries.review.protocol_faults import protocol_faults
 from sixtries.review.scorecard import Scorecard
 from sixtries.review.tally import Tally, tally
 from sixtries.runs.folder import JOURNAL, RunFolder
 from sixtries.runs.journal import read_journal
-from sixtries.runs.records import GameKey, GameRecord, Outcome
+from sixtries.runs.records import GameKey, GameRecord
 
 COMMONLY_TRUNCATED = 0.1  # of all replies
 SUSPECT_LUCK = 1.75  # half-widths of the 95% interval: by chance about once in 1,000 runs

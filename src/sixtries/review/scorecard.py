@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from sixtries.game.board import Outcome
 from sixtries.models.protocol import Usage
 from sixtries.review.grades import GradedGame, Label
 from sixtries.review.protocol_faults import failed_attempts, protocol_faults
 from sixtries.runs.manifest import VariantInfo
-from sixtries.runs.records import GameKey, GameRecord, Outcome
+from sixtries.runs.records import GameKey, GameRecord
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from sixtries.game.board import Outcome
 from sixtries.models.protocol import NOTHING_USED, Usage
 from sixtries.review.intervals import Interval, mean_interval, wilson
 from sixtries.review.scorecard import Marks, Scorecard
-from sixtries.runs.records import Outcome
 
 T = TypeVar("T")
 

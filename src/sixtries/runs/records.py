@@ -5,17 +5,11 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from sixtries.game.board import Outcome
 from sixtries.game.feedback import Row
 from sixtries.game.rules import Rejection
 from sixtries.models.protocol import NOTHING_USED, Json, Message, Reply, ToolSpec, Usage
 from sixtries.players.protocol import ToolUse
-
-
-class Outcome(StrEnum):
-    WON = "won"
-    LOST = "lost"
-    FORFEITED = "forfeited"
-    ERRORED = "errored"  # the provider or host failed; never scored as play
 
 
 class Ending(StrEnum):

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from sixtries.errors import InputError, check_at_least
 from sixtries.files import describe
-from sixtries.game.board import MAX_ECHO, Board
+from sixtries.game.board import MAX_ECHO, Board, Outcome
 from sixtries.game.feedback import Row
 from sixtries.game.rules import Rejection, Rules
 from sixtries.game.wordle import GameOverError
@@ -26,7 +26,7 @@ from sixtries.models.protocol import (
 )
 from sixtries.players.protocol import Player, ToolUse
 from sixtries.runs import records
-from sixtries.runs.records import Ending, Event, Outcome
+from sixtries.runs.records import Ending, Event
 from sixtries.sampling import derive_seed
 
 # A reply, and the seconds that it took when it was first asked for.
@@ -106,7 +106,7 @@ class Referee:
         if self._resigned and not board.over:
             ending = Ending.GAVE_UP
         return Verdict(
-            _outcome(board, ending),
+            Outcome.ERRORED if ending is Ending.ERROR and not board.over else board.outcome,
             ending,
             _explain(error),
             board.rows,
@@ -190,12 +190,6 @@ class Referee:
             schema=None if request.schema == schema else request.schema or {},
             choices=len(request.choices),
         )
-
-
-def _outcome(board: Board, ending: Ending) -> Outcome:
-    if board.over:
-        return Outcome.WON if board.won else Outcome.LOST
-    return Outcome.ERRORED if ending is Ending.ERROR else Outcome.FORFEITED
 
 
 def _explain(error: Exception | None) -> str | None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from sixtries.errors import InputError
+from sixtries.game.board import Outcome
 from sixtries.hosts.local import LocalGame
 from sixtries.models.protocol import FatalModelError, Model, Reply, Request, Usage
 from sixtries.models.settings import ModelSettings
@@ -16,7 +17,7 @@ from sixtries.runs.folder import JOURNAL, RunWriter
 from sixtries.runs.journal import Journalled, fingerprint, read_journal
 from sixtries.runs.lines import Appender
 from sixtries.runs.plan import Plan, Seat
-from sixtries.runs.records import Event, GameKey, GameRecord, Outcome
+from sixtries.runs.records import Event, GameKey, GameRecord
 from sixtries.runs.referee import Referee
 from sixtries.sampling import derive_seed
 
