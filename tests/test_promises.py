@@ -17,7 +17,7 @@ API = """Board ContextOverflowError Dialogue FatalModelError GameOverError Input
 ARGUMENTS = {
     "compare": "a b",
     "evaluate": """player model split secrets variant limit repeats seed max_rejections max_steps
-        concurrency max_cost max_tokens_total grade out""",
+        concurrency max_cost max_tokens_total grade out host""",
     "grade": "path effort",
     "open_model": "name base_url temperature max_tokens reasoning_effort timeout retries price",
     "score": "guess secret",
@@ -35,7 +35,7 @@ OPTIONS = {
     "eval": f"""{RULES} split secrets limit salt out experiment repeats seed max-rejections
         max-steps concurrency max-cost max-tokens-total no-grade effort watch player assist feedback
         prompt toolset calling memory context strategy board-summary tools model base-url
-        temperature reasoning-effort max-tokens timeout retries price""",
+        temperature reasoning-effort max-tokens timeout retries price host""",
     "grade": "json effort",
     "compare": "json",
     "play": f"{RULES} seed secret",

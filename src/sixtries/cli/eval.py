@@ -24,6 +24,7 @@ def evaluate(
     rules: RuleOptions = NO_RULES,
     out: Path | None = None,
     experiment: Path | None = None,
+    host: str = "local",
     repeats: int = 1,
     seed: int = 0,
     max_rejections: int = Limits.max_rejections,
@@ -48,6 +49,7 @@ def evaluate(
     Args:
         out: The run folder, by default a new one under runs/. Give it again to resume.
         experiment: A TOML file of these options. The command line overrides it.
+        host: Where to play: local (the default), browser, or the URL of sixtries serve.
         repeats: Play each task so many times; by default once.
         seed: Fixes every random choice of ours; by default 0.
         max_rejections: The rejection that forfeits a game; by default the 10th.
@@ -69,6 +71,7 @@ def evaluate(
         repeats,
         seed,
         Limits(max_rejections, max_steps),
+        host,
     )
     job = Evaluation(
         plan, out, 1 if watch else concurrency, max_cost, max_tokens_total, not no_grade, effort

@@ -1,8 +1,11 @@
 """A game in this process."""
 
+from contextlib import nullcontext
+
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
 from sixtries.game.rules import Rejection
+from sixtries.game.tasks import Task
 from sixtries.game.wordle import Wordle
 
 
@@ -16,3 +19,10 @@ class LocalGame:
 
     async def guess(self, word: str) -> Row | Rejection:
         return self._wordle.guess(word)
+
+
+class LocalHost:
+    kind = "local"
+
+    def open(self, task: Task) -> nullcontext[LocalGame]:
+        return nullcontext(LocalGame(task.start()))

@@ -13,6 +13,8 @@ from typing import Any, TypeVar
 from sixtries.engine import DEFAULT_EFFORT, Engine
 from sixtries.errors import InputError, check_at_least
 from sixtries.game.variants import Variant
+from sixtries.hosts.names import open_host
+from sixtries.hosts.protocol import Host
 from sixtries.lab.grading import grade_folder
 from sixtries.lab.roster import PlayerLike, entries_for
 from sixtries.lab.selection import select_tasks
@@ -49,15 +51,17 @@ def evaluate(
     max_tokens_total: int | None = None,
     grade: bool = True,
     out: str | Path | None = None,
+    host: str | Host = "local",
 ) -> Run:
     """Play every player with every model on every task, as `sixtries eval` does.
 
     With a model the player defaults to `workflow`, and without one to the baselines. `secrets` is
     a list of words or a file. The run is kept in `out`, by default a new folder under `runs/`, and
-    the same call with the same `out` resumes it. It also works in a notebook.
+    the same call with the same `out` resumes it. `host` is `local`, `browser` or the URL of
+    `sixtries serve`. It also works in a notebook.
     """
     limits = Limits(max_rejections, max_steps)
-    plan = make_plan(player, model, split, secrets, variant, limit, repeats, seed, limits)
+    plan = make_plan(player, model, split, secrets, variant, limit, repeats, seed, limits, host)
     return Evaluation(plan, out, concurrency, max_cost, max_tokens_total, grade).run(Observer())
 
 
@@ -71,13 +75,15 @@ def make_plan(
     repeats: int,
     seed: int,
     limits: Limits,
+    host: str | Host,
 ) -> Plan:
     check_at_least(1, repeats=repeats)
     tasks = select_tasks(split, secrets, _listed(variant), limit)
     models = [open_model(each) if isinstance(each, str) else each for each in _listed(model)]
     entries = entries_for(_listed(player) or default_players(bool(models)), models)
     split = split or ("test" if secrets is None else None)
-    return Plan(entries, tasks, split, limit, repeats, seed, limits)
+    host = open_host(host) if isinstance(host, str) else host
+    return Plan(entries, tasks, split, limit, repeats, seed, limits, host)
 
 
 def default_players(has_model: bool) -> list[str]:
@@ -120,9 +126,10 @@ class Evaluation:
 
     async def _play(self, observer: Observer) -> str | None:
         async with AsyncExitStack() as stack:
-            for model in {id(each.model): each.model for each in self.plan.entries}.values():
-                if isinstance(model, AbstractAsyncContextManager):
-                    await stack.enter_async_context(model)
+            models = {id(each.model): each.model for each in self.plan.entries}
+            for part in (self.plan.host, *models.values()):
+                if isinstance(part, AbstractAsyncContextManager):
+                    await stack.enter_async_context(part)
             lexicons = [each.rules.lexicon for each in self.plan.variants()]
             with open_for_writing(self.folder, self.plan.manifest(), lexicons) as writer:
                 budget = Budget(self.max_cost, self.max_tokens_total)

@@ -35,6 +35,7 @@ class RunSettings(Struct, frozen=True):
     max_rejections: int
     max_steps: int | None
     secrets: str  # a checksum of every task's id and secret
+    host: str = "local"
 
     @property
     def drawn_evenly(self) -> bool:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from sixtries.game.tasks import Task
 from sixtries.game.variants import Variant
+from sixtries.hosts.protocol import Host
 from sixtries.models.protocol import Model
 from sixtries.players.protocol import Player
 from sixtries.runs.manifest import FORMAT, EntryInfo, Manifest, RunSettings, VariantInfo
@@ -48,6 +49,7 @@ class Plan:
     repeats: int
     seed: int
     limits: Limits
+    host: Host
 
     def __len__(self) -> int:
         return len(self.entries) * len(self.tasks) * self.repeats
@@ -77,6 +79,7 @@ class Plan:
                 self.limits.max_rejections,
                 self.limits.max_steps,
                 hashlib.sha256(secrets.encode()).hexdigest()[:16],
+                self.host.kind,
             ),
             variants={
                 each.id: VariantInfo(

@@ -12,7 +12,7 @@ from sixtries.game.board import MAX_ECHO, Board, Outcome
 from sixtries.game.feedback import Row
 from sixtries.game.rules import Rejection, Rules
 from sixtries.game.wordle import GameOverError
-from sixtries.hosts.protocol import Game
+from sixtries.hosts.protocol import Game, HostError
 from sixtries.models.protocol import (
     ContextOverflowError,
     FatalModelError,
@@ -55,6 +55,11 @@ class Verdict:
     seconds: float
     events: tuple[Event, ...]
 
+    @classmethod
+    def unplayed(cls, error: Exception) -> "Verdict":
+        """For a game that the host could not start."""
+        return cls(Outcome.ERRORED, Ending.ERROR, _explain(error), (), 0.0, ())
+
 
 class _Whistle(BaseException):
     """Ends play. It is no Exception, so that a player's own retry loop cannot swallow it."""
@@ -78,6 +83,7 @@ class Referee:
         self.random = random.Random(seed)
         self._game, self._ask, self._limits, self._seed = game, ask, limits, seed
         self._watch = watch
+        self._seen = Board(game.rules)  # what is left to record if the host fails
         self._events: list[Event] = []
         self._steps = self._rejections = 0
         self._resigned = False
@@ -102,7 +108,10 @@ class Referee:
             pass
         except Exception as crash:
             ending, error = Ending.ERROR, crash
-        board = await self.board()
+        try:
+            board = await self.board()
+        except _Whistle as whistle:
+            board, ending, error = self._seen, whistle.ending, error or whistle.error
         if self._resigned and not board.over:
             ending = Ending.GAVE_UP
         return Verdict(
@@ -138,7 +147,11 @@ class Referee:
         return reply
 
     async def board(self) -> Board:
-        return await self._game.board()
+        try:
+            self._seen = await self._game.board()
+        except Exception as error:
+            raise _Whistle(Ending.ERROR, error) from None
+        return self._seen
 
     async def guess(self, word: str) -> Row | Rejection:
         try:
@@ -153,6 +166,7 @@ class Referee:
         if isinstance(result, Rejection):
             self.reject(result)
         else:
+            self._seen = self._seen.after(result)
             self._record(records.Guessed(result))
         return result
 
@@ -195,4 +209,5 @@ class Referee:
 def _explain(error: Exception | None) -> str | None:
     if error is None:
         return None
-    return str(error) if isinstance(error, ModelError | ContextOverflowError) else describe(error)
+    foreseen = isinstance(error, ModelError | ContextOverflowError | HostError)
+    return str(error) if foreseen else describe(error)

@@ -9,7 +9,6 @@ from functools import partial
 
 from sixtries.errors import InputError
 from sixtries.game.board import Outcome
-from sixtries.hosts.local import LocalGame
 from sixtries.models.protocol import FatalModelError, Model, Reply, Request, Usage
 from sixtries.models.settings import ModelSettings
 from sixtries.runs.budget import Budget, BudgetSpent
@@ -18,7 +17,7 @@ from sixtries.runs.journal import Journalled, fingerprint, read_journal
 from sixtries.runs.lines import Appender
 from sixtries.runs.plan import Plan, Seat
 from sixtries.runs.records import Event, GameKey, GameRecord
-from sixtries.runs.referee import Referee
+from sixtries.runs.referee import Referee, Verdict
 from sixtries.sampling import derive_seed
 
 MOST_ERRORS_IN_A_ROW = 20  # of one entry, after which its server is taken to be down
@@ -115,8 +114,14 @@ class Runner:
             seed = derive_seed(self._plan.seed, task.id, seat.repeat)
             watch = partial(self._observer.happened, seat)
             self._observer.started(seat)
-            referee = Referee(LocalGame(task.start()), ask, limits, seed, watch)
-            verdict = await referee.run(entry.player)
+            try:
+                game = await stack.enter_async_context(self._plan.host.open(task))
+            except InputError:
+                raise
+            except Exception as error:
+                verdict = Verdict.unplayed(error)
+            else:
+                verdict = await Referee(game, ask, limits, seed, watch).run(entry.player)
             record = GameRecord(
                 *seat.key,
                 player=entry.info.player,
