@@ -1,0 +1,1 @@
+"""One Wordle episode with its prompt and rewards, which every adapter shares."""

@@ -1,0 +1,1 @@
+"""Training data, and recipes that train a model on it."""
