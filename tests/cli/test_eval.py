@@ -227,3 +227,23 @@ def test_nothing_heavy_is_imported_until_it_is_needed(tmp_path, arguments):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "sixtries.cli" in imported
     assert not imported & {"numba", "numpy", "scipy", "torch", "pydantic_ai"}
+
+
+def test_eval_leaves_a_report_and_names_it(sixtries_cli):
+    command = ("eval", "--player", "random", "--limit", 2, *QUICK)
+    assert sixtries_cli(*command)[1].endswith(f"Report: {Path('run', 'report.html')}\n")
+    written = Path(json.loads(sixtries_cli(*command, "--json")[1])["report"])
+    assert "random won 2 of 2 games." in written.read_text("utf-8")
+
+
+def test_a_report_that_cannot_be_written_costs_the_run_nothing(sixtries_cli):
+    Path("run/report.html").mkdir(parents=True)
+    code, out, err = sixtries_cli("eval", "--player", "random", "--limit", 2, *QUICK, "--json")
+    assert (code, json.loads(out)["report"], json.loads(out)["results"][0]["won"]) == (0, None, 2)
+    assert "no new report" in err and "run sixtries report run" in err
+
+
+def test_a_huge_run_gets_its_report_only_when_asked(sixtries_cli, monkeypatch):
+    monkeypatch.setattr("sixtries.lab.reporting.MOST_GAMES_UNASKED", 2)
+    code, _, err = sixtries_cli("eval", "--player", "random", "--limit", 3, *QUICK)
+    assert code == 0 and "more than 2 games" in err and not Path("run/report.html").exists()

@@ -3,12 +3,12 @@ from pathlib import Path
 
 from sixtries.cli import UNDONE, complain
 from sixtries.cli.eval_options import NO_MODELS, NO_PLAYERS, ModelOptions, PlayerOptions
-from sixtries.cli.options import NO_RULES, NO_TASKS, JsonFlag, RuleOptions, TaskOptions, print_json
+from sixtries.cli.grade import show_results
+from sixtries.cli.options import NO_RULES, NO_TASKS, JsonFlag, RuleOptions, TaskOptions
 from sixtries.engine import DEFAULT_EFFORT
 from sixtries.lab.evaluate import CONCURRENCY, Evaluation, make_plan
 from sixtries.report.figures import counted
 from sixtries.report.live import Announcer, ProgressBar, Watcher
-from sixtries.report.results import print_results
 from sixtries.report.screen import console
 from sixtries.review.results import Run
 from sixtries.runs.folder import MANIFEST
@@ -38,6 +38,8 @@ def evaluate(
     as_json: JsonFlag = False,
 ) -> int:
     """Play games with models or baselines, and score them.
+
+    It leaves a report, report.html, in the run folder.
 
     For example:
       sixtries eval
@@ -99,10 +101,7 @@ def _run(job: Evaluation, observer: Observer) -> Run:
 
 
 def _show(run: Run, as_json: bool) -> int:
-    if as_json:
-        print_json(run.to_json())
-    else:
-        print_results(console(), run)
+    show_results(run, as_json)
     if not run.partial and not run.stopped:
         return 0
     left = sum(result.planned - result.played for result in run.results)

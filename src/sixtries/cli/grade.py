@@ -3,10 +3,12 @@ from pathlib import Path
 from sixtries.cli.options import JsonFlag, print_json
 from sixtries.engine import DEFAULT_EFFORT
 from sixtries.lab.grading import grade_folder
+from sixtries.lab.reporting import refresh_report
 from sixtries.lab.summary import load_run, save_results
 from sixtries.report.live import ProgressBar
 from sixtries.report.results import print_results
-from sixtries.report.screen import console
+from sixtries.report.screen import console, safe
+from sixtries.review.results import Run
 
 
 def grade(run: Path, /, *, effort: float = DEFAULT_EFFORT, as_json: JsonFlag = False) -> None:
@@ -24,8 +26,16 @@ def grade(run: Path, /, *, effort: float = DEFAULT_EFFORT, as_json: JsonFlag = F
     """
     with ProgressBar(console(stderr=True)) as bar:
         grade_folder(run, effort, bar.grading, unproven_too=True)
-    graded = save_results(load_run(run))
+    show_results(save_results(load_run(run)), as_json)
+
+
+def show_results(run: Run, as_json: bool) -> None:
+    """Print a run's results, and bring its report up to date."""
     if as_json:
-        print_json(graded.to_json())
-    else:
-        print_results(console(), graded)
+        report = refresh_report(run)
+        print_json(run.to_json() | {"report": report and str(report)})
+        return
+    screen = console()
+    print_results(screen, run)
+    if report := refresh_report(run):
+        screen.print(safe(f"Report: {report}"), soft_wrap=True)

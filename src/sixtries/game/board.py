@@ -59,6 +59,11 @@ class Board:
     def clues(self) -> Clues:
         return Clues.of(self.rows)
 
+    def _repr_svg_(self) -> str:
+        from sixtries.game.picture import board_svg  # few boards are ever drawn
+
+        return board_svg(self.rows, self.rules)
+
     def after(self, row: Row) -> "Board":
         return Board(self.rules, (*self.rows, row))
 

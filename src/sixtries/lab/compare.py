@@ -51,7 +51,7 @@ def _sides(named: Named) -> tuple[Path, list[Side]]:
     folder = RunFolder.open(text[:cut])
     settings, cards = folder.manifest.settings, scorecards(folder)
     sides = []
-    for name in _matching(list(folder.manifest.entries), text[cut + 1 :]):
+    for name in matching(list(folder.manifest.entries), text[cut + 1 :]):
         own = [card for card in cards if card.key.entry == name]
         if not any(card.played for card in own):
             logging.getLogger("sixtries").warning("%s has no played games, and is left out", name)
@@ -63,7 +63,8 @@ def _sides(named: Named) -> tuple[Path, list[Side]]:
     return folder.path, sides
 
 
-def _matching(entries: list[str], wanted: str) -> list[str]:
+def matching(entries: list[str], wanted: str) -> list[str]:
+    """The one entry that a name, or a part of one, stands for. With no name, all of them."""
     if not wanted:
         return entries
     for found in (

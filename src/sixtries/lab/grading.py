@@ -11,6 +11,7 @@ from sixtries.game.board import Outcome
 from sixtries.lab.summary import load_run, save_results
 from sixtries.review.gradebook import GRADES, Graded, read_grades
 from sixtries.review.grades import grade_game
+from sixtries.review.outlook import outlooks
 from sixtries.review.results import Run
 from sixtries.runs.folder import RunFolder, locked
 from sixtries.runs.lines import Appender
@@ -45,4 +46,4 @@ def grade_folder(
             for done, (key, variant, rows, outcome) in enumerate(missing):
                 progress(done, len(missing))
                 game = grade_game(engine(variant), rows, forfeited=outcome is Outcome.FORFEITED)
-                file.append(Graded(*key, VERSION, game))
+                file.append(Graded(*key, VERSION, game, outlooks(engine(variant), rows)))

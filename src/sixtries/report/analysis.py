@@ -71,7 +71,12 @@ def print_review(screen: Console, board: Board, game: GradedGame) -> None:
         made.add_row(tiles(Row(move.guess, move.feedback), has_colour(screen)), *_cells(move))
     screen.print(made)
     screen.print()
-    if not board.over:
+    print_sum(screen, game, stopped=not board.over)
+
+
+def print_sum(screen: Console, game: GradedGame, *, stopped: bool) -> None:
+    """The game as par + loss - luck, and what must be known to read that."""
+    if stopped:
         stopping = f"{_mark(game.value_exact)}{game.forfeit_loss:.2f}"
         screen.print(f"The game stops short, so it counts as given up, which loses {stopping}.")
     mark, sign = _mark(game.exact), "-" if game.luck >= 0 else "+"

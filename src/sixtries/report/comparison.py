@@ -6,7 +6,7 @@ from rich.console import Console
 
 from sixtries.report.figures import counted, dollars, number, percent
 from sixtries.report.screen import safe, table
-from sixtries.review.comparison import WORDS, Comparison, Difference
+from sixtries.review.comparison import WORDS, Comparison
 
 
 def print_comparison(screen: Console, found: Comparison) -> None:
@@ -16,11 +16,10 @@ def print_comparison(screen: Console, found: Comparison) -> None:
     )
     made = table("", "A", "B", "A - B", "95% CI", "corrected p")
     for name, each in found.measures.items():
-        cells = _cells(each, is_rate=name.endswith("_rate"))
-        made.add_row(WORDS[name], *cells, style="bold" if each.significant else "")
+        made.add_row(WORDS[name], *each.cells(name), style="bold" if each.significant else "")
     for name, each in found.faults.items():
         if each.significant:
-            made.add_row(safe(f"{name} a game"), *_cells(each, is_rate=False))
+            made.add_row(safe(f"{name} a game"), *each.cells(name))
     plain: list[tuple[str, tuple[float | None, ...], Callable[[float | None], str]]] = [
         ("pass^k", found.pass_k, percent),
         ("seconds a game", found.seconds_per_game, number),
@@ -33,13 +32,3 @@ def print_comparison(screen: Console, found: Comparison) -> None:
     screen.print(made)
     screen.print()
     screen.print(safe(found.sentence))
-
-
-def _cells(each: Difference, is_rate: bool) -> list[str]:
-    def signed(value: float) -> str:
-        return f"{value:+.1%}" if is_rate else f"{value:+.2f}"
-
-    sides = map(percent if is_rate else number, (each.a, each.b))
-    interval = " to ".join(map(signed, each.ci)) if each.ci else "-"
-    p = "<0.001" if each.p_corrected < 0.001 else f"{each.p_corrected:.3f}"
-    return [*sides, signed(each.difference), interval, p]

@@ -83,11 +83,10 @@ def _distribution(named: Named) -> Table:
 
 
 def _grades(each: Tally) -> list[str]:
-    unproven = "~" if each.exact_rate is not None and each.exact_rate < 1 else ""
     return [
-        unproven + number(each.adjusted_score),
+        each.unproven + number(each.adjusted_score),
         number_range(each.adjusted_score_ci),
-        unproven + number(each.loss_per_game),
+        each.unproven + number(each.loss_per_game),
         percent(each.best_move_rate),
     ]
 

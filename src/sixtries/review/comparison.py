@@ -11,7 +11,9 @@ from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 
 from sixtries.errors import InputError
+from sixtries.review.figures import number, p_value, percent
 from sixtries.review.intervals import Interval, Z, t_quantile
+from sixtries.review.notebook import html_table
 from sixtries.review.scorecard import Scorecard
 from sixtries.review.tally import ratio
 
@@ -48,6 +50,13 @@ class Difference:
     def significant(self) -> bool:
         return self.p_corrected < ALPHA
 
+    def cells(self, measure: str) -> list[str]:
+        """Both sides, the difference, its interval and the corrected p, as text for a table."""
+        written, signed = (percent, "{:+.1%}") if measure.endswith("_rate") else (number, "{:+.2f}")
+        interval = " to ".join(map(signed.format, self.ci)) if self.ci else "-"
+        gap = signed.format(self.difference)
+        return [written(self.a), written(self.b), gap, interval, p_value(self.p_corrected)]
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -65,16 +74,30 @@ class Comparison:
     more_games: int | None = None
     sentence: str = ""
 
+    def _repr_html_(self) -> str:
+        rows = [[WORDS[name], *each.cells(name)] for name, each in self.measures.items()]
+        return html_table(
+            ["", self.a, self.b, "difference", "95% CI", "corrected p"], rows, [self.sentence]
+        )
 
-def compare_sides(sides: Sequence[tuple[Side, Side]]) -> list[Comparison]:
-    found = [_measure(a, b) for a, b in sides]
+
+class Comparisons(list[Comparison]):
+    """A list that a notebook shows as tables."""
+
+    def _repr_html_(self) -> str:
+        return "".join(each._repr_html_() for each in self)
+
+
+def compare_sides(sides: Sequence[tuple[Side, Side]], *, faults: bool = True) -> list[Comparison]:
+    """Faults bear on no verdict, and leaving them out saves most of the time."""
+    found = [_measure(a, b, faults) for a, b in sides]
     _holm([each.measures for each in found])
     _holm([each.faults for each in found])
     tests = sum(len(each.measures) for each in found)
-    return [_conclude(each, tests) for each in found]
+    return Comparisons(_conclude(each, tests) for each in found)
 
 
-def _measure(a: Side, b: Side) -> Comparison:
+def _measure(a: Side, b: Side, with_faults: bool) -> Comparison:
     pairs = _pair(a, b)
     games = [pair for group in pairs for pair in group]
     measures = {"win_rate": _win_difference(pairs)}
@@ -86,7 +109,7 @@ def _measure(a: Side, b: Side) -> Comparison:
             pairs, lambda card: card.marks.par + card.marks.loss if card.marks else 0
         )
     names = {name for pair in games for card in pair for name in card.faults}
-    faults = {name: _fault_difference(pairs, name) for name in sorted(names)}
+    faults = {name: _fault_difference(pairs, name) for name in sorted(names) if with_faults}
     left, right = ([pair[side] for pair in games] for side in (0, 1))
     return Comparison(
         a.name,

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from sixtries.errors import InputError
 from sixtries.review.grades import GradedGame
+from sixtries.review.outlook import Outlook
 from sixtries.runs.folder import RunFolder
 from sixtries.runs.lines import read_lines
 from sixtries.runs.records import GameKey, GameRecord
@@ -20,6 +21,7 @@ class Graded(Struct, frozen=True):
     repeat: int
     engine: int  # its version
     game: GradedGame
+    outlooks: tuple[Outlook, ...] = ()  # one for each move
 
     @property
     def key(self) -> GameKey:

@@ -10,9 +10,10 @@ import msgspec
 
 from sixtries.game.board import Outcome
 from sixtries.models.protocol import NOTHING_USED, Usage
+from sixtries.review.notebook import html_table
 from sixtries.review.protocol_faults import protocol_faults
 from sixtries.review.scorecard import Scorecard
-from sixtries.review.tally import Tally, tally
+from sixtries.review.tally import COLUMNS, Tally, tally
 from sixtries.runs.folder import JOURNAL, RunFolder
 from sixtries.runs.journal import read_journal
 from sixtries.runs.records import GameKey, GameRecord
@@ -33,6 +34,9 @@ class Result(Tally):
     dropped: list[str]
     warnings: list[str]
     variants: dict[str, Tally]
+
+    def _repr_html_(self) -> str:
+        return _table([self])
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,32 @@ class Run:
         results = msgspec.to_builtins(self.results, str_keys=True)
         extra = {"out": str(self.folder), "partial": self.partial, "stopped": self.stopped}
         return {"results": results, **extra}
+
+    def _repr_html_(self) -> str:
+        return _table(self.results)
+
+
+def _table(results: Sequence[Result]) -> str:
+    rows, notes = [], []
+    for result in results:
+        rows.append([result.entry, *result.cells()])
+        if len(result.variants) > 1:
+            rows += [[f"\N{EM SPACE}{key}", *each.cells()] for key, each in result.variants.items()]
+        notes += [
+            f"{result.entry}: {note}"
+            for note in (*cautions(result, result.assists), *result.warnings)
+        ]
+    return html_table(["player", *COLUMNS], rows, notes)
+
+
+def cautions(figures: Tally, assists: Sequence[str]) -> list[str]:
+    """What must stand beside these figures wherever they are shown."""
+    found = {
+        f"assisted: {', '.join(assists)}": bool(assists),
+        f"partial: {figures.played:,} of {figures.planned:,} played": figures.partial,
+        f"{figures.errored:,} errored": bool(figures.errored),
+    }
+    return [caution for caution, holds in found.items() if holds]
 
 
 def results_of(folder: RunFolder, cards: Sequence[Scorecard]) -> list[Result]:

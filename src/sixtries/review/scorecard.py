@@ -21,6 +21,7 @@ class Marks:
     best_moves: int
     exact_moves: int
     faults: tuple[str, ...]
+    losses: tuple[float, ...] = ()  # of each move; the rest of `loss` is for stopping early
 
     @classmethod
     def of(cls, game: GradedGame) -> "Marks":
@@ -32,6 +33,7 @@ class Marks:
             best_moves=sum(move.label is Label.BEST for move in game.moves),
             exact_moves=sum(move.exact for move in game.moves),
             faults=tuple(name for move in game.moves for name in move.faults),
+            losses=tuple(move.loss for move in game.moves),
         )
 
 
@@ -59,7 +61,8 @@ class Scorecard:
         return cls(
             key=record.key,
             variant=record.variant,
-            puzzle=(rules.words, rules.max_guesses, rules.mode, record.secret),
+            # Two games whose secrets were never shown are the same only if their tasks are.
+            puzzle=(rules.words, rules.max_guesses, rules.mode, record.secret or record.task),
             outcome=record.outcome,
             error=record.error,
             score=len(record.rows) if record.outcome is Outcome.WON else rules.max_guesses + 1,

@@ -7,10 +7,13 @@ from typing import Any, TypeVar
 
 from sixtries.game.board import Outcome
 from sixtries.models.protocol import NOTHING_USED, Usage
+from sixtries.review.figures import number, number_range, percent, percent_range
 from sixtries.review.intervals import Interval, mean_interval, wilson
 from sixtries.review.scorecard import Marks, Scorecard
 
 T = TypeVar("T")
+
+COLUMNS = ("games", "win rate", "95% CI", "score", "adjusted", "95% CI", "par")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +52,23 @@ class Tally:
     @property
     def played(self) -> int:
         return self.won + self.lost + self.forfeited
+
+    @property
+    def unproven(self) -> str:
+        """The mark of a figure that rests on grades which the work limit left unproven."""
+        return "~" if self.exact_rate is not None and self.exact_rate < 1 else ""
+
+    def cells(self) -> list[str]:
+        """The headline figures, as they stand under `COLUMNS`."""
+        return [
+            f"{self.played:,}",
+            percent(self.win_rate),
+            percent_range(self.win_rate_ci),
+            number(self.mean_score),
+            self.unproven + number(self.adjusted_score),
+            number_range(self.adjusted_score_ci),
+            number(self.par),
+        ]
 
 
 def tally(

@@ -1,0 +1,67 @@
+"""Runs for the report's tests and its benchmark. Every model here is scripted."""
+
+import json
+import random
+import re
+
+import sixtries
+from sixtries import Board, Lexicon, ModelError, Reply, Row, ScriptedModel, ToolCall, Usage
+from sixtries.game.lexicon import load_lexicon
+
+ANSWERS = load_lexicon().answers[::12]
+SMALL = sixtries.variant(lexicon=Lexicon.of(ANSWERS))
+STRICT = sixtries.variant(lexicon=Lexicon.of(ANSWERS), mode="strict")
+HOSTILE = (
+    '=HYPERLINK("x")</script><script>window.hacked=1</script><img src=x onerror="window.hacked=1">'
+    "<!-- [bold red]tag[/nope] {{ 7 * 7 }} \x1b[2J\x1b]0;title\x07\u202e | **bold** [a](b)"
+)
+
+
+def thinker(name="thinker", *, slips=0.2, thoughts=40, errors=0.0):
+    """Plays a word that fits, but now and then any word or none, at `workflow` or with tools."""
+    prose = load_lexicon(None, 7).answers + load_lexicon(None, 4).answers
+
+    def reply(request):
+        chance = random.Random(f"{request.seed} {request.messages[-1].text}")
+        if chance.random() < errors:
+            return ModelError("the server is overloaded")
+        rows = _rows(request)
+        fitting = Board(SMALL.rules, rows).candidates().words
+        word = chance.choice([*ANSWERS, *["qzqzq"] * 150] if chance.random() < slips else fitting)
+        reasoning = " ".join(chance.choices(prose, k=thoughts))
+        read = sum(len(message.text) for message in request.messages) // 4
+        usage = Usage(read, thoughts + 8, (read + 4 * (thoughts + 8)) * 4e-7)
+        if not request.tools:
+            return Reply(f"{len(fitting)} words fit.\nANSWER: {word}", reasoning, usage=usage)
+        call = ToolCall("guess_word", json.dumps({"word": word}), f"id{request.step}")
+        return Reply("", reasoning, (call,), usage=usage)
+
+    return ScriptedModel(reply, name)
+
+
+def _rows(request):
+    told = [m for m in request.messages if m.role == "tool"] or request.messages[-1:]
+    found = re.findall(r"(\w{5}) -> ([cpa]{5})", "\n".join(message.text for message in told))
+    return tuple(Row(word.lower(), marks) for word, marks in dict.fromkeys(found))
+
+
+def ladder(out, limit=24):
+    """Two variants, two levels, an assist, two baselines, and some games that errored."""
+    players = ["workflow", "workflow,assist=clues", "tools", "random", "optimal"]
+    model = thinker(errors=0.004, slips=0.3)
+    return sixtries.evaluate(
+        players, model, variant=[SMALL, STRICT], split="all", limit=limit, out=out
+    )
+
+
+def hostile(out):
+    """Every text that a model, a provider or a user can choose is an attack."""
+
+    def reply(request):
+        if request.step == 2:
+            return ModelError(HOSTILE)
+        call = ToolCall(HOSTILE, HOSTILE, "id")
+        return Reply(HOSTILE, HOSTILE, (call,) if request.tools else ())
+
+    model = ScriptedModel(reply, HOSTILE)
+    return sixtries.evaluate(["workflow", "tools"], model, variant=SMALL, limit=1, out=out)
