@@ -24,7 +24,8 @@ Switch = Literal["yes", "no"]
 @dataclass(frozen=True, kw_only=True)
 class PlayerOptions:
     player: tuple[str, ...] = ()
-    """random entropy optimal human chat workflow router tools agent agent-json FILE.py:CLASS"""
+    """random entropy optimal human chat workflow router tools agent agent-json explorer, or
+    FILE.py:CLASS."""
     assist: tuple[Assist, ...] = ()
     """Work that the harness does for the model."""
     feedback: tuple[FeedbackFormat, ...] = ()

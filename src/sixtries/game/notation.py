@@ -1,5 +1,6 @@
 """Feedback and clues as text, for models and for people."""
 
+from datetime import date
 from enum import StrEnum
 
 from sixtries.game.board import Board
@@ -9,6 +10,7 @@ from sixtries.game.rules import Mode
 
 SQUARES = {CORRECT: "🟩", PRESENT: "🟨", ABSENT: "⬜"}
 NAMES = {CORRECT: "correct", PRESENT: "present", ABSENT: "absent"}
+FIRST_PUZZLE = date(2021, 6, 19)  # number 0
 
 
 class FeedbackFormat(StrEnum):
@@ -33,6 +35,11 @@ def share_text(board: Board, title: str = "sixtries") -> str:
     star = "" if board.rules.mode is Mode.NORMAL else "*"
     squares = [FeedbackFormat.EMOJI.show(row) for row in board.rows]
     return "\n".join([f"{title} {used}/{board.rules.max_guesses}{star}", "", *squares])
+
+
+def daily_title(day: date) -> str:
+    """The title of a daily puzzle's share text, as in `Wordle 1,959`."""
+    return f"Wordle {(day - FIRST_PUZZLE).days:,}"
 
 
 def clue_summary(board: Board) -> str:

@@ -22,6 +22,7 @@ from sixtries.lab.summary import load_run, save_results
 from sixtries.models.names import open_model
 from sixtries.models.protocol import Model
 from sixtries.players.baselines import BASELINES
+from sixtries.players.explorer import NEEDS_PAGE
 from sixtries.review.results import Run
 from sixtries.runs.budget import Budget
 from sixtries.runs.folder import check_resumable, open_for_writing
@@ -83,6 +84,8 @@ def make_plan(
     entries = entries_for(_listed(player) or default_players(bool(models)), models)
     split = split or ("test" if secrets is None else None)
     host = open_host(host) if isinstance(host, str) else host
+    if host.kind != "browser" and any(getattr(each.player, "explores", False) for each in entries):
+        raise InputError(NEEDS_PAGE)
     return Plan(entries, tasks, split, limit, repeats, seed, limits, host)
 
 
@@ -106,7 +109,7 @@ class Evaluation:
         check_at_least(1, concurrency=self.concurrency)
         check_at_least(0, max_cost=self.max_cost, max_tokens_total=self.max_tokens_total)
         Engine(self.plan.tasks[0].variant.rules, effort=self.effort)  # refuses a bad effort now
-        self.folder = _new_folder() if self.out is None else Path(self.out).expanduser()
+        self.folder = new_folder() if self.out is None else Path(self.out).expanduser()
         check_resumable(self.folder, self.plan.manifest())
         for entry in self.plan.entries:
             if entry.info.player == "human":
@@ -116,7 +119,7 @@ class Evaluation:
                 raise InputError(f"--max-cost needs a price for {entry.info.model}: {cure}")
 
     def run(self, observer: Observer) -> Run:
-        stopped = _run_to_end(self._play(observer))
+        stopped = run_to_end(self.play(observer))
         if self.grade:
             grade_folder(self.folder, self.effort, observer.grading, unproven_too=False)
         return self.sum_up(stopped)
@@ -124,7 +127,8 @@ class Evaluation:
     def sum_up(self, stopped: str | None) -> Run:
         return save_results(replace(load_run(self.folder), stopped=stopped))
 
-    async def _play(self, observer: Observer) -> str | None:
+    async def play(self, observer: Observer) -> str | None:
+        """The games alone. Returns why they had to stop, if they did."""
         async with AsyncExitStack() as stack:
             models = {id(each.model): each.model for each in self.plan.entries}
             for part in (self.plan.host, *models.values()):
@@ -142,13 +146,13 @@ def _listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
-def _new_folder() -> Path:
+def new_folder() -> Path:
     stamp = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
     paths = (Path("runs", stamp + (f"_{n}" if n > 1 else "")) for n in count(1))
     return next(path for path in paths if not path.exists())
 
 
-def _run_to_end(job: Coroutine[Any, Any, T]) -> T:
+def run_to_end(job: Coroutine[Any, Any, T]) -> T:
     """`asyncio.run`, also where a loop is running already, as in a notebook."""
     running = None
     with suppress(RuntimeError):

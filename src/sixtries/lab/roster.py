@@ -95,6 +95,7 @@ class _Own:
         kind = given if isinstance(given, type) else type(given)
         self.label = self.name = str(getattr(given, "name", kind.__name__))
         self.uses_model = bool(getattr(given, "uses_model", True))
+        self.explores = bool(getattr(given, "explores", False))
         self.settings = {"code": checksum} if checksum else {}
         self.assists: list[str] = []
         self._is_dialogue = isinstance(given, type) and hasattr(given, "advance")

@@ -4,6 +4,8 @@ Code still ends the game, but it restates nothing. The model must line each row 
 with its own last guess, and count its guesses.
 """
 
+from sixtries.game.board import Board
+from sixtries.game.letters import capitals
 from sixtries.game.rules import Rejection
 from sixtries.models.protocol import Message, Reply, Request
 from sixtries.players.moves import read_guess, submit
@@ -18,7 +20,12 @@ class Chat:
         self._settings, self._prompt = settings, prompt
 
     async def start(self, game: RefereedGame) -> Request:
-        return await self._ask(game, [*self._prompt.opening(await game.board())], [])
+        board = await game.board()
+        so_far = [*self._prompt.opening(board)]
+        for played, row in enumerate(board.rows):  # a game that began without us reads as our own
+            asked = self._prompt.turn(Board(board.rules, board.rows[:played]))
+            so_far += [asked, Message("assistant", capitals(row.word))]
+        return await self._ask(game, so_far, [])
 
     async def advance(self, game: RefereedGame, reply: Reply) -> Request | None:
         result = await submit(game, read_guess(self._asked, reply, last_line_answer))

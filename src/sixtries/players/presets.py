@@ -12,6 +12,7 @@ from typing import Any
 from sixtries.errors import InputError, choice, unknown
 from sixtries.files import load_code, names_code
 from sixtries.game.notation import FeedbackFormat
+from sixtries.players import explorer
 from sixtries.players.agent import Agent
 from sixtries.players.chat import Chat
 from sixtries.players.prompting import Prompt
@@ -31,6 +32,7 @@ PRESETS = {
     "tools": Settings(toolset=Toolset.GUESS),
     "agent": _AGENT,
     "agent-json": replace(_AGENT, calling=Calling.PROMPT),
+    "explorer": Settings(),
 }
 _TEXT_LEVELS: dict[str, Callable[[Settings, Prompt], Dialogue]] = {
     "chat": Chat,
@@ -47,10 +49,13 @@ _ENUMS: dict[str, type[StrEnum]] = {
 _SWITCH = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 TEXT_OPTIONS = ("feedback", "assist", "prompt")
 OPTIONS = (*(each.name for each in fields(Settings)), "prompt", "tools")
+EXPLORER_OPTIONS = ("calling", "memory", "context", "prompt", "tools")
 _TAKEN = ("guess_word", "click_word", "read_game_board", "clear_word", "end_game")
 
 
 def options_of(preset: str) -> tuple[str, ...]:
+    if preset == "explorer":
+        return EXPLORER_OPTIONS
     return TEXT_OPTIONS if preset in _TEXT_LEVELS else OPTIONS
 
 
@@ -64,12 +69,14 @@ class ModelPlayer:
         changes = {k: _parsed(k, v) for k, v in options.items() if k not in ("prompt", "tools")}
         self.name = preset
         self.guesses_every_call = preset in ("chat", "workflow")
+        self.explores = preset == "explorer"
         self._settings = replace(PRESETS[preset], **changes)
         if self._settings.assist is Assist.CHOICES and self._settings.calling is Calling.PROMPT:
             raise InputError("JSON asked for in a prompt holds no decoding: use calling schema")
-        self._tools = _tools(options.get("tools", ()))
+        self._tools = _tools(options.get("tools", ()), explorer.TOOLS if self.explores else _TAKEN)
         file = options.get("prompt")
-        self._prompt = Prompt(preset if preset in _TEXT_LEVELS else "tools", self._settings, file)
+        template = preset if preset in _TEXT_LEVELS or self.explores else "tools"
+        self._prompt = Prompt(template, self._settings, file)
 
         names = [each.spec.name for each in self._tools]
         now, before = asdict(self._settings), asdict(PRESETS[preset])
@@ -88,6 +95,8 @@ class ModelPlayer:
         """A fresh Dialogue for one game."""
         if self.name in _TEXT_LEVELS:
             return _TEXT_LEVELS[self.name](self._settings, self._prompt)
+        if self.explores:
+            return explorer.Explorer(self._settings, self._prompt, self._tools)
         level = Agent if self._settings.toolset is Toolset.KEYPAD else ToolCaller
         return level(self._settings, self._prompt, self._tools)
 
@@ -117,7 +126,7 @@ def _shown(value: object) -> str:
     return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
-def _tools(given: str | Sequence[str | Callable[..., object]]) -> list[Tool]:
+def _tools(given: str | Sequence[str | Callable[..., object]], taken: Sequence[str]) -> list[Tool]:
     """Tools from functions, shipped names or `file.py:function`; in a string, joined by `+`."""
     found: list[Tool] = []
     for each in given.split("+") if isinstance(given, str) else given:
@@ -129,7 +138,7 @@ def _tools(given: str | Sequence[str | Callable[..., object]]) -> list[Tool]:
         if not callable(made):
             raise unknown("tool", str(each), [*extra_tools(), "FILE.py:FUNCTION"])
         made = made if isinstance(made, Tool) else tool(made)
-        if made.spec.name in (*_TAKEN, *(other.spec.name for other in found)):
+        if made.spec.name in (*taken, *(other.spec.name for other in found)):
             raise InputError(f"there are two tools called {made.spec.name}: rename or drop one")
         found.append(made)
     return found

@@ -67,8 +67,11 @@ class Prompt:
         asked = Message("user", self._render("example_turn", known))
         return system, asked, Message("assistant", example)
 
-    def turn(self, board: Board, rejections: Sequence[Rejection] = ()) -> Message:
-        return Message("user", self._render("turn", facts(board, self._settings, rejections)))
+    def turn(
+        self, board: Board, rejections: Sequence[Rejection] = (), address: str = ""
+    ) -> Message:
+        known = facts(board, self._settings, rejections) | {"address": address}
+        return Message("user", self._render("turn", known))
 
     def _render(self, block: str, known: dict[str, Any]) -> str:
         template = next(each for each in self._templates if block in each.blocks)

@@ -1,11 +1,13 @@
 """What a player is, and what it is handed."""
 
 import random
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
 from sixtries.game.rules import Rejection
+from sixtries.hosts.page import Page
 from sixtries.hosts.protocol import Game
 from sixtries.models.protocol import Model, Reply, Request
 
@@ -51,6 +53,17 @@ class RefereedGame(Game, Protocol):
 
     def note(self, fact: str | ToolUse) -> None:
         """Add to the record."""
+
+
+class BrowsingGame(RefereedGame, Protocol):
+    """What a player gets that has `explores = True`. It plays on the page, and not by `guess`."""
+
+    @property
+    def address(self) -> str | None:
+        """Where the page is, or None if there is none to explore."""
+
+    async def browse(self, action: Callable[[Page], Awaitable[str | None]]) -> str | None:
+        """Act on the page. The rows and refusals that follow go into the record."""
 
 
 class Player(Protocol):

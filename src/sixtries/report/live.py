@@ -18,6 +18,8 @@ from sixtries.runs.plan import Plan, Seat
 from sixtries.runs.records import Asked, Event, GameRecord, Guessed, Noted, Rejected, Used
 from sixtries.runs.runner import Observer
 
+MOST_LINES = 16  # of a tool's result; a page's snapshot would push the board off the screen
+
 
 class Announcer(Observer):
     def __init__(self, screen: Console) -> None:
@@ -135,14 +137,15 @@ class Watcher(Announcer):
                 self._say(str(rejection), "red")
             case Used(use):
                 call = f"{use.tool} {use.arguments}\n" if use.tool else ""
-                self._say(call + use.result, "red" if use.error else "cyan")
+                self._say(call + _shortened(use.result), "red" if use.error else "cyan")
             case Noted(text):
                 self._say(text, "cyan")
 
     def finished(self, record: GameRecord) -> None:
         said = f"Won in {len(record.rows)}" if record.outcome is Outcome.WON else record.outcome
         why = f" ({record.error})" if record.error else ""
-        line = f"{said.capitalize()}{why}. The word was {capitals(record.secret)}.\n"
+        word = f" The word was {capitals(record.secret)}." if record.secret else ""
+        line = f"{said.capitalize()}{why}.{word}\n"
         if faults := protocol_faults(record):
             self._say(", ".join(f"{name} at step {step}" for name, step in faults), "yellow")
         self._screen.print(safe(line, "bold"))
@@ -150,3 +153,9 @@ class Watcher(Announcer):
     def _say(self, text: str, style: str = "") -> None:
         if text.strip():
             self._screen.print(safe(f"{text.strip()}\n", style))
+
+
+def _shortened(text: str) -> str:
+    lines = text.splitlines()
+    more = [f"({counted(len(lines) - MOST_LINES, 'more line')})"] * (len(lines) > MOST_LINES)
+    return "\n".join([*lines[:MOST_LINES], *more])

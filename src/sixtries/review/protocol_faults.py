@@ -20,6 +20,7 @@ from sixtries.runs.records import (
 
 # What a reply that was cut off comes to. The cause is reported, and not these.
 _CUT_OFF = (RejectionKind.UNPARSABLE, StepError.NO_ACTION, StepError.BAD_JSON)
+_CAN_PLAY = ("guess_word", "click_word", "click", "type", "press")
 
 
 class Fault(NamedTuple):
@@ -111,11 +112,11 @@ class _Reading:
             if not isinstance(event, Used):
                 continue
             use, played, effect = event.use, _fills_a_row(effect) if effect else None, None
-            if use.tool == "read_game_board" and use.error is None:
+            if use.tool in ("read_game_board", "look") and use.error is None:
                 shown = True
             elif use.tool == "click_word" and use.error is None and played is None:
                 yield "left_row_uncleared"
-            elif use.tool in ("click_word", "guess_word") and played:
+            elif use.tool in _CAN_PLAY and played:
                 if self._unseen:
                     yield "guessed_without_reading"
                 self._unseen, shown = True, use.tool == "guess_word"

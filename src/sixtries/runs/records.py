@@ -87,7 +87,7 @@ class GameRecord(Struct, frozen=True):
     player: str
     model: str | None
     variant: str
-    secret: str
+    secret: str  # empty if a web page chose it and never showed it
     outcome: Outcome
     rows: tuple[Row, ...]
     ending: Ending

@@ -12,6 +12,7 @@ from sixtries.game.board import MAX_ECHO, Board, Outcome
 from sixtries.game.feedback import Row
 from sixtries.game.rules import Rejection, Rules
 from sixtries.game.wordle import GameOverError
+from sixtries.hosts.page import Page, PageError, PageGame
 from sixtries.hosts.protocol import Game, HostError
 from sixtries.models.protocol import (
     ContextOverflowError,
@@ -84,6 +85,7 @@ class Referee:
         self._game, self._ask, self._limits, self._seed = game, ask, limits, seed
         self._watch = watch
         self._seen = Board(game.rules)  # what is left to record if the host fails
+        self._page: Page | None = None
         self._events: list[Event] = []
         self._steps = self._rejections = 0
         self._resigned = False
@@ -95,7 +97,8 @@ class Referee:
         started, ending, error = time.perf_counter(), Ending.RETURNED, None
         try:
             try:
-                await player.play(self)
+                if await self._take_seat(player):
+                    await player.play(self)
             except BaseExceptionGroup as group:  # the player ran tasks of its own
                 raise group.exceptions[0] from None
         except _Whistle as whistle:
@@ -123,6 +126,17 @@ class Referee:
             tuple(self._events),
         )
 
+    async def _take_seat(self, player: Player) -> bool:
+        """Whether there is a game left to play. On a page it may have begun without us."""
+        if not isinstance(self._game, PageGame):
+            return True
+        if getattr(player, "explores", False):
+            self._page = await self._game.explore()
+            return True
+        if played := len((await self._game.board()).rows):
+            self.note(f"The page had {played} of {self.rules.max_guesses} rows played already.")
+        return not (await self.board()).over
+
     @property
     def model(self) -> Model:
         return self
@@ -148,10 +162,33 @@ class Referee:
 
     async def board(self) -> Board:
         try:
-            self._seen = await self._game.board()
+            board = await self._game.board()
         except Exception as error:
             raise _Whistle(Ending.ERROR, error) from None
-        return self._seen
+        unseen, self._seen = board.rows[len(self._seen.rows) :], board
+        for row in unseen:  # played on the page, and not through us
+            self._record(records.Guessed(row))
+        return board
+
+    @property
+    def address(self) -> str | None:
+        return None if self._page is None else self._page.address
+
+    async def browse(self, action: Callable[[Page], Awaitable[str | None]]) -> str | None:
+        if self._page is None or not isinstance(self._game, PageGame):
+            raise InputError("only a player with explores = True, in a browser, gets the page")
+        if self._resigned:
+            raise GameOverError("the game was given up")
+        try:
+            result = await action(self._page)
+        except PageError:
+            raise
+        except Exception as error:
+            raise _Whistle(Ending.ERROR, error) from None
+        await self.board()
+        for rejection in self._game.refusals():
+            self.reject(rejection)
+        return result
 
     async def guess(self, word: str) -> Row | Rejection:
         try:

@@ -9,6 +9,7 @@ from functools import partial
 
 from sixtries.errors import InputError
 from sixtries.game.board import Outcome
+from sixtries.hosts.page import PageGame
 from sixtries.models.protocol import FatalModelError, Model, Reply, Request, Usage
 from sixtries.models.settings import ModelSettings
 from sixtries.runs.budget import Budget, BudgetSpent
@@ -114,6 +115,7 @@ class Runner:
             seed = derive_seed(self._plan.seed, task.id, seat.repeat)
             watch = partial(self._observer.happened, seat)
             self._observer.started(seat)
+            secret = task.secret
             try:
                 game = await stack.enter_async_context(self._plan.host.open(task))
             except InputError:
@@ -122,12 +124,14 @@ class Runner:
                 verdict = Verdict.unplayed(error)
             else:
                 verdict = await Referee(game, ask, limits, seed, watch).run(entry.player)
+                if not secret and isinstance(game, PageGame):  # only the page knows a daily word
+                    secret = game.revealed()
             record = GameRecord(
                 *seat.key,
                 player=entry.info.player,
                 model=entry.info.model,
                 variant=task.variant.id,
-                secret=task.secret,
+                secret=secret,
                 **vars(verdict),
             )
             _store(self._writer.games, record)

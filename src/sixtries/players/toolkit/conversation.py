@@ -22,10 +22,12 @@ MOST_CHOICES = 80  # in a tool's schema, which is part of the prompt
 
 
 class Conversation:
-    """The first of the tools is the one that plays a word."""
+    """The first of the tools is the one that plays a word, if any does."""
 
-    def __init__(self, settings: Settings, prompt: Prompt, tools: Sequence[Tool]) -> None:
-        self._settings, self._prompt = settings, prompt
+    def __init__(
+        self, settings: Settings, prompt: Prompt, tools: Sequence[Tool], address: str = ""
+    ) -> None:
+        self._settings, self._prompt, self._address = settings, prompt, address
         self._style = STYLES[settings.calling]
         self._tools = {each.spec.name: each for each in tools}
         self._opening: list[Message] = []
@@ -36,7 +38,7 @@ class Conversation:
         if not self._opening:
             self._opening = [
                 *self._prompt.opening(board, registry(specs)),
-                self._prompt.turn(board),
+                self._prompt.turn(board, address=self._address),
             ]
         if words := choices(board, self._settings.assist):
             specs[0] = _held_to(specs[0], spread(words, MOST_CHOICES))

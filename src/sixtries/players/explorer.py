@@ -1,0 +1,94 @@
+"""Level 4, the explorer. The model gets a goal and an address, and tools that know no Wordle.
+
+It must find the game, learn the rules from the page, play, and stop by itself. Code only keeps it
+on the site. The referee reads the outcome from the page.
+"""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Literal, cast
+
+from sixtries.errors import InputError
+from sixtries.hosts.page import Page, PageError
+from sixtries.models.protocol import Reply, Request
+from sixtries.players.prompting import Prompt
+from sixtries.players.protocol import BrowsingGame, RefereedGame
+from sixtries.players.settings import Settings
+from sixtries.players.toolkit.conversation import Conversation
+from sixtries.players.toolkit.keypad import DONE
+from sixtries.players.toolkit.tool import Tool, ToolError, tool
+
+TOOLS = ("look", "click", "type", "press", "wait", "finish")
+NEEDS_PAGE = "explorer plays on a web page: add --host browser, or use sixtries daily"
+
+
+class Explorer:
+    def __init__(self, settings: Settings, prompt: Prompt, extra: Sequence[Tool] = ()) -> None:
+        self._settings, self._prompt = settings, prompt
+        self._tools = [*(tool(getattr(self, name)) for name in TOOLS), *extra]
+        self._finished = False
+
+    async def start(self, game: RefereedGame) -> Request:
+        if not (address := getattr(game, "address", None)):
+            raise InputError(NEEDS_PAGE)
+        self._conversation = Conversation(self._settings, self._prompt, self._tools, address)
+        return await self._conversation.request(game)
+
+    async def advance(self, game: RefereedGame, reply: Reply) -> Request | None:
+        await self._conversation.act(game, reply)
+        return None if self._finished else await self._conversation.request(game)
+
+    async def look(self, game: RefereedGame) -> str:
+        """See the page as an accessibility snapshot, with a ref for each element."""
+        snapshot = await _browse(game, lambda page: page.look())
+        # With no < of its own, the page cannot close the tag and go on in our voice.
+        return f"<page>\n{snapshot.replace('<', '&lt;')}\n</page>"
+
+    async def click(self, game: RefereedGame, ref: str) -> str:
+        """Click an element.
+
+        Args:
+            ref: Its ref in the latest snapshot, such as e12.
+        """
+        return await _browse(game, lambda page: page.click(ref))
+
+    async def type(self, game: RefereedGame, text: str) -> str:
+        """Type on the keyboard, into whatever has the focus.
+
+        Args:
+            text: The characters to type.
+        """
+        return await _browse(game, lambda page: page.type(text))
+
+    async def press(self, game: RefereedGame, key: str) -> str:
+        """Press one key.
+
+        Args:
+            key: A character, or a name such as Enter, Backspace, Escape or Tab.
+        """
+        return await _browse(game, lambda page: page.press(key))
+
+    async def wait(self, game: RefereedGame, seconds: float) -> str:
+        """Let time pass.
+
+        Args:
+            seconds: How long, up to 10.
+        """
+        return await _browse(game, lambda page: page.wait(seconds))
+
+    def finish(self, game: RefereedGame, status: Literal["won", "lost"]) -> str:
+        """Stop, once the goal is reached or cannot be.
+
+        Args:
+            status: How it ended.
+        """
+        game.claim(won=status == "won")
+        game.resign()  # which changes nothing if the board is over
+        self._finished = True
+        return DONE
+
+
+async def _browse(game: RefereedGame, action: Callable[[Page], Awaitable[str | None]]) -> str:
+    try:
+        return await cast(BrowsingGame, game).browse(action) or DONE
+    except PageError as error:
+        raise ToolError(str(error)) from None
