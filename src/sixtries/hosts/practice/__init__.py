@@ -1,0 +1,1 @@
+"""Our own Wordle page, with the markup, the timing and the traps of the real one."""
