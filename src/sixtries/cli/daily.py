@@ -1,0 +1,128 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sixtries.cli import UNDONE, complain
+from sixtries.cli.eval_options import NO_MODELS, ModelOptions
+from sixtries.cli.options import NO_RULES, JsonFlag, RuleOptions, print_json
+from sixtries.engine import DEFAULT_EFFORT
+from sixtries.errors import InputError, needs_extra
+from sixtries.game.board import Outcome
+from sixtries.lab.evaluate import new_folder
+from sixtries.lab.reporting import refresh_report
+from sixtries.lab.roster import entries_for
+from sixtries.report.analysis import print_review
+from sixtries.report.live import Watcher
+from sixtries.report.screen import console, safe
+from sixtries.runs.referee import Limits
+
+if TYPE_CHECKING:
+    from sixtries.lab.daily import Played
+
+
+def daily(
+    *,
+    player: str | None = None,
+    models: ModelOptions = NO_MODELS,
+    url: str | None = None,
+    date: str | None = None,
+    headless: bool = False,
+    video: Path | None = None,
+    profile: Path | None = None,
+    browser: Path | None = None,
+    rules: RuleOptions = NO_RULES,
+    out: Path | None = None,
+    seed: int = 0,
+    max_rejections: int = Limits.max_rejections,
+    max_steps: int | None = None,
+    no_grade: bool = False,
+    effort: float = DEFAULT_EFFORT,
+    as_json: JsonFlag = False,
+) -> int:
+    """Watch a player solve today's puzzle in a browser.
+
+    It plays the New York Times page unless you give --url. The driver has not been run against
+    the live site, and you answer for following that site's terms.
+
+    For example:
+      sixtries daily
+      sixtries daily --model openai:gpt-4.1-mini --player agent --video game.mp4
+      sixtries daily --mode hard --profile ~/wordle-profile
+      sixtries daily --url http://127.0.0.1:8765/ --model ollama:qwen3 --player explorer
+
+    Args:
+        player: Any player of eval, with settings as in agent,memory=last. By default optimal, or
+            with a model workflow.
+        url: Another page with the same markup, such as that of sixtries practice.
+        date: The archive's puzzle of this day, as YYYY-MM-DD. It needs a subscriber's --profile.
+        headless: Show no window. With no display there is none anyway.
+        video: Film the page into this .mp4, .webm or .gif file.
+        profile: A folder in which the browser keeps its login, settings and streak.
+        browser: The program of Chrome or Chromium, if it is not found.
+        out: The run folder, by default a new one under runs/.
+        seed: Fixes every random choice of ours; by default 0.
+        max_rejections: The rejection that forfeits the game; by default the 10th.
+        max_steps: The most model calls; by default 50.
+        no_grade: Leave out the engine's review.
+        effort: The work allowed on grading one position; by default 10.
+    """
+    with needs_extra("browser", "daily"):
+        from sixtries.hosts.browser.chromium import BrowserSettings, has_display
+        from sixtries.hosts.browser.video import Video
+        from sixtries.lab.daily import Daily, Puzzle
+
+    puzzle = Puzzle.at(url, date)
+    entry, *others = entries_for(
+        [player or ("workflow" if models.model else "optimal")], models.models()
+    )
+    if others:
+        raise InputError("a daily puzzle is played once: give one model, and one of each setting")
+    if profile is not None and (profile := profile.expanduser()).is_file():
+        raise InputError(f"{profile} is a file: give --profile a folder")
+    job = Daily(
+        puzzle,
+        entry,
+        rules.resolve(),
+        BrowserSettings(browser, headless or not has_display(), profile, puzzle.on_loopback),
+        None if video is None else Video(video),
+        new_folder() if out is None else out.expanduser(),
+        Limits(max_rejections, max_steps),
+        seed,
+        not no_grade,
+        effort,
+    )
+    return _show(job.run(Watcher(console(stderr=True))), as_json)
+
+
+def _show(played: "Played", as_json: bool) -> int:
+    record, review = played.record, played.review
+    outcome = record.outcome if record else Outcome.ERRORED
+    failure = played.run.stopped or (
+        record.error if record and outcome is Outcome.ERRORED else None
+    )
+    share = None if outcome is Outcome.ERRORED else played.share
+    report = refresh_report(played.run)
+    if as_json:
+        print_json(
+            {
+                "outcome": outcome,
+                "rows": played.board.rows,
+                "share": share,
+                "secret": (record and record.secret) or None,
+                "mode": played.board.rules.mode,
+                "error": failure,
+                "notice": played.notice,
+                "review": review and asdict(review),
+                "folder": str(played.run.folder),
+                "report": report and str(report),
+            }
+        )
+    elif share:
+        print(share, end="\n\n")
+        if review is not None:
+            print_review(console(), played.board, review)
+    if report is not None:
+        console(stderr=as_json).print(safe(f"\nReport: {report}"), soft_wrap=True)
+    for message in filter(None, (played.notice, failure)):
+        complain(message)
+    return UNDONE if failure else 0

@@ -1,0 +1,153 @@
+"""The page as an explorer gets it: a mouse and a keyboard, inside one origin."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from playwright.async_api import Error, Route
+from playwright.async_api import Page as Window
+
+from sixtries.hosts.browser.tab import FROZEN, Tab
+from sixtries.hosts.browser.view import ENTER, View
+from sixtries.hosts.page import PageError
+
+# No modifier and no function key, so no developer tools, page source or clipboard.
+KEYS = (
+    *("Enter", "Backspace", "Delete", "Escape", "Tab", "Space"),
+    *("ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End", "PageUp", "PageDown"),
+)
+MOST_TYPED, MOST_SEEN = 200, 30_000  # characters
+LONGEST_WAIT, CLICKABLE, ENTER_SHOWS, LOADED = 10.0, 2.0, 2.5, 5.0  # seconds
+STAYED = "That leads away from this site, so it was not followed."
+
+_REF = re.compile(r"\W*(?:ref=)?((?:f\d{1,6})?e\d{1,9})\W*")
+
+
+class FencedPage:
+    def __init__(self, tab: Tab, address: str) -> None:
+        self.address = address
+        self._tab, self._page = tab, tab.page
+        self._origin = _origin(tab.page.url)  # where the address led, if it redirects
+        self._turned_back = False
+
+    @classmethod
+    async def around(cls, tab: Tab, address: str) -> Self:
+        made = cls(tab, address)
+        await made._fence()
+        await tab.wait(lambda view: view.rows or view.blocked or view.text.strip(), LOADED)
+        return made
+
+    async def look(self) -> str:
+        async with self._acting():
+            seen = await self._page.aria_snapshot(mode="ai", timeout=FROZEN * 1000)
+        return seen if len(seen) <= MOST_SEEN else f"{seen[:MOST_SEEN]}\n(cut short)"
+
+    async def click(self, ref: str) -> None:
+        unknown = PageError(
+            f"There is no element {ref[:40]!r}. Look again, and use a ref from there."
+        )
+        if not (found := _REF.fullmatch(ref)):  # anything else would be run as a selector
+            raise unknown
+        async with self._acting() as before:
+            target = self._page.locator(f"aria-ref={found[1]}")
+            if not await target.count():
+                raise unknown
+            about = "each => [origin, each.localName, each.closest('[data-key]')?.dataset.key]"
+            origin, tag, key = await target.evaluate(about, timeout=CLICKABLE * 1000)
+            if _origin(origin) != self._origin or tag == "iframe":
+                raise PageError("That element belongs to another site.")
+            if not await target.is_enabled():
+                raise PageError("That element is disabled.")
+            await target.click(timeout=CLICKABLE * 1000)
+            await self._answered(before, key == ENTER)
+
+    async def type(self, text: str) -> None:
+        if len(text) > MOST_TYPED or not text.replace("\n", "").isprintable():
+            raise PageError(f"Type up to {MOST_TYPED} printable characters.")
+        async with self._acting() as before:
+            await self._page.keyboard.type(text)
+            await self._answered(before, "\n" in text)
+
+    async def press(self, key: str) -> None:
+        name = next((each for each in KEYS if each.lower() == key.strip().lower()), None)
+        if name is None and len(key) == 1:
+            return await self.type(key)
+        if name is None:
+            raise PageError(f"Press one character, or one of {', '.join(KEYS)}.")
+        async with self._acting() as before:
+            await self._page.keyboard.press(name)
+            await self._answered(before, name == "Enter")
+        return None
+
+    async def wait(self, seconds: float) -> None:
+        if not 0 <= seconds <= LONGEST_WAIT:
+            raise PageError(f"Wait for 0 to {LONGEST_WAIT:g} seconds.")
+        await asyncio.sleep(seconds)
+
+    async def _answered(self, before: View, entered: bool) -> None:
+        """Give the page the time to take a full row or refuse it, so the record has it in order."""
+        now = await self._tab.glance()
+        if entered and now.rows and len(now.typed) == len(now.rows[0].tiles) and not now.blocked:
+            await self._tab.wait(
+                lambda view: view.typed != now.typed or view.said != before.said, ENTER_SHOWS
+            )
+
+    @asynccontextmanager
+    async def _acting(self) -> AsyncIterator[View]:
+        """A failure is the action's if the page still answers, and otherwise the host's."""
+        async with self._tab.reporting(), asyncio.timeout(2 * FROZEN):
+            try:
+                yield await self._tab.glance()
+            except Error as error:
+                await self._tab.glance()
+                covered = "intercepts pointer events" in error.message
+                why = "Something covers that element" if covered else "The page did not take that"
+                raise PageError(f"{why}. Look again.") from error
+            if _origin(self._page.url) != self._origin:  # about:blank needs no request
+                self._turned_back = True
+                await self._page.goto(self.address, wait_until="commit")
+        if self._turned_back:
+            self._turned_back = False
+            raise PageError(STAYED)
+
+    async def _fence(self) -> None:
+        """Stop each request that would take a window elsewhere, before it is sent."""
+        context = self._page.context
+        # Playwright's routes are not asked about the steps of a redirect; the protocol's are.
+        session = await context.new_cdp_session(self._page)
+        main = (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+
+        async def check(paused: dict[str, Any]) -> None:
+            request = {"requestId": paused["requestId"]}
+            with suppress(Error):
+                if paused["frameId"] != main or _origin(paused["request"]["url"]) == self._origin:
+                    await session.send("Fetch.continueRequest", request)
+                else:
+                    self._turned_back = True  # and No Content leaves the page as it is
+                    await session.send("Fetch.fulfillRequest", request | {"responseCode": 204})
+
+        async def refuse(route: Route) -> None:
+            with suppress(Error):
+                await route.abort()
+
+        async def allow(route: Route) -> None:
+            with suppress(Error):
+                await route.continue_()
+
+        async def close(window: Window) -> None:
+            with suppress(Error):
+                await window.close()
+
+        session.on("Fetch.requestPaused", check)
+        await session.send("Fetch.enable", {"patterns": [{"resourceType": "Document"}]})
+        await self._page.route("**/*", allow)  # which goes before the rule for all other windows
+        await context.route("**/*", refuse)
+        context.on("page", close)
+
+
+def _origin(url: str) -> tuple[str, str]:
+    parts = urlsplit(url)
+    return parts.scheme, parts.netloc

@@ -1,0 +1,212 @@
+"""A Game on a page. Every loop here looks, takes one step, and looks again.
+
+So nothing is taken on trust: a lost key is pressed again, and a modal may open at any time.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from sixtries.game.board import Board
+from sixtries.game.feedback import Row
+from sixtries.game.letters import capitals, fold
+from sixtries.game.rules import Mode, Rejection, RejectionKind, Rules
+from sixtries.game.wordle import GameOverError
+from sixtries.hosts.browser.explore import FencedPage
+from sixtries.hosts.browser.hard_mode import hard_mode
+from sixtries.hosts.browser.tab import StuckError, Tab, robot_notice
+from sixtries.hosts.browser.view import BACKSPACE, ENTER, ROBOT, View, line_with
+from sixtries.hosts.page import Page
+
+# In seconds. Each bounds a wait for a state.
+OLD_ROWS_TURN = 2.5  # after Continue, rows that were played look as if they were just typed
+ENTER_SHOWS = 5.0  # a flip or a toast, or else Enter is pressed again
+POP = 0.3
+FLIP = 10.0
+ANSWER_SHOWS = 2.0
+END_MODAL_OPENS = 4.0
+
+
+class BrowserGame:
+    """The page is the authority: it may accept a word that our list lacks, or the reverse."""
+
+    def __init__(self, tab: Tab, address: str, rules: Rules) -> None:
+        self._tab, self._address = tab, address
+        self._board = Board(rules)
+        self._entered = self._explored = False
+        self._toasts_told = 0
+        self._answer = ""
+
+    @property
+    def rules(self) -> Rules:
+        return self._board.rules
+
+    async def board(self) -> Board:
+        if not self._board.over:
+            async with self._tab.reporting():
+                await self._keep(await (self._watch() if self._explored else self._settle()))
+        return self._board
+
+    async def guess(self, word: str) -> Row | Rejection:
+        if (board := await self.board()).over:
+            raise GameOverError("the game is over")
+        word = fold(word)
+        ours = board.refusal(word)
+        # The page would play the first five letters of six, and it has no strict mode.
+        if ours and (len(word) != self.rules.length or self.rules.mode is Mode.STRICT):
+            return ours
+        async with self._tab.reporting():
+            result = await self._play(word)
+            if isinstance(result, Row):
+                await self._keep(board.after(result))
+        return result
+
+    async def agree_on_mode(self) -> None:
+        """Turn on hard mode if our rules ask for it, and take it on if the page has it on."""
+        board, wanted = await self.board(), self.rules.mode is not Mode.NORMAL
+        async with self._tab.reporting():
+            on = False
+            try:
+                on = await hard_mode(self._tab, turn_on=wanted and not board.rows)
+            except StuckError:
+                if wanted and not board.over:
+                    raise
+            if wanted and not on and not board.over:
+                raise StuckError("hard mode cannot be turned on after a guess: drop --mode")
+        if on != wanted:
+            rules = replace(self.rules, mode=Mode.HARD if on else Mode.NORMAL)
+            self._board = Board(rules, board.rows)
+
+    async def closing_notice(self) -> str | None:
+        """Wait for the modal that follows the end, and tell of a robot notice in it."""
+        if not self._board.over:
+            return None
+        with suppress(Exception):  # the game stands, whatever becomes of the page now
+            await self._tab.glance()
+            await self._tab.wait(lambda view: view.modal, END_MODAL_OPENS)
+            await self._tab.wait(lambda view: line_with(ROBOT, view.text), 1)  # it may load late
+            if self._tab.view.modal and (line := line_with(ROBOT, await self._tab.all_text())):
+                return robot_notice(line)
+        return None
+
+    async def explore(self) -> Page:
+        async with self._tab.reporting():
+            if self._entered:
+                await self._tab.go(self._address)
+            self._explored = True
+            return await FencedPage.around(self._tab, self._address)
+
+    def refusals(self) -> list[Rejection]:
+        said = self._tab.view.said
+        fresh, self._toasts_told = said[self._toasts_told :], len(said)
+        return [refusal for toast in fresh if (refusal := toast.rejection(self._board))]
+
+    def revealed(self) -> str:
+        return self._answer
+
+    async def _settle(self) -> Board:
+        """Get to a board that is at rest, with no letters in its open row."""
+        tab = self._tab
+        tab.begin(f"a board of {self.rules.max_guesses} rows of {self.rules.length} tiles")
+        while True:
+            view = await tab.look()
+            if (board := self._shown(view)) is None:
+                await tab.clear_way()
+            elif view.turning:
+                await tab.change()
+            elif board.over or not view.typed:
+                awaited = "resume" in tab.cleared and not board.rows and not self._entered
+                self._entered = True
+                if not (awaited and await tab.wait(lambda view: view.typed, OLD_ROWS_TURN)):
+                    return board
+            elif len(view.typed) == self.rules.length and await self._turns_after_all(view):
+                continue
+            elif view.blocked:
+                await tab.clear_way()
+            else:
+                await self._press(BACKSPACE)
+
+    async def _turns_after_all(self, before: View) -> bool:
+        return await self._tab.wait(lambda view: view.rows != before.rows, OLD_ROWS_TURN)
+
+    async def _play(self, word: str) -> Row | Rejection:
+        """A word counts as refused once the page has said so and has let us delete it."""
+        tab, number = self._tab, len(self._board.rows)
+        refusal: Rejection | None = None
+        heard: int | None = None  # how many toasts there had been at our first Enter
+        tab.begin(f"the page to take {capitals(word)}")
+        while True:
+            view = await tab.look()
+            if heard is not None:
+                refusal = refusal or self._refusal(view, heard, word)
+            if (board := self._shown(view)) is None:
+                await tab.clear_way()
+            elif len(board.rows) > number:
+                if (row := board.rows[number]).word != word:
+                    raise StuckError(f"someone else played {capitals(row.word)} on the page")
+                return row
+            elif view.turning:
+                await tab.change()
+            elif refusal and not view.typed:
+                return refusal
+            elif view.blocked or ENTER not in view.keys:
+                await tab.clear_way()
+            elif not set(word) <= set(view.keys) - {ENTER, BACKSPACE}:
+                return Rejection(RejectionKind.NOT_A_WORD, word, "Not in word list")
+            elif refusal or not word.startswith(view.typed):
+                await self._press(BACKSPACE)
+            elif view.typed != word:
+                await self._press(word[len(view.typed)])
+            else:
+                heard = len(view.said) if heard is None else heard
+                await self._enter(word)
+
+    async def _press(self, key: str) -> None:
+        before = self._tab.view
+        await self._tab.click(
+            key, lambda view: view.typed != before.typed or view.blocked or view.turning
+        )
+
+    async def _enter(self, word: str) -> None:
+        def first_tile_pops(view: View) -> bool:
+            return any(line.tiles[0].animation == "pop" for line in view.rows if line.tiles)
+
+        def answered(view: View) -> object:
+            return view.blocked or view.typed != word or self._refusal(view, heard, word)
+
+        # A page that ends each animation by an event could take the pop's end for the flip's.
+        await self._tab.wait(lambda view: not first_tile_pops(view), POP)
+        heard = len(self._tab.view.said)
+        if not answered(self._tab.view):
+            await self._tab.click(ENTER, answered, ENTER_SHOWS)
+
+    def _refusal(self, view: View, heard: int, word: str) -> Rejection | None:
+        """From the toasts since `heard`. An older one may still show, and is about another word."""
+        found = (toast.rejection(self._board) for toast in view.said[heard:] if toast.typed == word)
+        return next((each for each in found if each and each.kind != "wrong_length"), None)
+
+    async def _watch(self) -> Board:
+        """The board as the explorer has left it, with nothing touched."""
+        await self._tab.glance()
+        await self._tab.wait(lambda view: not view.turning, FLIP)
+        board = self._shown(self._tab.view) or self._board
+        if not board.over and (notice := line_with(ROBOT, self._tab.view.text)):
+            raise StuckError(robot_notice(notice))
+        return board
+
+    def _shown(self, view: View) -> Board | None:
+        """The page's board, if it is drawn and is the game that we have known so far."""
+        board, known = view.board(self.rules), self._board.rows
+        return board if board and board.rows[: len(known)] == known else None
+
+    async def _keep(self, board: Board) -> None:
+        def answer(view: View) -> str:
+            words = [fold(t.text) for t in view.said if t.text == capitals(t.text)]
+            fitting = board.clues.fitting(w for w in words if len(w) == self.rules.length)
+            return fitting[-1] if fitting else ""
+
+        self._board = board
+        if board.won:
+            self._answer = board.rows[-1].word
+        elif board.over:
+            await self._tab.wait(answer, ANSWER_SHOWS)
+            self._answer = answer(self._tab.view)

@@ -1,0 +1,80 @@
+"""A film of a page. Playwright's own recorder needs a download, and writes one format only."""
+
+import asyncio
+import logging
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Error, Page
+
+from sixtries.errors import InputError, needs_extra
+from sixtries.hosts.browser.chromium import WINDOW
+
+ENCODINGS = {
+    ".mp4": ("-r", "25", "-pix_fmt", "yuv420p", "-preset", "veryfast"),
+    ".webm": ("-r", "25", "-pix_fmt", "yuv420p", "-deadline", "realtime", "-b:v", "1M"),
+    ".gif": ("-vf", "fps=12,scale=640:-1,split[a][b];[a]palettegen[p];[b][p]paletteuse"),
+}
+
+
+class Video:
+    """Refuses a file that could not be written, before any guess is spent."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file = file.expanduser()
+        if file.suffix.lower() not in ENCODINGS:
+            raise InputError(f"cannot film into {file}: end its name with {', '.join(ENCODINGS)}")
+        if file.is_dir() or not file.parent.is_dir():
+            raise InputError(f"cannot write {file}: name a file in a folder that exists")
+        with needs_extra("browser", "--video"):
+            import imageio_ffmpeg
+        self._ffmpeg = imageio_ffmpeg.get_ffmpeg_exe()
+
+    @asynccontextmanager
+    async def filming(self, page: Page) -> AsyncIterator[None]:
+        """The file is written at the end, however the game ends."""
+        times: list[float] = []  # a frame comes only when the picture changes
+        with tempfile.TemporaryDirectory() as folder:
+
+            def keep(frame: Any) -> None:
+                Path(folder, f"{len(times)}.jpg").write_bytes(frame["data"])
+                times.append(time.monotonic())
+
+            size: Any = WINDOW
+            await page.screencast.start(on_frame=keep, size=size)
+            try:
+                yield
+            finally:
+                with suppress(Error, TimeoutError):
+                    await asyncio.wait_for(page.screencast.stop(), 5)
+                try:
+                    await asyncio.to_thread(self._encode, Path(folder), [*times, time.monotonic()])
+                except (OSError, subprocess.CalledProcessError) as error:
+                    why = getattr(error, "stderr", None) or error
+                    logging.getLogger("sixtries").warning("No video was written: %s", why)
+
+    def _encode(self, folder: Path, times: list[float]) -> None:
+        lines = [f"file {n}.jpg\nduration {b - a:.3f}" for n, (a, b) in enumerate(pairwise(times))]
+        lines.append(f"file {len(lines) - 1}.jpg")  # or the last frame would get no time
+        (folder / "frames.txt").write_text("\n".join(lines), "ascii")
+        suffix = self._file.suffix.lower()
+        command = [
+            self._ffmpeg,
+            "-nostdin",
+            "-loglevel",
+            "error",
+            "-f",
+            "concat",
+            "-i",
+            "frames.txt",
+        ]
+        command += [*ENCODINGS[suffix], f"film{suffix}"]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
+        shutil.copyfile(folder / f"film{suffix}", self._file)
