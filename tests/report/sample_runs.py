@@ -48,7 +48,7 @@ def _rows(request):
 def ladder(out, limit=24):
     """Two variants, two levels, an assist, two baselines, and some games that errored."""
     players = ["workflow", "workflow,assist=clues", "tools", "random", "optimal"]
-    model = thinker(errors=0.004, slips=0.3)
+    model = thinker(errors=0.01, slips=0.3)
     return sixtries.evaluate(
         players, model, variant=[SMALL, STRICT], split="all", limit=limit, out=out
     )
@@ -65,3 +65,19 @@ def hostile(out):
 
     model = ScriptedModel(reply, HOSTILE)
     return sixtries.evaluate(["workflow", "tools"], model, variant=SMALL, limit=1, out=out)
+
+
+def from_a_page(out, day="2024-01-01"):
+    """As `daily` and `mcp` leave a game: no secret, a row nobody saw played, no model calls."""
+    run = sixtries.evaluate("random", secrets=["abide"], grade=False, out=out)
+    game = json.loads((run.folder / "games.jsonl").read_bytes())
+    use = {"tool": "guess_word", "arguments": '{"word": "gloom"}', "result": "GLOOM -> aaaaa"}
+    game |= {
+        "task": f"Wordle-v0_daily-{day}",
+        "secret": "",
+        "outcome": "forfeited",
+        "rows": [["crane", "aapac"], ["gloom", "aaaaa"]],
+        "events": [{"type": "guessed", "row": ["gloom", "aaaaa"]}, {"type": "used", "use": use}],
+    }
+    (run.folder / "games.jsonl").write_text(json.dumps(game) + "\n", "utf-8")
+    return run.folder

@@ -7,11 +7,20 @@ from enum import StrEnum
 from sixtries.errors import InputError, unknown
 from sixtries.game.board import Outcome
 from sixtries.game.letters import fold
+from sixtries.game.rules import RejectionKind
 from sixtries.lab.compare import matching
+from sixtries.players.protocol import StepError
 from sixtries.review.archive import Played, Source, games_of
+from sixtries.review.clue_faults import ClueFault
 from sixtries.review.figures import counted
 from sixtries.review.grades import Label, label_for
 from sixtries.review.listing import GameRow
+
+FAULTS = (
+    *RejectionKind, *StepError, *ClueFault, "truncated", "guessed_without_reading",
+    "left_row_uncleared", "played_on_after_end", "false_claim", "stopped_early", "never_ended",
+    "context_overflow",
+)  # fmt: skip
 
 
 class Order(StrEnum):
@@ -54,6 +63,8 @@ class Filter:
         variants = dict.fromkeys(name for each in sources for name in each.folder.manifest.variants)
         if self.variant is not None and self.variant not in variants:
             raise unknown("variant", self.variant, variants)
+        if self.fault is not None and self.fault not in FAULTS:
+            raise unknown("fault", self.fault, FAULTS)
         return (game for game in games_of(sources) if game.entry in entries and self._fits(game))
 
     def _fits(self, game: Played) -> bool:

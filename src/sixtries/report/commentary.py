@@ -35,10 +35,14 @@ def score_scale(board: Leaderboard) -> Scale:
     return Scale(min(ends, default=0) - 0.1, max(ends, default=0) + 0.1)
 
 
+def without(model: str | None, entry: str) -> str:
+    return entry.replace(f"@{model}", "") if model else entry
+
+
 def short(entry: str, board: Leaderboard) -> str:
     """An entry's name without its model's, where the leaderboard has only one."""
     models = {each.model for each in board.standings} - {None}
-    cut = entry.replace(f"@{models.pop()}", "") if len(models) == 1 else entry
+    cut = without(models.pop(), entry) if len(models) == 1 else entry
     return entry if cut != entry and any(each.entry == cut for each in board.standings) else cut
 
 
@@ -71,7 +75,8 @@ def best_model(board: Leaderboard) -> str:
     if not models:
         return ""
     best = models[0]
-    who = f"The best-placed entry with a model, {best.entry}," if models[1:] else best.entry
+    name = short(best.entry, board)
+    who = f"Among the models, {name} is placed highest. It" if models[1:] else best.entry
     said = f"{who} wins {percent(best.win_rate)} of its games"
     if best.loss_per_game is not None:
         said += f" and loses {number(best.loss_per_game)} guesses a game to perfect play"

@@ -56,6 +56,7 @@ class Standing(Tally):
     model: str | None
     level: int | None  # of autonomy
     baseline: bool
+    assists: list[str]
     cautions: list[str]
     warnings: list[str]
     mean_score_ci: Interval | None
@@ -191,6 +192,7 @@ def _seat(entrant: Entrant, variants: Sequence[str], alone: bool) -> _Seat:
         model=result.model,
         level=_level(result),
         baseline=result.player in BASELINES and result.model is None,
+        assists=result.assists,
         cautions=cautions(figures, result.assists),
         warnings=result.warnings,
         mean_score_ci=mean_interval(scores),

@@ -8,17 +8,18 @@ const SPENDING = {
 };
 const colourOf = (standing) => `var(--k${summary.keys.get(standing.entry)[1]})`;
 const letterOf = (standing) => summary.keys.get(standing.entry)[0];
+const helped = (standing) => standing.assists.length > 0;
 const measureName = (board) => (board.ranked_by === "adjusted_score" ? "Adjusted score" : "Score");
 
 function drawCharts(board) {
   const played = board.standings.filter((standing) => standing.places);
   const charts = [
     ["distribution", "Guesses used", "Games won in so many guesses. X is games not won.", distributionChart],
-    ["turns", "Loss by turn", "Guesses lost in a mean game, by the turn that lost them.", turnChart],
+    ["turns", "Loss by turn", "Guesses lost in a mean game, by the turn that lost them, or by stopping early.", turnChart],
     ["levels", "Score by autonomy level", "Further right, the model controls more. Lower is better.", levelChart],
     ["cost", "Skill against cost", "Lower left is better and cheaper.", costChart],
     ["faults", "Faults by player", "Faults a game; choose one to see its games. A good probe can break a clue on purpose.", faultChart],
-    ["duels", "Head to head", "The row's score less the column's, on common secrets. Colour marks a gap that the games prove.", duelTable],
+    ["duels", "Head to head", "The row's score less the column's, on common secrets. ▲ better, ▼ worse, ≈ cannot tell.", duelTable],
   ];
   const frames = charts.map(() => h("div.frame"));
   fill($("#charts"), played.length > 0 && charts.map(([id, title, caption], n) =>
@@ -45,55 +46,47 @@ function nameColumn(standings, width) {
   };
 }
 
-function distributionChart(board, played, width) {
-  const used = played.flatMap((standing) => Object.keys(standing.distribution).map(Number));
-  const columns = [...d3.range(1, d3.max([...used, 3]) + 1).map(String), "X"];
-  const bars = played.flatMap((standing) => columns.map((guesses) => {
-    const games = standing.won + standing.lost + standing.forfeited;
-    const count = guesses === "X" ? games - standing.won : standing.distribution[guesses];
-    return { standing, entry: standing.entry, guesses, count, share: count / games };
-  })).filter((bar) => bar.count);
-  const names = nameColumn(played, width);
-  const place = { x: "guesses", y: "share", fy: "entry" };
-  const high = Math.max(62, 150 / played.length);
+/** A row of bars for each entry. A bar has its `standing`, `column`, `size` and `figure`. */
+function barRows(standings, columns, bars, width) {
+  const names = nameColumn(standings, width);
+  const place = { x: "column", y: "size", fy: (bar) => bar.standing.entry };
   return plot({
-    width, height: 34 + high * played.length, marginLeft: names.margin, marginRight: 0, marginTop: 4,
+    width: Math.max(width, names.margin + 27 * columns.length),
+    height: 34 + Math.max(62 * standings.length, 150),
+    marginLeft: names.margin, marginRight: 0, marginTop: 4,
     x: { type: "band", domain: columns, label: null, tickSize: 0, padding: 0.14 },
-    y: { axis: null, insetTop: 17 },
+    y: { axis: null, insetTop: 17, domain: [0, Math.max(0.1, d3.max(bars, (bar) => bar.size) ?? 0)] },
     fy: { ...names.scale, axis: "left", padding: 0.08 },
     marks: [
       Plot.ruleY([0], { stroke: "var(--line)" }),
-      Plot.barY(bars, { ...place, ry2: 3, fill: (bar) => (bar.guesses === "X" ? "var(--faint)" : colourOf(bar.standing)) }),
-      Plot.text(bars, { ...place, text: (bar) => whole(bar.count), dy: -8, fontSize: 11, className: "figures" }),
+      Plot.barY(bars, { ...place, ry1: 3, fill: (bar) => (bar.column === "X" ? "var(--faint)" : colourOf(bar.standing)) }),
+      Plot.text(bars, { ...place, text: "figure", dy: -8, fontSize: 11, className: "figures",
+        fill: (bar) => (bar.figure === "0.00" ? "var(--faint)" : "currentColor") }),
     ],
   });
+}
+
+function distributionChart(board, played, width) {
+  const used = played.flatMap((standing) => Object.keys(standing.distribution).map(Number));
+  const columns = [...d3.range(1, Math.max(...used, 3) + 1).map(String), "X"];
+  const bars = d3.cross(played, columns, (standing, column) => {
+    const games = standing.won + standing.lost + standing.forfeited;
+    const count = column === "X" ? games - standing.won : (standing.distribution[column] ?? 0);
+    return { standing, column, size: count / games, figure: whole(count) };
+  });
+  return barRows(played, columns, bars.filter((bar) => bar.size), width);
 }
 
 function turnChart(board, played, width) {
   const graded = played.filter((standing) => standing.loss_per_game != null);
   if (!graded.length) return nothing("These games are not graded. sixtries grade adds the grades.");
-  const cells = graded.flatMap(({ entry, loss_by_turn, forfeit_loss }) => [
-    ...loss_by_turn.map((loss, n) => ({ entry, turn: String(n + 1), loss })),
-    ...(forfeit_loss > 1e-9 ? [{ entry, turn: "stop", loss: forfeit_loss }] : []),
+  const bars = graded.flatMap((standing) => [
+    ...standing.loss_by_turn.map((loss, n) => ({ standing, column: String(n + 1), size: loss, figure: fixed(loss) })),
+    // Stopping gets a figure and no bar, since its bar would flatten all the others.
+    ...(standing.forfeited ? [{ standing, column: "stop", size: 0, figure: fixed(standing.forfeit_loss) }] : []),
   ]);
-  const turns = d3.sort(new Set(cells.map((cell) => cell.turn)), (turn) => +turn || Infinity);
-  const names = nameColumn(graded, width);
-  const place = { x: "turn", y: "loss", fy: "entry" };
-  const high = Math.max(62, 150 / graded.length);
-  const colours = new Map(graded.map((standing) => [standing.entry, colourOf(standing)]));
-  return plot({
-    width: Math.max(width, names.margin + 27 * turns.length), height: 34 + high * graded.length,
-    marginLeft: names.margin, marginRight: 0, marginTop: 4,
-    x: { type: "band", domain: turns, label: null, tickSize: 0, padding: 0.14 },
-    y: { axis: null, insetTop: 17, domain: [0, d3.max([0.1, ...cells.map((cell) => cell.loss)])] },
-    fy: { ...names.scale, axis: "left", padding: 0.08 },
-    marks: [
-      Plot.ruleY([0], { stroke: "var(--line)" }),
-      Plot.barY(cells, { ...place, ry2: 3, fill: (cell) => (cell.turn === "stop" ? "var(--faint)" : colours.get(cell.entry)) }),
-      Plot.text(cells, { ...place, text: (cell) => fixed(cell.loss), dy: -8, fontSize: 11, className: "figures",
-        fill: (cell) => (cell.loss < 0.005 ? "var(--faint)" : "currentColor") }),
-    ],
-  });
+  const columns = d3.sort(new Set(bars.map((bar) => bar.column)), (column) => +column || Infinity);
+  return barRows(graded, columns, bars, width);
 }
 
 /** Entries as lettered dots with their intervals, over lines for par and for `references`. */
@@ -108,12 +101,11 @@ function scoreChart(board, dots, references, { x, told, marks = [], ...options }
     else labels.push({ at, names: [name] });
   }
   const title = (s) => `${visible(s.entry)}\n${measureName(board)} ${fixed(score(s))}\n${told(s)}`;
-  const helped = (s) => s.cautions.some((caution) => caution.startsWith("assisted"));
   const chart = plot({
     height: 300, marginTop: 30, marginRight: lines.length ? 62 : 20, marginBottom: 46, ...options,
     y: { label: measureName(board), grid: true, ticks: 5, inset: 16, tickSize: 0 },
     marks: [
-      Plot.ruleY(lines, { y: "at", stroke: "var(--quiet)", strokeDasharray: (lines.length && "3 4") }),
+      Plot.ruleY(lines, { y: "at", stroke: "var(--quiet)", strokeDasharray: "3 4" }),
       Plot.text(labels, { y: "at", text: (label) => label.names.reverse().join("\n"), frameAnchor: "right", textAnchor: "start", dx: 6, fontSize: 11, fill: "var(--quiet)" }),
       ...marks,
       Plot.ruleX(dots, { x, y1: (s) => interval(s)[0], y2: (s) => interval(s)[1], stroke: colourOf, strokeWidth: 2 }),
@@ -134,7 +126,7 @@ function levelChart(board, played, width) {
     return standing.level + (peers.indexOf(standing) - (peers.length - 1) / 2) * Math.min(0.28, 0.8 / peers.length);
   };
   // A model's line joins its best unassisted entry at each level.
-  const unassisted = dots.filter((s) => !s.cautions.some((caution) => caution.startsWith("assisted")));
+  const unassisted = dots.filter((s) => !helped(s));
   const ladder = d3.flatRollup(unassisted, (same) => same[0], (s) => s.model, (s) => s.level).map((group) => group[2]);
   const top = d3.max([3, ...levels.keys()]);
   return scoreChart(board, dots, played.filter((standing) => standing.baseline), {
@@ -161,7 +153,7 @@ function costChart(board, played, width, chosen) {
     scoreChart(board, dots, played.filter((standing) => standing.baseline && !dots.includes(standing)), {
       width, x: (standing) => standing[field], told: (standing) => `${axis}: ${written(standing[field])}`,
       marks: [
-        Plot.axisX({ label: axis, ticks: width < 420 ? 3 : 5, tickSize: 0, labelAnchor: "center" }),
+        Plot.axisX({ label: axis, ticks: width < 420 ? 3 : 5, tickSize: 0, labelAnchor: "center", labelOffset: 40 }),
         Plot.ruleX([-0.04, 1.08].map((share) => share * d3.max(dots, (standing) => standing[field])), { stroke: "none" }),
       ],
     }),

@@ -1,0 +1,45 @@
+import pytest
+
+from sixtries.lab.reporting import make_report
+from tests.report import sample_runs
+from tests.support.browsers import chromium_path
+
+
+@pytest.fixture(scope="package")
+def ladder(tmp_path_factory):
+    return sample_runs.ladder(tmp_path_factory.mktemp("runs") / "ladder")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = chromium_path()
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens the report of some runs, and gives the page and the report's JSON.
+
+    The test fails if the page logs anything, raises, or asks for anything but itself.
+    """
+    trouble, pages = [], []
+
+    def open_report(*runs, at="", transcripts=11, **device):
+        file = tmp_path / f"report-{len(pages)}.html"
+        document = make_report(runs, file, transcripts)
+        pages.append(page := browser.new_page(**device))
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", trouble.append)
+        page.on("request", lambda r: r.url.startswith(file.as_uri()) or trouble.append(r.url))
+        page.goto(file.as_uri() + at)
+        if device.get("java_script_enabled", True):
+            page.wait_for_selector("body[data-shown]")
+        return page, document
+
+    yield open_report
+    for page in pages:
+        page.close()
+    assert trouble == []
