@@ -17,6 +17,7 @@ from sixtries.game.wordle import GameOverError, Wordle
 from sixtries.version import __version__
 
 if TYPE_CHECKING:
+    from sixtries.environment.episode import Episode
     from sixtries.lab.compare import compare
     from sixtries.lab.evaluate import evaluate
     from sixtries.lab.grading import grade
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from sixtries.players.toolkit.tool import ToolError, tool
 
 _LAZY = {
+    "environment.episode": "Episode",
     "lab.compare": "compare",
     "lab.evaluate": "evaluate",
     "lab.grading": "grade",
@@ -53,11 +55,11 @@ _LAZY = {
 }
 
 __all__ = [
-    "Board", "ContextOverflowError", "Dialogue", "FatalModelError", "GameOverError", "InputError",
-    "Lexicon", "Message", "Mode", "Model", "ModelError", "Player", "RefereedGame", "Rejection",
-    "Reply", "Request", "Row", "Rules", "ScriptedModel", "Task", "ToolCall", "ToolError", "Usage",
-    "Wordle", "__version__", "compare", "evaluate", "grade", "load_run", "open_model", "player",
-    "score", "task", "tasks", "tool", "variant",
+    "Board", "ContextOverflowError", "Dialogue", "Episode", "FatalModelError", "GameOverError",
+    "InputError", "Lexicon", "Message", "Mode", "Model", "ModelError", "Player", "RefereedGame",
+    "Rejection", "Reply", "Request", "Row", "Rules", "ScriptedModel", "Task", "ToolCall",
+    "ToolError", "Usage", "Wordle", "__version__", "compare", "evaluate", "grade", "load_run",
+    "open_model", "player", "score", "task", "tasks", "tool", "variant",
 ]  # fmt: skip
 
 

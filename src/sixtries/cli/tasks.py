@@ -1,4 +1,5 @@
 from sixtries.cli.options import NO_RULES, NO_TASKS, JsonFlag, RuleOptions, TaskOptions, print_json
+from sixtries.environment.catalogue import spec_of
 from sixtries.lab.selection import select_tasks
 
 
@@ -20,16 +21,7 @@ def tasks(
     """
     found = select_tasks(which.split, which.secrets, rules.chosen(which.salt), which.limit)
     if as_json:
-        listed = [
-            {
-                "id": task.id,
-                "env_id": task.variant.id,
-                "variant": task.variant.id,
-                "seed": task.seed,
-            }
-            | ({"secret": task.secret} if reveal else {})
-            for task in found
-        ]
+        listed = [spec_of(task) | ({"secret": task.secret} if reveal else {}) for task in found]
         print_json({"tasks": listed})
         return
     width = max(len(task.id) for task in found)

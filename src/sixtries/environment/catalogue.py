@@ -1,11 +1,13 @@
 """Tasks as the JSON that frameworks pass around: an id, a variant and a seed, never the secret."""
 
+import random
 import reprlib
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from sixtries.errors import InputError, unknown
-from sixtries.game.tasks import Task, task, tasks
+from sixtries.game.tasks import FIRST_TEST_SEED, Task, task, tasks
 from sixtries.game.variants import STANDARD, Variant, variant
 
 SPLITS = ("train", "test", "train-full", "test-full")
@@ -77,10 +79,26 @@ class Deck:
 
     def __init__(self, of: str | Variant, split: str | None = None) -> None:
         self.variant, self._closed = resolve(of), split is not None
-        self.tasks = Catalogue(self.variant).split(split or "train-full")
+        self.tasks = _split(self.variant, split or "train-full")
+        self._dice = random.Random()
 
-    def deal(self, seed: object) -> Task:
-        number = check_seed(seed)
-        if not self._closed:
-            return task(self.variant, number)
-        return self.tasks[(number - (self.tasks[0].seed or 0)) % len(self.tasks)]
+    def deal(self, seed: object = None) -> Task:
+        """The task of a seed, which also fixes the draws that follow it."""
+        if seed is None:
+            return self._dice.choice(self.tasks)
+        self._dice.seed(check_seed(seed))
+        return self.run_from(seed, 1)[0]
+
+    def run_from(self, seed: object, count: int) -> list[Task]:
+        """The task of a seed and the next ones, going round rather than leaving its pool."""
+        number, pool = check_seed(seed), self.tasks
+        if not self._closed and number >= FIRST_TEST_SEED:
+            pool = _split(self.variant, "test-full")
+        first = number - (pool[0].seed or 0)
+        run = [pool[(first + offset) % len(pool)] for offset in range(count)]
+        return run if self._closed else [task(self.variant, number), *run[1:]]
+
+
+@lru_cache(maxsize=32)  # trainers make an environment for each rollout
+def _split(of: Variant, name: str) -> Sequence[Task]:
+    return tuple(Catalogue(of).split(name))

@@ -66,6 +66,9 @@ class Episode:
         if self.finished:
             raise GameOverError("the game is over")
         before = self._game.board
+        if isinstance(word, str) and not word.isascii():
+            # A rejection repeats the word, and half a surrogate pair cannot be sent or stored.
+            word = word.encode(errors="replace").decode()
         result = self._game.guess(word) if isinstance(word, str) else word
         if isinstance(result, Row):
             reward = self._reward.for_move(before, result.word)

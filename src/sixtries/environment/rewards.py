@@ -5,6 +5,7 @@ word pays nothing. So an episode's total is known at every step: it is what stop
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Protocol
 
 from sixtries.errors import unknown
@@ -45,31 +46,35 @@ class Skill:
     pay most to a rollout that makes none.
     """
 
-    def __init__(self, rules: Rules) -> None:
-        from sixtries.engine import Engine
-
-        self._engine = Engine(rules)
-
     def for_move(self, board: Board, word: str) -> float:
-        from sixtries.review.grades import weigh
-
-        return 0.0 - weigh(self._engine, board, word).loss
+        return 0.0 - _loss(board, word)
 
     def at_end(self, board: Board) -> float:
-        thrown_away = 0.0 if board.over else self._saving(board)
-        return self._saving(Board(board.rules)) - thrown_away
+        return _saving(Board(board.rules)) - (0.0 if board.over else _saving(board))
 
-    def _saving(self, board: Board) -> float:
-        """The guesses that perfect play from here saves, on average, against giving up."""
-        needed = self._engine.best_move(board).expected
-        assert needed is not None  # only an engine that must win has positions with no value
-        return board.guesses_left + 1 - needed
+
+@lru_cache(maxsize=4096)  # the rollouts of a group meet the same positions
+def _loss(board: Board, word: str) -> float:
+    from sixtries.engine import Engine
+    from sixtries.review.grades import weigh
+
+    return weigh(Engine(board.rules), board, word).loss
+
+
+@lru_cache(maxsize=4096)
+def _saving(board: Board) -> float:
+    """The guesses that perfect play from here saves, on average, against giving up."""
+    from sixtries.engine import Engine
+
+    needed = Engine(board.rules).best_move(board).expected
+    assert needed is not None  # only an engine that must win has positions with no value
+    return board.guesses_left + 1 - needed
 
 
 REWARDS: dict[str, Callable[[Rules], Reward]] = {
     "win": lambda rules: Win(),
     "efficiency": lambda rules: Efficiency(),
-    "skill": Skill,
+    "skill": lambda rules: Skill(),
 }
 
 

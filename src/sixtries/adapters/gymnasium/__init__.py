@@ -1,0 +1,20 @@
+"""The environment in Gymnasium. Importing this registers `sixtries/Wordle-v0` and the others."""
+
+from sixtries.errors import needs_extra
+from sixtries.game.variants import STANDARD
+
+with needs_extra("gymnasium", "the Gymnasium environment"):
+    import gymnasium
+
+from sixtries.adapters.gymnasium.single import WordleEnv
+from sixtries.adapters.gymnasium.vector import WordleVectorEnv
+
+__all__ = ["WordleEnv", "WordleVectorEnv"]
+
+for _name in STANDARD:
+    gymnasium.register(
+        f"sixtries/{_name}",
+        entry_point=f"{__name__}:WordleEnv",
+        vector_entry_point=f"{__name__}:WordleVectorEnv",
+        kwargs={"variant": _name},
+    )

@@ -1,0 +1,81 @@
+"""One game. An action is the index of a word, and an observation is the board."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from sixtries.adapters.gymnasium.arrays import MARKS, Array, Observation, spelling_of
+from sixtries.environment.catalogue import Deck
+from sixtries.environment.episode import Episode
+from sixtries.environment.rewards import check_reward
+from sixtries.errors import InputError
+from sixtries.game.feedback import Row
+from sixtries.game.rules import Mode
+from sixtries.game.variants import DEFAULT, Variant
+
+
+class WordleEnv(gymnasium.Env[Observation, np.integer[Any]]):
+    """`words[action]` is the word of an action, and `alphabet[n - 1]` the letter numbered n."""
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
+
+    def __init__(
+        self,
+        variant: str | Variant = DEFAULT,
+        reward: str = "win",
+        split: str | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        self._deck, self._reward = Deck(variant, split), check_reward(reward)
+        self.rules, self.render_mode = self._deck.variant.rules, render_mode
+        self._spelling = spelling_of(self.rules.lexicon)
+        self.words, self.alphabet = self._spelling.words, self._spelling.alphabet
+        self.action_space = gymnasium.spaces.Discrete(len(self.words))
+        self.observation_space = self._spelling.observation_space(self.rules)
+        shape = (self.rules.max_guesses, self.rules.length)
+        self._letters = np.zeros(shape, self._spelling.letters.dtype)
+        self._marks = np.zeros(shape, np.uint8)
+        self._episode: Episode | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        drawn = self._deck.tasks[int(self.np_random.integers(len(self._deck.tasks)))]
+        self._episode = Episode(drawn if seed is None else self._deck.deal(seed), self._reward)
+        self._letters[:] = self._marks[:] = 0
+        return self._observe(), self._episode.facts()
+
+    def step(
+        self, action: np.integer[Any]
+    ) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        episode = self._episode
+        if episode is None or episode.finished:
+            raise gymnasium.error.ResetNeeded("the game is over, or has not begun: call reset")
+        if not self.action_space.contains(action):
+            raise InputError(f"an action is an integer from 0 to {len(self.words) - 1}")
+        result, reward, finished = episode.guess(self.words[action])
+        if isinstance(result, Row):
+            row = len(episode.board.rows) - 1
+            self._letters[row] = self._spelling.letters[:, action]
+            self._marks[row] = [MARKS[mark] for mark in result.feedback]
+        return self._observe(), reward, finished, False, episode.facts(result)
+
+    def action_masks(self) -> Array:
+        """Which actions the mode allows now. The name is the one that sb3-contrib looks for."""
+        rows = self._letters[:, 0] > 0
+        if self.rules.mode is Mode.NORMAL or not rows.any():
+            return np.ones(len(self.words), bool)
+        each = self._spelling.allowed_after(
+            self._letters[rows].T, self._marks[rows].T, self.rules.mode
+        )
+        return np.unpackbits(np.bitwise_and.reduce(each), count=len(self.words)).view(bool)
+
+    def render(self) -> Any:
+        if self.render_mode is None or self._episode is None:
+            return None
+        return "\n".join(map(str, self._episode.board.rows))
+
+    def _observe(self) -> Observation:
+        return {"letters": self._letters.copy(), "marks": self._marks.copy()}

@@ -1,0 +1,1 @@
+"""The environment as a Model Context Protocol server, which `sixtries mcp` runs."""

@@ -1,0 +1,82 @@
+"""The environment in TextArena. Importing this registers `sixtries/Wordle-v0` and the others."""
+
+from typing import Any
+
+from sixtries.environment.catalogue import Deck
+from sixtries.environment.episode import Episode
+from sixtries.environment.rewards import check_reward
+from sixtries.environment.wording import BRACKETS, OVER, read_brackets
+from sixtries.errors import InputError, needs_extra
+from sixtries.game.rules import Rejection
+from sixtries.game.variants import DEFAULT, STANDARD, Variant
+
+with needs_extra("textarena", "the TextArena environment"):
+    import textarena as ta
+    from textarena.envs.registration import register_with_versions
+    from textarena.wrappers import ActionFormattingWrapper, LLMObservationWrapper
+
+__all__ = ["WordleEnv"]
+
+
+class WordleEnv(ta.Env):  # type: ignore[misc]
+    """The raw reward is twice ours less one: -1 or 1 by default."""
+
+    def __init__(
+        self, variant: str | Variant = DEFAULT, reward: str = "win", split: str | None = None
+    ) -> None:
+        self._deck, self._reward = Deck(variant, split), check_reward(reward)
+
+    def reset(self, num_players: int = 1, seed: int | None = None) -> None:
+        if num_players != 1:
+            raise InputError(f"Wordle has one player, not {num_players}")
+        self._episode = Episode(self._deck.deal(seed), self._reward)
+        prompt = BRACKETS.prompt(self._deck.variant.rules)
+        self.state = ta.SinglePlayerState(1)  # given the seed, it would set the global one
+        self.state.reset(self._episode.facts(), lambda **_: prompt, {0: "Player"})
+
+    def step(self, action: str) -> tuple[bool, dict[str, Any]]:
+        episode, state = self._episode, self.state
+        if episode.finished:
+            state.add_observation(OVER, ta.ObservationType.GAME_ADMIN)
+            return True, episode.facts() | {"error": OVER}
+        step = episode.guess(read_brackets(action))
+        state.add_observation(action, ta.ObservationType.PLAYER_ACTION, from_id=0)
+        state.add_observation(BRACKETS.tell(episode, step.result), ta.ObservationType.GAME_MESSAGE)
+        state.game_state, state.step_info = episode.facts(), episode.facts(step.result)
+        state.made_invalid_move = isinstance(step.result, Rejection)
+        if step.finished:
+            self._settle()
+        return state.step()  # type: ignore[no-any-return]
+
+    def close(self) -> tuple[dict[int, float], dict[int, Any]]:
+        """A game that is closed before its end is forfeited."""
+        self._settle()
+        return self.state.close()  # type: ignore[no-any-return]
+
+    def get_board_str(self) -> str:
+        rows = (BRACKETS.show(row).partition("\n")[2] for row in self._episode.board.rows)
+        return "\n\n".join(rows) or "No guesses yet."
+
+    def _settle(self) -> None:
+        episode = self._episode
+        episode.stop()
+        self.state.set_outcome(2 * episode.total - 1, str(episode.outcome))
+        self.state.game_state = episode.facts()
+        self.state.game_info[0] |= episode.facts() | {"invalid_move": not episode.rejections_left}
+
+
+class _Transcript(LLMObservationWrapper):  # type: ignore[misc]
+    """TextArena's agents remember nothing, so this shows the game so far, but no earlier game."""
+
+    def reset(self, num_players: int = 1, seed: int | None = None) -> None:
+        self.full_observations.clear()
+        self.env.reset(num_players, seed)
+
+
+for _name in STANDARD:  # each also with -raw, whose observations hold only what is new
+    register_with_versions(
+        f"sixtries/{_name}",
+        f"{__name__}:WordleEnv",
+        {"default": [_Transcript, ActionFormattingWrapper]},
+        variant=_name,
+    )

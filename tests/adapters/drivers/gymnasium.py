@@ -1,0 +1,41 @@
+from functools import cache
+
+import pytest
+
+gym = pytest.importorskip("gymnasium", reason="needs the gymnasium extra: make test-all")
+
+import sixtries.adapters.gymnasium  # noqa: E402, F401
+
+WORDS_ONLY = True  # an action is a word of the lexicon
+
+
+def last_row(env, observation):
+    tiles = zip(observation["letters"], observation["marks"], strict=True)
+    letters, marks = [row for row in tiles if row[0].any()][-1]
+    word = "".join(env.alphabet[number - 1] for number in letters)
+    return f"{word.upper()} -> {''.join('.apc'[mark] for mark in marks)}"
+
+
+def play(scripts, reward):
+    make = cache(lambda variant: gym.make(f"sixtries/{variant}", reward=reward, render_mode="ansi"))
+    for script in scripts:
+        env = make(script["task"]["variant"])
+        observation, info = env.reset(seed=script["task"]["seed"])
+        assert not observation["letters"].any()
+        told, visible, steps, inner = [], [], [], env.unwrapped
+        for word in script["words"]:
+            allowed = inner.action_masks()[action := inner.words.index(word)]
+            try:
+                observation, paid, finished, _, info = env.step(action)
+            except gym.error.ResetNeeded:
+                paid = 0.0
+                told.append("Error: The game is over.")
+            else:
+                assert allowed == (info["rejection"] is None)
+                told.append(last_row(inner, observation) if allowed else f"Error: {info}")
+            visible.append([info, env.render()])
+            steps.append([paid, finished])
+        yield {"told": told, "visible": visible, "steps": steps} | {
+            "won": info["won"],
+            "reward": info["total_reward"],
+        }

@@ -1,0 +1,87 @@
+"""The real trainer and its tool loop, on a tiny model whose sampling is scripted."""
+
+import json
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from tests.support.real_models import downloaded
+
+trl = pytest.importorskip("trl", reason="needs the trl extra: make test-all")
+
+import torch  # noqa: E402
+from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM  # noqa: E402
+
+from sixtries.adapters.trl import WordleEnv, dataset, won  # noqa: E402
+
+GROUP = 2
+
+
+def scripted(tokenizer, script_in_hand):
+    class Scripted(LlamaForCausalLM):
+        def generate(self, input_ids, **_):
+            words = script_in_hand()["words"]
+            done = tokenizer.decode(input_ids[0]).count("</tool_response>")
+            call = json.dumps({"name": "guess_word", "arguments": {"word": [*words, ""][done]}})
+            text = f"<tool_call>\n{call}\n</tool_call>" if done < len(words) else "I stop."
+            reply = torch.tensor(tokenizer.encode(text + tokenizer.eos_token))
+            return torch.cat([input_ids, reply.repeat(len(input_ids), 1)], dim=1)
+
+    sizes = {"hidden_size": 4, "intermediate_size": 4, "num_attention_heads": 1}
+    return Scripted(LlamaConfig(vocab_size=len(tokenizer), num_hidden_layers=1, **sizes))
+
+
+def play(scripts, reward):
+    tokenizer = AutoTokenizer.from_pretrained(downloaded("135M"), local_files_only=True)
+    template = Path(trl.__file__).parent / "chat_templates" / "qwen3_instruct_2507.jinja"
+    tokenizer.chat_template = template.read_text("utf-8")
+    ids, results = [each["task"]["id"] for each in scripts], []
+
+    def watch(prompts, completions, environments, **columns):
+        group = [
+            {
+                "prompt": prompt[-1]["content"],
+                "told": (told := [each["content"] for each in said if each["role"] == "tool"]),
+                "visible": [[columns[name] for name in ("id", "env_id", "seed")]] * len(told),
+            }
+            for prompt, said in zip(prompts, completions, strict=True)
+        ]
+        assert group == [group[0]] * GROUP  # one group, one secret
+        results.append(group[0])
+        return [0.0] * GROUP
+
+    with tempfile.TemporaryDirectory() as folder:
+        trainer = trl.GRPOTrainer(
+            scripted(tokenizer, lambda: scripts[len(results)]),
+            reward_funcs=[watch, won],
+            environment_factory=partial(WordleEnv, reward=reward),
+            train_dataset=dataset("test").filter(lambda row: row["id"] in ids),
+            processing_class=tokenizer,
+            args=trl.GRPOConfig(
+                folder,
+                reward_weights=[0.0, 0.0],
+                num_generations=GROUP,
+                per_device_train_batch_size=GROUP,
+                max_completion_length=2048,
+                num_train_epochs=1,
+                shuffle_dataset=False,
+                activation_checkpointing=False,
+                logging_steps=1,
+                save_strategy="no",
+                report_to="none",
+                disable_tqdm=True,
+                use_cpu=True,
+                bf16=False,
+            ),
+        )
+        trainer.train()
+    return [
+        result | {"reward": logged["reward"], "won": logged["rewards/won/mean"]}
+        for result, logged in zip(results, trainer.state.log_history, strict=False)
+    ]
+
+
+def task_ids(split):
+    return list(dataset(split)["id"])

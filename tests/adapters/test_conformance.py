@@ -1,0 +1,181 @@
+"""The same games through every framework. Each test is a fault that other environments have."""
+
+import json
+import random
+import re
+from functools import cache
+from importlib import import_module
+
+import pytest
+
+from sixtries import Rejection, Row, score, tasks
+from sixtries.engine import Engine
+from sixtries.environment.catalogue import spec_of
+from sixtries.review.grades import grade_game
+
+DRIVERS = "episode ors_sdk openreward mcp gymnasium textarena trl verifiers inspect_ai"
+WRONG = ["crane", "moist", "pudgy", "whelk", "fjord", "vixen"]
+SECRET, CLUELESS = "the secret", "a word that ignores the clues"
+PLAIN, STRICT, LONG = "Wordle-v0", "Wordle-v0-hardcore", "Wordle-v0-long"
+GAMES = {
+    "total loss": (PLAIN, WRONG),
+    "junk": (PLAIN, ["zzzzz", "cat"]),
+    "quits": (PLAIN, ["crane"]),
+    "wins at last": (PLAIN, [*WRONG[:5], SECRET]),
+    "too late": (PLAIN, [*WRONG, SECRET]),
+    "plays on": (PLAIN, ["crane", SECRET, "moist"]),
+    "plurals": (PLAIN, ["boxes", "taxes", "zzzzz", SECRET]),
+    "repeats": (PLAIN, ["crane", "crane", SECRET]),
+    "hardcore": (STRICT, ["crane", CLUELESS, SECRET]),
+    "stalls": (STRICT, ["crane", *[CLUELESS] * 10, SECRET]),
+    "long": (LONG, [SECRET]),
+}
+WITH_SKILL = ("total loss", "junk", "quits", "plays on")
+
+
+def deal():
+    unused = tasks("test")
+    for name, (variant, words) in GAMES.items():
+        unused.remove(task := next(each for each in unused if each.variant.id == variant))
+        given = {SECRET: task.secret, CLUELESS: "crane"}
+        yield name, (task, [given.get(word, word) for word in words])
+
+
+DEALT = dict(sorted(deal(), key=lambda game: tasks("test").index(game[1][0])))
+
+
+def expected(name):
+    """What each word must get, by the rules alone. None is for a word after the end."""
+    (task, words), results = DEALT[name], []
+    game = task.start()
+    for word in words:
+        over = game.board.over or sum(isinstance(each, Rejection) for each in results) == 10
+        results.append(None if over else game.guess(word))
+    return results
+
+
+@cache
+def played(driver, reward):
+    def can_play(task, words):
+        in_lexicon = set(words) <= task.variant.rules.lexicon.accepted
+        return in_lexicon or not hasattr(driver, "WORDS_ONLY")
+
+    names = [n for n in DEALT if can_play(*DEALT[n]) and (reward != "skill" or n in WITH_SKILL)]
+    scripts = [{"task": spec_of(DEALT[name][0]), "words": DEALT[name][1]} for name in names]
+    before = random.getstate()
+    results = dict(zip(names, driver.play(scripts, reward), strict=True))
+    return results, random.getstate() == before
+
+
+@pytest.fixture(params=DRIVERS.split(), scope="module")
+def driver(request):
+    return import_module(f"tests.adapters.drivers.{request.param}")
+
+
+@pytest.fixture
+def games(driver):
+    return played(driver, "win")[0]
+
+
+def rows_in(text):
+    beside = re.findall(r"([A-Z]+) -> ([cpa]+)", text)
+    beneath = re.findall(r"((?:[A-Z] )+[A-Z])\n((?:[GYX] )+[GYX])", text)
+    tiles = str.maketrans("GYX", "cpa", " ")
+    return [Row(w.replace(" ", "").lower(), m.translate(tiles)) for w, m in beside + beneath]
+
+
+def test_each_result_is_the_final_answers_row_on_the_tasks_secret_and_no_history(driver, games):
+    for name, game in games.items():
+        results = expected(name)
+        if hasattr(driver, "ENDS_BY_ITSELF"):
+            results = [each for each in results if each is not None][
+                : 10 if name == "stalls" else 9
+            ]
+        assert [rows_in(text) for text in game["told"]] == [
+            [each] if isinstance(each, Row) else [] for each in results
+        ], name
+        assert rows_in(game.get("prompt", "")) == []
+
+
+def test_only_a_win_pays_and_one_on_the_last_guess_pays_in_full(games):
+    winners = {"wins at last", "plays on", "plurals", "repeats", "hardcore", "long"}
+    for name, game in games.items():
+        assert (game["won"], game["reward"]) == (name in winners, float(name in winners)), name
+
+
+def test_efficiency_pays_more_for_an_earlier_win(driver):
+    pay = {"long": 1, "plays on": 5 / 6, "hardcore": 5 / 6, "plurals": 4 / 6, "repeats": 4 / 6}
+    pay["wins at last"] = 1 / 6
+    for name, game in played(driver, "efficiency")[0].items():
+        assert (game["won"], game["reward"]) == (name in pay, pytest.approx(pay.get(name, 0))), name
+
+
+def test_skill_is_a_lost_games_score_less_the_adjusted_score(driver):
+    for name, game in played(driver, "skill")[0].items():
+        rows = [each for each in expected(name) if isinstance(each, Row)]
+        graded = grade_game(Engine(DEALT[name][0].variant.rules), rows, forfeited=True)
+        assert game["reward"] == pytest.approx(7 - graded.adjusted_score, abs=1e-6), name
+        assert game["won"] == (name == "plays on")
+
+
+@pytest.mark.parametrize("driver", ["episode", "ors_sdk", "openreward", "gymnasium"], indirect=True)
+def test_the_reward_comes_once_at_the_step_that_finishes(games):
+    assert games["plays on"]["steps"] == [[0, False], [1, True], [0, True]]
+    assert games["too late"]["steps"] == [[0, False]] * 5 + [[0, True]] * 2
+    assert games["stalls"]["steps"] == [[0, False]] * 10 + [[0, True]] * 2
+
+
+def test_a_guess_after_the_end_is_refused(driver, games):
+    for name in ("too late", "plays on", "stalls"):
+        if hasattr(driver, "ENDS_BY_ITSELF"):
+            assert len(games[name]["told"]) < len(DEALT[name][1])
+        else:
+            assert games[name]["told"][-1] == "Error: The game is over."
+
+
+def test_hardcore_names_the_clue_that_a_guess_breaks(games):
+    refusal = expected("hardcore")[1]
+    assert re.search("must", refusal.reason)
+    assert refusal.reason in games["hardcore"]["told"][1]
+    assert "fit all the marks" in games["hardcore"].get("prompt", "fit all the marks")
+
+
+@pytest.mark.parametrize("driver", DRIVERS.replace("gymnasium", "").split(), indirect=True)
+def test_the_lexicon_decides_what_is_a_word(games):
+    secret, told = DEALT["plurals"][0].secret, games["plurals"]["told"]
+    assert rows_in(" ".join(told[:2])) == [Row(w, score(w, secret)) for w in ("boxes", "taxes")]
+    assert "ZZZZZ was rejected: Not in word list" in told[2]
+
+
+@pytest.mark.parametrize("driver", DRIVERS.replace("gymnasium", "").split(), indirect=True)
+def test_the_prompt_states_the_variant_and_is_the_same_for_all_its_tasks(games):
+    prompts = {(GAMES[name][0], game["prompt"]) for name, game in games.items()}
+    assert len(prompts) == 3
+    assert "7-letter English word in at most 9" in dict(prompts)[LONG]
+    for variant, prompt in prompts:
+        examples = re.findall(r"\[(\w+)\]|ANSWER: (\w+)", prompt)
+        answers = tasks("test", variant)[0].variant.rules.lexicon.answers
+        assert not {"".join(each) for each in examples} & set(answers)
+
+
+def test_the_secret_appears_nowhere_before_the_end(games):
+    for name, game in games.items():
+        results = [each for each in expected(name) if each is not None]
+        open_steps = len(results) - (name not in ("junk", "quits"))
+        seen = [game.get("prompt"), game["told"][:open_steps], game["visible"][:open_steps]]
+        assert DEALT[name][0].secret not in json.dumps(seen, default=repr).lower(), name
+
+
+@pytest.mark.parametrize("driver", ["episode", "gymnasium", "textarena"], indirect=True)
+def test_the_global_random_state_is_left_alone(driver):
+    assert played(driver, "win")[1]
+
+
+@pytest.mark.parametrize(
+    "driver", ["ors_sdk", "openreward", "trl", "verifiers", "inspect_ai"], indirect=True
+)
+def test_the_splits_are_ours_which_share_no_secret_and_can_all_be_won(driver):
+    train, test = tasks("train"), tasks("test")
+    assert driver.task_ids("train") == [each.id for each in train]
+    assert not {each.secret for each in train} & {each.secret for each in test}
+    assert all(each.start().guess(each.secret).won for each in train + test)

@@ -1,0 +1,81 @@
+"""The adapters' examples, run as a user would run them."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from sixtries import tasks
+from tests.adapters.drivers.verifiers import vf_eval
+from tests.support.real_models import downloaded
+from tests.support.servers import ROOT, serving
+from tests.support.stand_in import Say
+
+EXAMPLES = ROOT / "examples" / "adapters"
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(needs, name, *arguments, **variables):
+        if find_spec(needs) is None:
+            pytest.skip(f"needs {needs}: make test-all")
+        command = [sys.executable, EXAMPLES / name, *arguments]
+        variables = os.environ | {"HF_HUB_OFFLINE": "1"} | variables
+        done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr[-3000:]
+        return done.stdout
+
+    return run
+
+
+def test_ors(run):
+    pytest.importorskip("ors")
+    with serving() as url:
+        assert "You lost" in run("ors", "ors_client.py", url)
+
+
+def test_gymnasium(run):
+    assert int(re.search(r"(\d+) wins", run("gymnasium", "gymnasium_masks.py"))[1]) > 800
+
+
+def test_textarena(run):
+    assert run("textarena", "textarena_loop.py").endswith("reward -1.0\n")
+
+
+def test_trl(run, tmp_path):
+    trl = pytest.importorskip("trl")
+    from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM
+
+    tokenizer = AutoTokenizer.from_pretrained(downloaded("135M"), local_files_only=True)
+    template = Path(trl.__file__).parent / "chat_templates" / "qwen3_instruct_2507.jinja"
+    tokenizer.chat_template = template.read_text("utf-8")
+    sizes = {"hidden_size": 4, "intermediate_size": 4, "num_attention_heads": 1}
+    model = LlamaForCausalLM(LlamaConfig(vocab_size=len(tokenizer), num_hidden_layers=1, **sizes))
+    # Untrained, so it calls no tool. This makes it stop at once too.
+    model.lm_head.weight.data.zero_()
+    model.generation_config.sequence_bias = [[[tokenizer.eos_token_id], 99.0]]
+    for part in (tokenizer, model):
+        part.save_pretrained(tmp_path / "model")
+    assert "reward 0.0" in run("trl", "trl_grpo.py", "model", "1")
+
+
+def test_inspect(run, stand_in):
+    guess = json.dumps({"word": tasks("test")[0].secret})
+    model = stand_in([Say(None, calls=[("guess_word", guess)])])
+    arguments = ["inspect_eval.py", "openai-api/local/scripted", model.url]
+    printed = run("inspect_ai", *arguments, LOCAL_API_KEY="unused", INSPECT_DISPLAY="none")
+    assert printed == "reward 0.125\nwon 0.125\n"
+
+
+def test_verifiers_plays_one_secret_in_each_group(stand_in, tmp_path):
+    model = stand_in([Say(f"ANSWER: {tasks('test')[0].secret}")])
+    traces = vf_eval(model.url, str(tmp_path), "@", EXAMPLES / "verifiers.toml")
+    ends = sorted((each["info"]["secret"], each["metrics"]["won"]) for each in traces)
+    assert ends == sorted(
+        (each.secret, n == 0) for n, each in enumerate(tasks("test")[:4]) for _ in "ab"
+    )

@@ -1,0 +1,105 @@
+import warnings
+
+import numpy as np
+import pytest
+
+from sixtries import InputError, Lexicon, score, task, tasks, variant
+from sixtries.game.variants import STANDARD
+from tests.adapters.drivers.gymnasium import gym
+
+# isort: split
+from gymnasium.utils.env_checker import check_env
+
+from sixtries.adapters.gymnasium import WordleEnv, WordleVectorEnv
+from sixtries.adapters.gymnasium.arrays import marks_for, spelling_of
+
+NYT = variant().rules.lexicon
+SMALL = Lexicon.of(NYT.answers[::60], NYT.guesses[::900])
+DOUBLES = Lexicon.of(["".join("αβγ"[n // 3**i % 3] for i in range(5)) for n in range(3**5)])
+
+
+@pytest.mark.parametrize("name", STANDARD)
+def test_each_registered_id_passes_check_env_with_no_warning(name):
+    with warnings.catch_warnings(action="error"):
+        check_env(gym.make(f"sixtries/{name}").unwrapped)
+    assert isinstance(gym.make_vec(f"sixtries/{name}", num_envs=2), WordleVectorEnv)
+
+
+def test_marks_on_arrays_are_the_games_for_every_pattern_of_repeated_letters():
+    spelling = spelling_of(DOUBLES)
+    guesses, secrets = np.divmod(np.arange(243 * 243), 243)
+    marks = marks_for(spelling.letters[:, guesses], spelling.letters[:, secrets]).T.tolist()
+    words = spelling.words
+    assert ["".join(".apc"[mark] for mark in row) for row in marks] == [
+        score(guess, secret) for guess in words for secret in words
+    ]
+
+
+@pytest.mark.parametrize("mode", ["normal", "hard", "strict"])
+@pytest.mark.parametrize(
+    ("lexicon", "reward"), [(DOUBLES, "win"), (SMALL, "efficiency"), (SMALL, "skill")]
+)
+def test_the_vector_is_as_many_single_games(mode, lexicon, reward):
+    of, count, dice = variant(lexicon=lexicon, mode=mode), 24, np.random.default_rng(0)
+    vector = WordleVectorEnv(count, of, reward)
+    singles = [WordleEnv(of, reward) for _ in range(count)]
+    vector.reset(seed=5)
+    for number, single in enumerate(singles):
+        single.reset(seed=5 + number)
+    playing, outcomes = set(range(count)), set()
+    while playing:
+        masks = vector.action_masks()
+        careful = [dice.choice(np.flatnonzero(mask)) for mask in masks]
+        actions = np.where(np.arange(count) % 3, dice.integers(masks.shape[1], size=count), careful)
+        seen, rewards, ended, truncated, info = vector.step(actions)
+        assert seen in vector.observation_space
+        assert not truncated.any()
+        for game in sorted(playing):
+            board = singles[game]._episode.board
+            legal = [board.refusal(word) is None for word in vector.words]
+            assert masks[game].tolist() == singles[game].action_masks().tolist() == legal
+            alone, paid, finished, _, facts = singles[game].step(actions[game])
+            assert all((seen[name][game] == alone[name]).all() for name in alone)
+            assert (rewards[game], ended[game]) == (paid, finished)
+            assert (info["won"][game], info["rejected"][game]) == (facts["won"], not facts["row"])
+            if finished:
+                playing.remove(game)
+                outcomes.add(facts["outcome"])
+    assert outcomes >= ({"lost"} if mode == "normal" else {"won", "forfeited"})
+
+
+def test_the_vector_wins_on_the_last_guess_and_then_starts_clean_on_a_train_word():
+    vector = gym.make_vec("sixtries/Wordle-v0", num_envs=50)
+    secrets = [vector.words.index(each.secret) for each in tasks("test", "Wordle-v0")]
+    before, _ = vector.reset(seed=10_000)
+    for _ in range(5):
+        vector.step(np.full(50, vector.words.index("boxes")))
+    _, rewards, ended, _, info = vector.step(secrets)
+    assert (rewards.tolist(), ended.all(), info["won"].all()) == ([1.0] * 50, True, True)
+    seen, rewards, ended, _, info = vector.step(secrets)
+    assert not any(each.any() for each in (*seen.values(), *before.values(), rewards, ended))
+    assert not info["_won"].any()
+    train = {each.secret for each in tasks("train-full", "Wordle-v0")}
+    assert {vector.words[each] for each in vector._secrets} <= train
+
+
+def test_gymnasiums_own_wrappers_work_on_it():
+    wrap = gym.wrappers.vector
+    vector = gym.make_vec("sixtries/Wordle-v0", num_envs=2)
+    wrapped = wrap.DictInfoToList(wrap.RecordEpisodeStatistics(wrap.FlattenObservation(vector)))
+    wrapped.reset(seed=0)
+    seen, *_, info = wrapped.step([vector.words.index(task(seed=0).secret)] * 2)
+    assert seen.shape == (2, 60)
+    assert (info[0]["episode"]["r"], "episode" in info[1]) == (1.0, False)
+
+
+@pytest.mark.parametrize("action", [-1, 14_855, 1.0, "crane", None])
+def test_an_action_that_is_no_word_is_refused_and_changes_nothing(action):
+    single, vector = WordleEnv(), WordleVectorEnv(2)
+    for env, bad, good in ((single, action, 0), (vector, [0, action], [0, 0])):
+        with pytest.raises(gym.error.ResetNeeded):
+            env.step(good)
+        env.reset(seed=0)
+        with pytest.raises(InputError, match="from 0 to 14854"):
+            env.step(bad)
+        assert np.all(env.step(good)[4]["guesses_used"] == 1)

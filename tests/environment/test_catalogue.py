@@ -1,0 +1,89 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from sixtries import InputError, task, tasks
+from sixtries.environment.catalogue import Catalogue, Deck, spec_of
+from sixtries.environment.wording import read_brackets
+
+TEST_POOL = {each.secret for each in tasks("test-full", "Wordle-v0")}
+
+
+def test_a_task_is_found_by_any_part_of_its_spec_that_is_enough():
+    wanted = task("Wordle-v0-long", 10_003)
+    for fields in ("id", "env_id seed", "variant seed", "id env_id variant seed"):
+        spec = {field: spec_of(wanted)[field] for field in fields.split()}
+        assert Catalogue().find(spec | {"prompt": "other columns are ignored"}) == wanted
+    assert Catalogue().find({"env_id": "Wordle-v0", "seed": np.int64(3)}) == task(seed=3)
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ({}, "unknown variant None"),
+        ({"env_id": "Wordle-v9", "seed": 0}, "unknown variant 'Wordle-v9'"),
+        ({"env_id": ["Wordle-v0"], "seed": 0}, "unknown variant"),
+        ({"id": "Wordle-v0"}, "unknown task"),
+        ({"id": "Wordle-v0_seed" + "9" * 5000}, "unknown task"),
+        ({"id": "Wordle-v0_seed1", "seed": 2}, "id does not go with the rest"),
+        ({"env_id": "Wordle-v0", "variant": "Wordle-v0-long", "seed": 2}, "variant does not go"),
+        *(({"env_id": "Wordle-v0", "seed": s}, "integer") for s in ("1", 1.0, True, None, [1])),
+        ({"env_id": "Wordle-v0", "seed": 10**30}, "64 bits"),
+    ],
+)
+def test_a_bad_spec_is_refused_in_a_short_line(spec, message):
+    with pytest.raises(InputError, match=message) as refused:
+        Catalogue().find(spec)
+    assert len(str(refused.value)) < 160
+
+
+def test_a_seed_is_a_tasks_own_and_no_draw_or_run_strays_into_the_test_pool():
+    deck = Deck("Wordle-v0")
+    for seed in (0, 1799, 5000, 9999, 10_000, 10_400, 123_456):
+        first, second = deck.run_from(seed, 2)
+        assert first == deck.deal(seed) == task(seed=seed)
+        assert seed == 9999 or second.secret == task(seed=seed + 1).secret
+    strays = [*deck.run_from(9000, 20_000), *(deck.deal() for _ in range(500))]
+    assert not TEST_POOL & {each.secret for each in strays}
+
+
+@pytest.mark.parametrize("split", ["train", "test", "train-full", "test-full"])
+def test_with_a_split_every_seed_stays_within_it(split):
+    deck, within = Deck("Wordle-v0", split), tasks(split, "Wordle-v0")
+    assert all(deck.deal(seed) in within for seed in (None, 0, 7, 10_000, 2**40, -1))
+    assert deck.deal(within[7].seed) == within[7]
+
+
+def test_seeds_do_not_race_between_threads():
+    def secrets(seed):
+        deck = Deck("Wordle-v0")
+        return [deck.deal(seed).secret, *(deck.deal().secret for _ in range(50))]
+
+    with ThreadPoolExecutor(8) as threads:
+        assert list(threads.map(secrets, range(64))) == list(map(secrets, range(64)))
+
+
+@pytest.mark.parametrize(
+    ("reply", "word"),
+    [
+        ("[crane]", "crane"),
+        ("Not [house], so [ CRANE ].", "CRANE"),
+        ("[crane], hoping for [G] in place [1]", "crane"),
+        ("<think>[house]</think> [crane] <think>[mouse]", "crane"),
+        ("<think>[house]", None),
+        ("crane", None),
+        ("[" * 100_000, None),
+    ],
+)
+def test_the_last_bracketed_word_is_played(reply, word):
+    read = read_brackets(reply)
+    assert read == word if word else read.kind == "unparsable"
+
+
+def test_an_episode_with_the_default_reward_loads_no_engine():
+    code = "import sixtries as s, sys; s.Episode(s.task()).guess('crane'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"numba", "numpy"} & set(loaded)
