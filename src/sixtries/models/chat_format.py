@@ -2,11 +2,12 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from jinja2 import TemplateError
 
-from sixtries.models.protocol import FatalModelError, Message, Request, ToolCall
+from sixtries.models.protocol import FatalModelError, Message, Request, ToolCall, ToolSpec
 
 _CALL = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL)
 _NAME = re.compile(r'"name"\s*:\s*"([^"]*)"')
@@ -18,8 +19,8 @@ def prompt_text(tokenizer: Any, request: Request, thinking: bool | None) -> str:
     if thinking is not None:
         options["enable_thinking"] = thinking
     if request.tools:
-        options["tools"] = [{"type": "function", "function": vars(t)} for t in request.tools]
-    turns = [_turn(message) for message in request.messages]
+        options["tools"] = chat_tools(request.tools)
+    turns = [chat_turn(message) for message in request.messages]
     try:
         text: str = tokenizer.apply_chat_template(turns, **options)
     except TemplateError:
@@ -55,7 +56,12 @@ def _call(body: str, call_id: str) -> ToolCall:
         return ToolCall(name[1] if name else "unnamed", body.strip(), call_id)
 
 
-def _turn(message: Message) -> dict[str, Any]:
+def chat_tools(tools: Sequence[ToolSpec]) -> list[dict[str, Any]]:
+    return [{"type": "function", "function": vars(tool)} for tool in tools]
+
+
+def chat_turn(message: Message) -> dict[str, Any]:
+    """A message as chat templates take it."""
     turn: dict[str, Any] = {"role": message.role, "content": message.text}
     if message.role == "tool":
         turn |= {"name": message.calls[0].name, "tool_call_id": message.calls[0].id}

@@ -39,6 +39,22 @@ def load_checkpoint(source: str) -> tuple[Any, Any]:
     return tokenizer, model.to(device or "cpu").eval()
 
 
+def context_of(model: Any) -> int:
+    return getattr(model.config.get_text_config(), "max_position_embeddings", None) or 1 << 30
+
+
+def end_tokens(tokenizer: Any, model: Any) -> list[int]:
+    own = model.generation_config.eos_token_id
+    ends = {*(own if isinstance(own, list) else [own]), tokenizer.eos_token_id}
+    return [end for end in ends if end is not None]
+
+
+def attends_to_all(model: Any) -> bool:
+    """False with sliding windows or recurrent layers, for which a masked token still takes room."""
+    layers = transformers.DynamicCache(config=model.config).layers
+    return all(type(layer) is transformers.DynamicLayer for layer in layers)
+
+
 def _explain(error: BaseException, is_folder: bool) -> str:
     cause = error.__cause__ or error.__context__
     if isinstance(cause, GatedRepoError):

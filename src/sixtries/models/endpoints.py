@@ -2,8 +2,11 @@
 
 import asyncio
 import os
+import re
 import urllib.request
+from base64 import b64encode
 from dataclasses import dataclass, field
+from functools import cached_property
 from urllib.parse import parse_qsl, unquote, urlsplit, urlunsplit
 
 from sixtries.errors import InputError
@@ -17,6 +20,9 @@ class Provider:
     needs_key: bool = True
     most_choices: int | None = None  # providers refuse long enums, most at an unstated size
 
+
+# Some gateways take the key as a part of the path.
+_KEY_LIKE = re.compile(r"sk-[^/]{6,}|[A-Za-z0-9_]{20,}|[^/]{32,}")
 
 COMPATIBLE = "compatible"
 PROVIDERS = {
@@ -77,15 +83,25 @@ class Endpoint:
     def address(self) -> str:
         """The URL without the parts that can hold a key."""
         parts = urlsplit(self.url)
-        return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], parts.path, "", ""))
+        path = self.redact(parts.path)
+        return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", ""))
 
-    def redact(self, text: str) -> str:
-        parts = urlsplit(self.url)
-        in_url = [parts.password or parts.username or "", *(v for _, v in parse_qsl(parts.query))]
-        for secret in (self.key, *in_url, *map(unquote, in_url)):
-            if len(secret) >= 6:  # shorter ones are placeholders, and would match ordinary words
+    def redact(self, text: str, shortest: int = 6) -> str:
+        """Keys under `shortest` are taken for placeholders, which would match ordinary words."""
+        for secret in self._secrets:
+            if len(secret) >= shortest:
                 text = text.replace(secret, "***")
         return text
+
+    @cached_property
+    def _secrets(self) -> list[str]:
+        parts = urlsplit(self.url)
+        in_url = [parts.password or parts.username or "", *_KEY_LIKE.findall(parts.path)]
+        in_url += [field.rpartition("=")[2] or field for field in parts.query.split("&")]
+        in_url += [value for _, value in parse_qsl(parts.query)]
+        login = unquote(f"{parts.username or ''}:{parts.password or ''}")
+        as_sent = b64encode(login.encode()).decode()
+        return sorted({self.key, as_sent, *in_url, *map(unquote, in_url)}, key=len, reverse=True)
 
     async def check_reachable(self) -> None:
         """Open a connection and send nothing, which costs nothing on any provider."""

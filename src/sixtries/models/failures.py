@@ -40,7 +40,7 @@ def classify(error: Exception, endpoint: Endpoint) -> Exception:
     if status and 400 <= status < 500 and status not in (408, 409, 429):
         return ModelError(message)
     # All else may pass: 5xx, a dropped connection, a 200 whose body is an error or is not JSON.
-    return TransientError(message, getattr(error, "retry_after", None))
+    return TransientError(message, getattr(error, "retry_after", None), throttled=status == 429)
 
 
 def _message(error: Exception) -> str:

@@ -4,7 +4,7 @@ import json
 import threading
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import llguidance
 import llguidance.hf
@@ -12,7 +12,7 @@ import torch
 import transformers
 
 from sixtries.models.chat_format import prompt_text, split_calls
-from sixtries.models.checkpoint import load_checkpoint
+from sixtries.models.checkpoint import context_of, end_tokens
 from sixtries.models.prefix_cache import PrefixCache
 from sixtries.models.protocol import ContextOverflowError, ModelError, Reply, Request, Usage
 from sixtries.models.settings import ModelSettings
@@ -21,15 +21,23 @@ from sixtries.models.thinking import split_thinking
 DEFAULT_MAX_TOKENS = 1024
 
 
+class Sample(NamedTuple):
+    reply: Reply
+    prompt: list[int]
+    written: list[int]
+
+
 class Generator:
-    def __init__(self, source: str, settings: ModelSettings) -> None:
-        self._tokenizer, self._model = load_checkpoint(source)
-        self._settings = settings
+    """A trainer asks for the `whole_distribution`, which is the one that it scores replies by."""
+
+    def __init__(
+        self, tokenizer: Any, model: Any, settings: ModelSettings, whole_distribution: bool = False
+    ) -> None:
+        self._tokenizer, self._model = tokenizer, model
+        self._settings, self._whole = settings, whole_distribution
         config, own = self._model.config.get_text_config(), self._model.generation_config
-        self._context: int = getattr(config, "max_position_embeddings", None) or 1 << 30
+        self._context, self._ends = context_of(model), end_tokens(tokenizer, model)
         self._vocabulary: int = config.vocab_size
-        ends = own.eos_token_id if isinstance(own.eos_token_id, list) else [own.eos_token_id]
-        self._ends = [end for end in {*ends, self._tokenizer.eos_token_id} if end is not None]
         own_temperature = (own.temperature or 1.0) if own.do_sample else 0.0
         self._temperature = (
             own_temperature if settings.temperature is None else settings.temperature
@@ -42,9 +50,9 @@ class Generator:
         honoured = effort is None or (effort == "none" and switchable)
         self._dropped = () if honoured else ("reasoning_effort",)
 
-    def generate(
+    def sample(
         self, requests: Sequence[Request], stop: threading.Event
-    ) -> list[Reply | Exception]:
+    ) -> list[Sample | Exception]:
         """A reply to each request, or the error that it alone ran into."""
         texts = [prompt_text(self._tokenizer, request, self._thinking) for request in requests]
         prompts = self._tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
@@ -55,7 +63,7 @@ class Generator:
         if fitting := [row for row in rows if row.room > 0]:
             self._decode(fitting, stop)
         overflow = f"the prompt is longer than the model's context of {self._context} tokens"
-        return [self._reply(r) if r.room > 0 else ContextOverflowError(overflow) for r in rows]
+        return [self._sample(r) if r.room > 0 else ContextOverflowError(overflow) for r in rows]
 
     def _room(self, prompt: list[int]) -> int:
         return min(self._settings.max_tokens or DEFAULT_MAX_TOKENS, self._context - len(prompt))
@@ -81,14 +89,10 @@ class Generator:
 
     @torch.inference_mode()
     def _decode(self, rows: list["_Row"], stop: threading.Event) -> None:
-        shared, cache = self._prefix.cache_for([row.prompt for row in rows])
+        cache = self._prefix.cache_for([row.prompt for row in rows])
         width, pad = max(len(row.prompt) for row in rows), self._ends[0]
-        # Padding goes after the shared prefix, so that all prompts end in the same column.
-        tokens, mask = [], []
-        for row in rows:
-            gap = width - len(row.prompt)
-            tokens.append(row.prompt[:shared] + [pad] * gap + row.prompt[shared:])
-            mask.append([1] * shared + [0] * gap + [1] * (len(row.prompt) - shared))
+        tokens = [[pad] * (width - len(row.prompt)) + row.prompt for row in rows]
+        mask = [[0] * (width - len(row.prompt)) + [1] * len(row.prompt) for row in rows]
 
         def choose(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
             return torch.stack([self._scores(*pair) for pair in zip(rows, scores, strict=True)])
@@ -108,6 +112,7 @@ class Generator:
             pad_token_id=pad,
             logits_processor=[choose],
             stopping_criteria=transformers.StoppingCriteriaList([record]),
+            **({"repetition_penalty": 1.0} if self._whole else {}),
         )
 
     def _scores(self, row: "_Row", scores: torch.Tensor) -> torch.Tensor:
@@ -126,7 +131,7 @@ class Generator:
         if not self._temperature:
             return scores
         batch: Any = scores[None] / self._temperature
-        for warper in self._warpers:
+        for warper in () if self._whole else self._warpers:
             batch = warper(None, batch)
         noise = torch.rand(len(scores), generator=row.random).clamp_(min=1e-20).log_().neg_().log_()
         sampled: torch.Tensor = batch[0] - noise.to(scores.device)
@@ -139,14 +144,15 @@ class Generator:
         top_k = [transformers.TopKLogitsWarper(own.top_k)] if own.top_k else []
         return [*top_k, *([transformers.TopPLogitsWarper(own.top_p)] if own.top_p else [])]
 
-    def _reply(self, row: "_Row") -> Reply:
+    def _sample(self, row: "_Row") -> Sample:
         written = self._tokenizer.decode(row.written[:-1] if row.ended else row.written)
         opened = row.text.rstrip().endswith("<think>") and row.matcher is None
         reasoning, text = split_thinking("<think>" * opened + written)
         text, calls = split_calls(text, row.request.step or 0) if row.request.tools else (text, ())
         counts = len(row.prompt), len(row.written)
         usage = Usage(*counts, self._settings.cost(*counts))
-        return Reply(text, reasoning, calls, not row.ended, usage, self._dropped)
+        reply = Reply(text, reasoning, calls, not row.ended, usage, self._dropped)
+        return Sample(reply, row.prompt, row.written)
 
 
 class _Row:

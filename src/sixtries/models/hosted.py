@@ -3,6 +3,7 @@
 import asyncio
 import re
 import warnings
+from dataclasses import replace
 from typing import Self
 
 import genai_prices
@@ -14,11 +15,14 @@ from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models import Model as Client
 from pydantic_ai.settings import ModelSettings as ClientSettings
 
+from sixtries.limits import MAX_BODY_BYTES
 from sixtries.models import wire
+from sixtries.models.body_limit import limit_size, was_too_large
 from sixtries.models.clients import client_for
 from sixtries.models.endpoints import PROVIDERS, Endpoint
 from sixtries.models.failures import classify
-from sixtries.models.protocol import Json, Reply, Request
+from sixtries.models.pacing import pacer_for
+from sixtries.models.protocol import Json, ModelError, Reply, Request
 from sixtries.models.retries import TransientError, with_retries
 from sixtries.models.settings import ModelSettings
 from sixtries.sampling import spread
@@ -61,14 +65,33 @@ class HostedModel:
     async def complete(self, request: Request) -> Reply:
         choices = spread(request.choices, self._endpoint.most_choices)
         schema = _one_of(choices) if choices else request.schema
-        response = await with_retries(lambda: self._attempt(request, schema), self.settings.retries)
+        pacer = pacer_for(asyncio.get_running_loop(), self.address, self._id)
+
+        async def in_turn() -> ModelResponse:
+            async with pacer.turn(self.settings.max_rate):
+                return await self._attempt(request, schema)
+
+        response = await with_retries(in_turn, self.settings.retries)
         dropped, said = sorted(self._dropped), (response.text or "").lower()
         if len(choices) < len(request.choices):
             dropped.append(f"choices beyond {len(choices)}")
         if choices and response.finish_reason != "length":
             held = any(f'"{choice.lower()}"' in said for choice in choices) or "\\u" in said
             dropped += [] if held else ["choices (the server did not hold the decoding)"]
-        return wire.reply(response, self._cost(response), tuple(dropped))
+        reply = wire.reply(response, self._cost(response), tuple(dropped))
+        # Some gateways answer a bad key with a reply that quotes it.
+        text, reasoning = (
+            self._endpoint.redact(each, 16) for each in (reply.text, reply.reasoning)
+        )
+        if (text, reasoning) != (reply.text, reply.reasoning):
+            return replace(reply, text=text, reasoning=reasoning, state=None)
+        return reply
+
+    def cost_of(self, input_tokens: int, output_tokens: int) -> float | None:
+        if self.settings.price is None and self._listed:
+            used = genai_prices.Usage(input_tokens=input_tokens, output_tokens=output_tokens)
+            return self._list_price(used)
+        return self.settings.cost(input_tokens, output_tokens)
 
     async def _attempt(self, request: Request, schema: Json | None) -> ModelResponse:
         client, settings = self._connect(), self._client_settings()
@@ -85,6 +108,8 @@ class HostedModel:
         except TimeoutError:
             raise TransientError(f"no reply in {self.settings.timeout:g} s") from None
         except Exception as error:  # a mangled body can raise anything from inside an SDK
+            if was_too_large(error):
+                raise ModelError(f"the answer is over {MAX_BODY_BYTES >> 20} MB") from None
             self._learn_from(error)
             if self._client_settings() != settings:
                 return await self._attempt(request, schema)
@@ -104,7 +129,7 @@ class HostedModel:
                 timeout=httpx2.Timeout(self.settings.timeout + 10, connect=30),
                 limits=httpx2.Limits(max_connections=1 << 16),  # unset, it would be 100
                 follow_redirects=False,
-                event_hooks={"request": [self._note_dropped]},
+                event_hooks={"request": [self._note_dropped], "response": [limit_size]},
             )
             self._client = client_for(self._endpoint, self._id, self._http)
         return self._client

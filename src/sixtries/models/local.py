@@ -50,13 +50,15 @@ class LocalModel:
 
     def _load(self) -> "Generator":
         if self._generator is None:
+            from sixtries.models.checkpoint import load_checkpoint
             from sixtries.models.generation import Generator
 
-            self._generator = Generator(self._source, self.settings)
+            self._generator = Generator(*load_checkpoint(self._source), self.settings)
         return self._generator
 
     def _generate(self, requests: list[Request], stop: threading.Event) -> list[Reply | Exception]:
-        return self._load().generate(requests, stop)
+        samples = self._load().sample(requests, stop)
+        return [each if isinstance(each, Exception) else each.reply for each in samples]
 
     async def _serve(self) -> None:
         while self._waiting:

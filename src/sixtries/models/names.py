@@ -24,13 +24,16 @@ def open_model(
     timeout: float = ModelSettings.timeout,
     retries: int = ModelSettings.retries,
     price: tuple[float, float] | None = None,
+    max_rate: float | None = None,
 ) -> Model:
     """`provider:name`, `hf:ID-or-folder`, or a bare name on the Chat Completions server `base_url`.
 
     Nothing is loaded or contacted until the model is used. `price` is US dollars for a million
-    tokens in and out, for a model with no list price.
+    tokens in and out, for a model with no list price. `max_rate` is in requests a minute.
     """
-    settings = ModelSettings(temperature, max_tokens, reasoning_effort, timeout, retries, price)
+    settings = ModelSettings(
+        temperature, max_tokens, reasoning_effort, timeout, retries, price, max_rate
+    )
     provider, _, rest = (COMPATIBLE, "", name) if is_bare(name) else name.partition(":")
     if provider == COMPATIBLE and not base_url:
         cause = f"unknown provider in {name!r}" if ":" in name else f"{name!r} names no provider"

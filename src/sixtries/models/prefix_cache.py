@@ -1,47 +1,104 @@
-"""Reading the shared opening of a batch's prompts once, and not again in the next batch."""
+"""Reading only what is new in each prompt. On a CPU, reading costs more than replying."""
 
-import copy
+from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import Any
 
 import torch
 import transformers
 
-KEPT = 4  # prefixes
+from sixtries.models.checkpoint import attends_to_all
+
+MOST_PROMPTS, MOST_BYTES = 128, 1 << 30
+
+Tokens = tuple[int, ...]
+State = list[torch.Tensor]  # each layer's keys and values in turn, as (heads, tokens, size)
 
 
 class PrefixCache:
-    """The rules open every prompt, and on a CPU reading them costs more than replying."""
+    """The rules open every prompt, and a game's next prompt mostly repeats its last."""
 
     def __init__(self, model: Any) -> None:
         self._model = model
-        self._known: dict[tuple[int, ...], Any] = {}
-        # Sliding windows and recurrent layers would count the padding that follows the prefix.
-        layers = transformers.DynamicCache(config=model.config).layers
-        self._usable = all(type(layer) is transformers.DynamicLayer for layer in layers)
+        self._known: dict[Tokens, State] = {}  # the least recently used first
+        self._usable = attends_to_all(model)
 
-    def cache_for(self, prompts: list[list[int]]) -> tuple[int, Any]:
-        """How many tokens all prompts share, and their attention cache, once for each prompt."""
-        prefix = tuple(prompts[0][: _overlap(*(prompt[:-1] for prompt in prompts))])
-        if not self._usable or not prefix:
-            return 0, None
-        overlap = {known: _overlap(known, prefix) for known in self._known}
-        nearest = max(overlap, key=overlap.__getitem__, default=())
-        kept = overlap.get(nearest, 0)
-        if kept:
-            cache = copy.deepcopy(self._known[nearest])
-            cache.crop(kept - len(nearest))
-        else:
-            cache = transformers.DynamicCache(config=self._model.config)
-        if kept < len(prefix):
-            rest = torch.tensor([prefix[kept:]], device=self._model.device)
-            self._model.base_model(input_ids=rest, cache=cache, use_cache=True)
-            self._known = dict([*self._known.items(), (prefix, copy.deepcopy(cache))][-KEPT:])
-        cache.batch_repeat_interleave(len(prompts))
-        return len(prefix), cache
+    def cache_for(self, prompts: Sequence[Sequence[int]]) -> Any:
+        """The attention cache of all but each prompt's last token, padded on the left."""
+        wanted = [tuple(prompt[:-1]) for prompt in prompts]
+        if not self._usable or not all(wanted):
+            return None
+        shared = wanted[0][: _overlap(min(wanted), max(wanted))]
+        if shared and self._nearest(shared)[0] < len(shared):
+            self._read([shared])
+        self._read([each for each in dict.fromkeys(wanted) if each not in self._known])
+        cache = self._stacked([self._known[each] for each in wanted])
+        for each in wanted:
+            self._known[each] = self._known.pop(each)
+        self._forget()
+        return cache
+
+    def _nearest(self, tokens: Tokens) -> tuple[int, State]:
+        """How many of the first tokens have been read before, and their state."""
+        keys = sorted(self._known)
+        place = bisect_left(keys, tokens)
+        neighbours = keys[max(0, place - 1) : place + 1]
+        count, key = max(((_overlap(tokens, k), k) for k in neighbours), default=(0, ()))
+        return count, [part[:, :count] for part in self._known.get(key, ())]
+
+    def _read(self, prompts: list[Tokens]) -> None:
+        """In one batch: what is known is padded on the left, and what is new on the right."""
+        rows = []
+        for prompt in prompts:
+            count, state = self._nearest(prompt)
+            if count == len(prompt):
+                self._known[prompt] = [part.clone() for part in state]
+            else:
+                rows.append((prompt, count, state))
+        if not rows:
+            return
+        old = max(count for _, count, _ in rows)
+        new = max(len(prompt) - count for prompt, count, _ in rows)
+        tokens = torch.zeros(len(rows), old + new, dtype=torch.long)
+        mask = torch.zeros_like(tokens)
+        places = [slice(old - count, old - count + len(prompt)) for prompt, count, _ in rows]
+        for row, ((prompt, *_), place) in enumerate(zip(rows, places, strict=True)):
+            tokens[row, place], mask[row, place] = torch.tensor(prompt), 1
+        cache, device = self._stacked([state for *_, state in rows]), self._model.device
+        self._model.base_model(
+            input_ids=tokens[:, old:].to(device),
+            attention_mask=mask.to(device),
+            position_ids=(mask.cumsum(1) - 1)[:, old:].to(device),
+            cache=cache,
+            use_cache=True,
+        )
+        parts = [part for layer in cache.layers for part in (layer.keys, layer.values)]
+        for row, ((prompt, *_), place) in enumerate(zip(rows, places, strict=True)):
+            self._known[prompt] = [part[row, :, place].clone() for part in parts]
+
+    def _stacked(self, states: list[State]) -> Any:
+        cache = transformers.DynamicCache(config=self._model.config)
+        parts = [
+            torch.nn.utils.rnn.pad_sequence(
+                [each.transpose(0, 1) for each in rows], batch_first=True, padding_side="left"
+            ).transpose(1, 2)
+            for rows in zip(*states, strict=True)
+        ]
+        for layer, (keys, values) in enumerate(zip(parts[::2], parts[1::2], strict=True)):
+            cache.update(keys.contiguous(), values.contiguous(), layer)
+        return cache
+
+    def _forget(self) -> None:
+        """The newest stays whatever its size, for it holds the opening that all prompts share."""
+        sizes = {key: sum(part.nbytes for part in state) for key, state in self._known.items()}
+        total = sum(sizes.values())
+        for key in list(sizes)[:-1]:
+            if total <= MOST_BYTES and len(self._known) <= MOST_PROMPTS:
+                break
+            total -= sizes[key]
+            del self._known[key]
 
 
-def _overlap(*sequences: Sequence[int]) -> int:
-    columns = zip(*sequences, strict=False)
-    return sum(1 for _ in takewhile(lambda column: len(set(column)) == 1, columns))
+def _overlap(one: Tokens, other: Tokens) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((place for place, (a, b) in pairs if a != b), min(len(one), len(other)))

@@ -19,9 +19,11 @@ _jitter = random.Random()  # timing alone depends on it, so it takes no seed
 class TransientError(ModelError):
     """A failure that may pass. `retry_after` is how long the provider asked us to wait."""
 
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
+    def __init__(
+        self, message: str, retry_after: float | None = None, throttled: bool = False
+    ) -> None:
         super().__init__(message)
-        self.retry_after = retry_after or 0.0
+        self.retry_after, self.throttled = retry_after or 0.0, throttled
 
 
 async def with_retries(attempt: Callable[[], Awaitable[T]], retries: int) -> T:

@@ -18,11 +18,12 @@ class ModelSettings:
     timeout: float = 600.0  # seconds for one attempt
     retries: int = 6
     price: tuple[float, float] | None = None  # US dollars a million tokens, in and out
+    max_rate: float | None = None  # requests a minute
 
     def __post_init__(self) -> None:
         check_at_least(0, temperature=self.temperature, retries=self.retries)
         check_at_least(1, max_tokens=self.max_tokens)
-        check_at_least(0.001, timeout=self.timeout)
+        check_at_least(0.001, timeout=self.timeout, max_rate=self.max_rate)
         for rate in self.price or ():
             check_at_least(0, price=rate)
         if self.reasoning_effort not in (None, *get_args(Effort)):
