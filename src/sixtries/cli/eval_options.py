@@ -32,6 +32,8 @@ class PlayerOptions:
     """How feedback is written."""
     prompt: tuple[Path, ...] = ()
     """A template file in place of the player's own."""
+    shots: tuple[int, ...] = ()
+    """Put so many example games, on train words, in the prompt."""
     toolset: tuple[Toolset, ...] = ()
     """One guess tool, or a keypad."""
     calling: tuple[Calling, ...] = ()

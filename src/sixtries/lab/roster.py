@@ -10,6 +10,7 @@ from typing import Any
 
 from sixtries.errors import InputError, unknown
 from sixtries.files import describe, load_code, names_code, read_text
+from sixtries.game.tasks import Task
 from sixtries.models.protocol import Model
 from sixtries.models.settings import ModelSettings
 from sixtries.players.baselines import BASELINES
@@ -61,8 +62,16 @@ def player_grid(names: Sequence[str], grid: Mapping[str, Sequence[Any]]) -> list
     return players
 
 
-def entries_for(players: Sequence[PlayerLike], models: Sequence[Model]) -> list[Entry]:
-    """Each player with each model, but once only for a player that uses none."""
+def entries_for(
+    players: Sequence[PlayerLike],
+    models: Sequence[Model],
+    tasks: Sequence[Task] = (),
+    seed: int = 0,
+) -> list[Entry]:
+    """Each player with each model, but once only for a player that uses none.
+
+    Shots are drawn by the run's seed, and kept clear of the secrets of its tasks.
+    """
     entries: list[Entry] = []
     names = _model_names(models)
     for given in players:
@@ -70,6 +79,7 @@ def entries_for(players: Sequence[PlayerLike], models: Sequence[Model]) -> list[
         who = who if isinstance(who, ModelPlayer | _Own) else _Own(who)
         if isinstance(who, ModelPlayer) and not models:
             raise InputError(f"player {who.name} needs a model: give --model")
+        who = who.for_run(tasks, seed) if isinstance(who, ModelPlayer) else who
         partners: list[tuple[Model | None, str | None]] = [(None, None)]
         if models and (isinstance(who, ModelPlayer) or who.uses_model):
             partners = list(zip(models, names, strict=True))

@@ -1,7 +1,9 @@
 """The players that put a model to work, by name, with their settings."""
 
+import copy
 import hashlib
 import inspect
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, fields, replace
@@ -11,14 +13,20 @@ from typing import Any
 
 from sixtries.errors import InputError, choice, unknown
 from sixtries.files import load_code, names_code
+from sixtries.game.board import Board
+from sixtries.game.feedback import Row
 from sixtries.game.notation import FeedbackFormat
+from sixtries.game.tasks import Task
+from sixtries.models.protocol import Reply
 from sixtries.players import explorer
 from sixtries.players.agent import Agent
 from sixtries.players.chat import Chat
+from sixtries.players.demonstration import in_calls, reasoning
 from sixtries.players.prompting import Prompt
 from sixtries.players.protocol import Dialogue, RefereedGame, converse
 from sixtries.players.router import Router
 from sixtries.players.settings import Assist, Calling, Context, Memory, Settings, Toolset
+from sixtries.players.shots import Shots
 from sixtries.players.toolkit.extras import extra_tools
 from sixtries.players.toolkit.tool import Tool, tool
 from sixtries.players.tools import ToolCaller
@@ -47,8 +55,9 @@ _ENUMS: dict[str, type[StrEnum]] = {
     "context": Context,
 }
 _SWITCH = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
-TEXT_OPTIONS = ("feedback", "assist", "prompt")
-OPTIONS = (*(each.name for each in fields(Settings)), "prompt", "tools")
+_BESIDE_SETTINGS = ("prompt", "tools", "shots")
+TEXT_OPTIONS = ("feedback", "assist", "prompt", "shots")
+OPTIONS = (*(each.name for each in fields(Settings)), *_BESIDE_SETTINGS)
 EXPLORER_OPTIONS = ("calling", "memory", "context", "prompt", "tools")
 _TAKEN = ("guess_word", "click_word", "read_game_board", "clear_word", "end_game")
 
@@ -66,7 +75,7 @@ class ModelPlayer:
         for option in options:
             if option not in options_of(preset):
                 raise unknown(f"{preset} setting", option, options_of(preset))
-        changes = {k: _parsed(k, v) for k, v in options.items() if k not in ("prompt", "tools")}
+        changes = {k: _parsed(k, v) for k, v in options.items() if k not in _BESIDE_SETTINGS}
         self.name = preset
         self.guesses_every_call = preset in ("chat", "workflow")
         self.explores = preset == "explorer"
@@ -76,20 +85,44 @@ class ModelPlayer:
         self._tools = _tools(options.get("tools", ()), explorer.TOOLS if self.explores else _TAKEN)
         file = options.get("prompt")
         template = preset if preset in _TEXT_LEVELS or self.explores else "tools"
-        self._prompt = Prompt(template, self._settings, file)
+        self.shots = _shots(options.get("shots", 0))
+        self._prompt = Prompt(template, self._settings, file).with_shots(Shots(self.shots))
 
         names = [each.spec.name for each in self._tools]
         now, before = asdict(self._settings), asdict(PRESETS[preset])
         shown = {key: _shown(value) for key, value in now.items() if value != before[key]}
         shown |= {"tools": "+".join(names), "prompt": Path(file or "").name}
+        shots = {"shots": self.shots} if self.shots else {}  # with none, older runs must resume
+        shown |= {key: str(count) for key, count in shots.items()}
         self.label = ",".join([preset, *(f"{key}={text}" for key, text in shown.items() if text)])
         self.assists = ([] if now["assist"] is Assist.NONE else [str(now["assist"])]) + names
+        self.assists += [f"shots={self.shots}"] if shots else []
         every = now | {"tools": list(map(_version, self._tools)), "prompt": self._prompt.checksum}
         self.settings = {
             key: str(value) if isinstance(value, str) else value
-            for key, value in every.items()
+            for key, value in (every | shots).items()
             if key in options_of(preset)
         }
+
+    def for_run(self, tasks: Sequence[Task], seed: int) -> "ModelPlayer":
+        """This player, with shots in which no secret of these tasks occurs."""
+        if not self.shots:
+            return self
+        if not tasks:
+            raise InputError("a shot could hold a secret that is not known to us: drop the shots")
+        shots = Shots(self.shots, seed, frozenset(task.secret for task in tasks))
+        for rules in {task.variant.rules for task in tasks}:
+            shots.games(rules)  # now, since a search would hold up every game in play
+        changed = copy.copy(self)
+        changed._prompt = self._prompt.with_shots(shots)
+        return changed
+
+    def demonstrate(self, board: Board, row: Row, reasoned: bool) -> list[Reply]:
+        """The replies with which a model would play this row, from first to last."""
+        why = reasoning(board, row.word) if reasoned else ""
+        if self.name in _TEXT_LEVELS:
+            return [Reply(self._prompt.reply(board, row.word, why))]
+        return in_calls(self._settings, board, row, why)
 
     def dialogue(self) -> Dialogue:
         """A fresh Dialogue for one game."""
@@ -112,6 +145,12 @@ def _parsed(option: str, value: object) -> Any:
     if str(value).lower() not in _SWITCH:
         raise unknown(f"{option} value", str(value), ("yes", "no"))
     return _SWITCH[str(value).lower()]
+
+
+def _shots(value: object) -> int:
+    if not re.fullmatch(r"[0-9]{1,3}", str(value)):
+        raise InputError(f"shots must be a whole number from 0 to 999, not {value}")
+    return int(str(value))
 
 
 def _version(made: Tool) -> str:

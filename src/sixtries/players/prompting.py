@@ -1,5 +1,6 @@
 """Prompts from template files, and the facts that a template can use."""
 
+import copy
 import hashlib
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -18,15 +19,24 @@ from sixtries.game.lexicon import Lexicon
 from sixtries.game.notation import clue_summary
 from sixtries.game.rules import Rejection, RejectionKind, Rules
 from sixtries.models.protocol import Message
+from sixtries.players.demonstration import in_text, reasoning
 from sixtries.players.settings import Assist, Settings
+from sixtries.players.shots import Game, Shots
 from sixtries.sampling import spread
 
 FOLDER = Path(__file__).parent / "prompts"
-BLOCKS = ("system", "example_turn", "example_reply", "turn")
+BLOCKS = ("system", "example_turn", "example_reply", "turn", "reply")
 MOST_SHOWN = 100  # candidates in one prompt
 _NO_EXAMPLE = "{% endblock %}{% block example_reply %}{% endblock %}"
 # Plurals, which no shipped list has as answers.
 EXAMPLES = "cats notes planes parents pictures questions characters instruments"
+SHOTS_AS_TURNS = (
+    "The first games in this conversation are examples, with other secrets, and each ends with "
+    "the winning guess. A program generated their replies from the clues."
+)
+SHOTS_AS_TEXT = (
+    "Example games, with other secrets. A program generated their reasoning from the clues."
+)
 
 
 @cache
@@ -45,11 +55,13 @@ class Prompt:
     """A level's template, in blocks: the instructions, an example exchange, and each turn.
 
     A user's file replaces the blocks that it defines. A file with no blocks is the instructions,
-    and our example, which might contradict them, is left out.
+    and our example, which might contradict them, is left out. Its `reply` block, if it has one,
+    writes the replies of example games and of training data.
     """
 
     def __init__(self, level: str, settings: Settings, file: str | Path | None = None) -> None:
-        self._settings, self._file = settings, file
+        self._level, self._settings, self._file = level, settings, file
+        self._shots = Shots()
         self._templates = [_environment().get_template(f"{level}.jinja")]
         sources = [(FOLDER / f"{name}.jinja").read_text("utf-8") for name in ("rules", level)]
         if file is not None:
@@ -58,20 +70,48 @@ class Prompt:
             self._try_out()
         self.checksum = hashlib.sha256("".join(sources).strip().encode()).hexdigest()[:16]
 
+    def with_shots(self, shots: Shots) -> "Prompt":
+        changed = copy.copy(self)
+        changed._shots = shots
+        return changed
+
     def opening(self, board: Board, registry: str = "") -> tuple[Message, ...]:
         """The instructions, then the example as a turn: small models keep no format without one."""
         known = facts(board, self._settings, registry=registry)
-        system = Message("system", self._render("system", known))
-        if not (example := self._render("example_reply", known)):
-            return (system,)
-        asked = Message("user", self._render("example_turn", known))
-        return system, asked, Message("assistant", example)
+        system, turns = [self._render("system", known)], []
+        if example := self._render("example_reply", known):
+            asked = Message("user", self._render("example_turn", known))
+            turns = [asked, Message("assistant", example)]
+        games = self._shots.games(board.rules)
+        if games and self._level == "tools":  # providers refuse calls that their model never made
+            system += [SHOTS_AS_TEXT, *map(self._told, games)]
+        elif games:
+            system.append(SHOTS_AS_TURNS)
+            for shot in (turn for game in games for turn in game):
+                said = self.reply(shot.board, shot.row.word, reasoning(shot.board, shot.row.word))
+                turns += [self.turn(shot.board), Message("assistant", said)]
+        return Message("system", "\n\n".join(system)), *turns
 
     def turn(
         self, board: Board, rejections: Sequence[Rejection] = (), address: str = ""
     ) -> Message:
         known = facts(board, self._settings, rejections) | {"address": address}
         return Message("user", self._render("turn", known))
+
+    def reply(self, board: Board, word: str, why: str) -> str:
+        """What a model should write to play the word, at a level that reads text."""
+        if "reply" in self._templates[0].blocks:
+            known = facts(board, self._settings) | {"word": word, "reasoning": why}
+            return self._render("reply", known)
+        return word if self._settings.assist is Assist.CHOICES else in_text(self._level, word, why)
+
+    def _told(self, game: Game) -> str:
+        steps = (
+            f"{reasoning(turn.board, turn.row.word)}\n"
+            f"Guess: {capitals(turn.row.word)} -> {self._settings.feedback.show(turn.row)}"
+            for turn in game
+        )
+        return "\n".join(["Example game:", *steps, "Won."])
 
     def _render(self, block: str, known: dict[str, Any]) -> str:
         template = next(each for each in self._templates if block in each.blocks)
@@ -101,6 +141,7 @@ class Prompt:
             self.opening(board)
             self.turn(board)
             self.turn(board, [refused])
+            self.reply(board, "notes", reasoning(board, "notes"))
 
 
 def facts(
@@ -119,6 +160,7 @@ def facts(
         "example": example_word(rules.lexicon),
         "round": len(board.rows) + 1,
         "guesses_left": board.guesses_left,
+        "rows": board.rows,
         "history": "\n".join(
             f"Round {number}: {capitals(row.word)} -> {written.show(row)}"
             for number, row in enumerate(board.rows, 1)
