@@ -1,0 +1,192 @@
+import json
+from collections import defaultdict
+
+import pytest
+
+import sixtries
+from sixtries.engine import Engine
+from sixtries.models.chat_format import chat_tools, chat_turn
+from sixtries.review.grades import weigh
+from sixtries.training.conversations import read_conversations
+from tests.training.support import COMPACT, lines_of
+
+TEST_WORDS = {task.secret for task in sixtries.tasks("test-full", "Wordle-v0")}
+TRAIN_WORDS = [task.secret for task in sixtries.tasks("train-full", "Wordle-v0")]
+FEW = sixtries.Rules().lexicon.answers[::40]  # so that the engine is quick
+QUICK = ("--teacher", "fitting")
+
+
+@pytest.fixture
+def export(sixtries_cli, tmp_path):
+    (tmp_path / "few").write_text("\n".join(FEW))
+
+    def run(kind, *options):
+        code, out, err = sixtries_cli("export", kind, "--out", "data.jsonl", "--json", *options)
+        assert code == 0, err
+        lines = lines_of("data.jsonl")
+        assert json.loads(out)["lines"] == len(lines)
+        return lines
+
+    return run
+
+
+def bare(messages):
+    return [{key: value for key, value in each.items() if key != "weight"} for each in messages]
+
+
+def last_word(message):
+    return message["content"].split()[-1].lower()
+
+
+@pytest.mark.parametrize(
+    "level",
+    [
+        "workflow",
+        "workflow,assist=candidates,feedback=words",
+        f"workflow,prompt={COMPACT}",
+        "router",
+        "chat",
+        "tools",
+        "tools,calling=schema,context=json",
+        "agent",
+        "agent-json,memory=summary",
+    ],
+    ids=lambda level: level[:20],
+)
+def test_the_prompts_are_those_that_eval_sends(export, tmp_path, level):
+    lines = export("conversations", "--player", level, *QUICK, "--games", 1, "--slips", 0)
+    read = read_conversations(tmp_path / "data.jsonl")
+    said = [each.messages[place] for each in read for place in each.learned]
+    model = sixtries.ScriptedModel([sixtries.Reply(m.text, calls=m.calls) for m in said])
+    run = sixtries.evaluate(level, model, secrets=[lines[0]["secret"]], grade=False)
+    assert run.results[0].won == 1 and not run.results[0].faults
+    assert [
+        (bare(line["messages"][:place]), line.get("tools", []))
+        for line in lines
+        for place, message in enumerate(line["messages"])
+        if message.get("weight")
+    ] == [([*map(chat_turn, r.messages)], chat_tools(r.tools)) for r in model.requests]
+
+
+def test_games_have_varied_openers_bad_moves_as_context_and_no_test_word(export):
+    lines = export("conversations", "--player", "chat", *QUICK, "--games", 120, "--slips", 0.3)
+    assert len({line["secret"] for line in lines} - TEST_WORDS) == 120
+    assert {line["reasoning"] for line in lines} == {"generated"}
+    openers, recoveries = set(), 0
+    for line in lines:
+        board, after_a_slip = sixtries.Board(sixtries.Rules()), False
+        for reply in line["messages"][4::2]:
+            word = last_word(reply)
+            fits = all(sixtries.score(row.word, word) == row.feedback for row in board.rows)
+            assert word not in TEST_WORDS
+            if board.rows:
+                assert fits == reply["weight"] == ("fits every clue" in reply["content"])
+                pattern = reply["content"].splitlines()[1].split()[1:]
+                tiles = zip(pattern, line["secret"].upper(), strict=True)
+                assert all(shown in ("_", letter) for shown, letter in tiles)
+            elif reply["weight"]:
+                openers.add(word)
+            recoveries += after_a_slip and reply["weight"]
+            after_a_slip = not reply["weight"]
+            board = board.after(sixtries.Row(word, sixtries.score(word, line["secret"])))
+    assert len(openers) > 30 and recoveries > 30
+
+
+def test_the_engine_teaches_its_best_moves_and_the_seed_fixes_the_file(export):
+    options = ("conversations", "--answers", "few", "--player", "chat", "--games", 6)
+    lines = export(*options, "--no-reasoning")
+    assert (
+        lines
+        == export(*options, "--no-reasoning")
+        != export(*options, "--no-reasoning", "--seed", 1)
+    )
+    rules = sixtries.variant(answers=FEW).rules
+    for line in lines:
+        assert (line["source"], line["reasoning"]) == ("teacher:optimal", "none")
+        board = sixtries.Board(rules)
+        for reply in line["messages"][4::2]:
+            word = reply["content"].lower()
+            if board.rows and reply["weight"]:
+                assert weigh(Engine(rules), board, word).loss == 0
+            board = board.after(sixtries.Row(word, sixtries.score(word, line["secret"])))
+
+
+def test_fixed_openers_can_be_thinned_and_give_way_to_hard_mode(export):
+    options = ("conversations", *QUICK, "--openers", "SLIME, frank", "--games", 40, "--slips", 0)
+    every, none, hard = (
+        [last_word(line["messages"][-1]) for line in export(*options, *more)]
+        for more in ((), ("--opener-share", 0), ("--mode", "strict"))
+    )
+    assert every.count("slime") == every.count("frank") == hard.count("slime") == 40
+    assert none == [word for word in every if word not in ("slime", "frank")]
+    assert hard.count("frank") < 20
+
+
+def test_a_models_best_games_keep_its_words_and_do_not_teach_its_slips(export, sixtries_cli):
+    train = [word for word in FEW if word not in TEST_WORDS][:2]
+    test = next(word for word in FEW if word in TEST_WORDS)
+    script = ["Um.", *(f"My idea.\nANSWER: {word}" for word in (train[0], "qajaq", train[1], test))]
+    options = {"secrets": [test, *train[::-1]], "variant": sixtries.variant(answers=FEW)}
+    sixtries.evaluate("workflow", sixtries.ScriptedModel(script), out="run", **options)
+    games = defaultdict(list)
+    for line in export("conversations", "--run", "run"):
+        assert line["reasoning"] == "model"
+        games[line["secret"]].append(line["messages"][-1]["content"])
+    assert list(games) == train
+    assert games[train[0]] == [script[1]] and script[2] not in games[train[1]]
+    (line,) = export("conversations", "--run", "run", "--games", 1, "--player", "chat")
+    assert (line["secret"], line["reasoning"]) == (train[0], "generated")
+
+    sixtries.evaluate("random", limit=2, grade=False, out="tested")
+    code, _, err = sixtries_cli("export", "conversations", "--run", "tested", "--out", "more")
+    assert code == 2 and "no win on a train word" in err
+
+
+@pytest.mark.parametrize("level", ["workflow", "agent"])
+def test_pairs_share_a_prompt_and_are_ranked_by_loss(export, level):
+    options = ("--player", level, "--answers", "few", "--games", 5, "--min-gap", 0.3)
+    pairs = export("preferences", *options)
+    rules = sixtries.variant(answers=FEW).rules
+    assert len(pairs) >= 3
+    for pair in pairs:
+        board = sixtries.Board(rules, tuple(sixtries.Row(*row) for row in pair["rows"]))
+        good, bad = (
+            weigh(Engine(rules), board, pair[f"{s}_guess"]) for s in ("chosen", "rejected")
+        )
+        assert good.loss == 0 and bad.loss == pair["loss"] >= 0.3
+        assert board.rows[-1].word.upper() in pair["prompt"][-1]["content"]
+        assert all(pair[f"{s}_guess"] in json.dumps(pair[s]) for s in ("chosen", "rejected"))
+
+
+def test_trl_takes_both_files_as_they_are(export, tmp_path):
+    trl = pytest.importorskip("trl", reason="needs the train extra: make test-all")
+    import datasets
+
+    for kind in ("conversations", "preferences"):
+        lines = export(kind, "--answers", "few", "--player", "tools", "--games", 3)
+        table = datasets.Dataset.from_json("data.jsonl", cache_dir=str(tmp_path / kind))
+        assert len(table) == len(lines) and trl.is_conversational(table[0])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("conversations --secrets test-word", "line 2: '{test}' is kept for the test pool"),
+        ("conversations --openers zzzzz", "ZZZZZ was rejected"),
+        ("conversations --slips 1", "slips must be"),
+        ("conversations --games 0", "games must be 1 or more"),
+        ("conversations --opener-share 2", "opener-share must be"),
+        ("conversations --run nowhere", "is not a run"),
+        ("conversations --run nowhere --length 6", "drop --length"),
+        ("conversations --entry chat", "add --run"),
+        ("conversations --teacher fitting --prompt mute", "correct the prompt's reply block"),
+        ("preferences --min-gap 0", "min-gap must be"),
+    ],
+)
+def test_bad_input_gets_one_line_and_loses_nothing(sixtries_cli, tmp_path, arguments, said):
+    (tmp_path / "test-word").write_text(f"{TRAIN_WORDS[0]}\n{min(TEST_WORDS)}\n")
+    (tmp_path / "mute").write_text("{% block reply %}I say {{ word }}.{% endblock %}")
+    (tmp_path / "old").write_text("kept")
+    code, out, err = sixtries_cli("export", *arguments.split(), "--out", "old")
+    assert (code, out, err.count("\n")) == (2, "", 1) and said.format(test=min(TEST_WORDS)) in err
+    assert (tmp_path / "old").read_text() == "kept"

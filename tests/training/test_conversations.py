@@ -1,0 +1,40 @@
+import json
+
+import pytest
+
+import sixtries
+from sixtries.training.conversations import read_conversations
+from tests.training.support import conversations
+
+TURNS = [{"role": "user", "content": "Größe?"}, {"role": "assistant", "content": "a\u2028b"}]
+
+
+@pytest.mark.parametrize("level", ["chat", "agent"])
+def test_a_file_reads_back_as_it_was_written(tmp_path, level):
+    written = [each.to_json() for each in conversations(sixtries.player(level))]
+    (tmp_path / "data").write_text("\n".join(map(json.dumps, written)))
+    assert [each.to_json() for each in read_conversations(tmp_path / "data")] == written
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_from_elsewhere_teaches_every_reply(tmp_path, encoding):
+    line = json.dumps({"messages": TURNS * 2, "id": 7}, ensure_ascii=False)
+    (tmp_path / "data").write_bytes(f"{line}\r\n\r\n".encode(encoding))
+    (read,) = read_conversations(tmp_path / "data")
+    assert read.learned == (1, 3) and read.messages[0].text == "Größe?"
+
+
+@pytest.mark.parametrize(
+    ("raw", "said"),
+    [
+        (b"", "holds no conversations"),
+        (b'\n{"messages": [', "line 2: "),
+        (b'{"prompt": [], "chosen": []}', "missing required field `messages`"),
+        (json.dumps({"messages": TURNS[:1]}).encode(), "no assistant reply"),
+        (b"caf\xe9", "not Unicode"),
+    ],
+)
+def test_a_bad_file_is_refused_by_line(tmp_path, raw, said):
+    (tmp_path / "data").write_bytes(raw)
+    with pytest.raises(sixtries.InputError, match=said):
+        read_conversations(tmp_path / "data")
