@@ -7,27 +7,35 @@ random words, which compress worse than prose. The larger run holds the smaller 
 """
 
 import json
+import multiprocessing
 import os
+import resource
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 THOUGHTS, OPENINGS, GRADED = 200, 5, 60
 
-BUILD = """
-import json, resource, sys, time
-from sixtries.lab.reporting import make_report
-started = time.process_time()
-left_out = make_report([sys.argv[1]])["transcripts"]["left_out"]
-unit = 1e6 if sys.platform == "darwin" else 1e3
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
-print(json.dumps([time.process_time() - started, peak, left_out]))
-"""
+
+def apart(job, *arguments):
+    """In a fresh process, so that time and memory are the job's own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(job, *arguments).result()
+
+
+def build(run: Path) -> tuple[float, float, int]:
+    from sixtries.lab.reporting import make_report
+
+    started = time.process_time()
+    left_out = make_report([run])["transcripts"]["left_out"]
+    unit = 1e6 if sys.platform == "darwin" else 1e3
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+    return time.process_time() - started, peak, left_out
 
 
 def play(out: Path) -> Path:
@@ -56,26 +64,28 @@ def tenfold(run: Path, out: Path) -> Path:
     return out
 
 
-def seconds_to_show(browser, address: str) -> float:
-    """From the start of navigation until the view is drawn, in a fresh tab each time."""
+def seconds_to_show(browser, address: str) -> list[float]:
+    """From navigation until the view is drawn, in a fresh tab: wall time, and the tab's CPU."""
 
-    def once() -> float:
+    def once() -> tuple[float, float]:
         page = browser.new_page()
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable")
         started = time.perf_counter()
         page.goto(address)
-        page.wait_for_function("'shown' in document.body.dataset")
+        page.wait_for_selector("body[data-shown]")
         seconds = time.perf_counter() - started
+        metrics = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
         page.close()
-        return seconds
+        return seconds, metrics["ProcessTime"]
 
-    return statistics.median(once() for _ in range(OPENINGS))
+    return list(map(statistics.median, zip(*(once() for _ in range(OPENINGS)), strict=True)))
 
 
 def measure(run: Path, games: int) -> None:
     from playwright.sync_api import sync_playwright
 
-    built = subprocess.run([sys.executable, "-c", BUILD, run], check=True, capture_output=True)
-    seconds, peak, left_out = json.loads(built.stdout)
+    seconds, peak, left_out = apart(build, run)
     report = run / "report.html"
     print(f"{games:,} games, {(run / 'games.jsonl').stat().st_size / 1e6:.0f} MB of records")
     print(f"  built in {seconds:.1f} CPU s, with {peak:.0f} MB of memory at most")
@@ -84,8 +94,9 @@ def measure(run: Path, games: int) -> None:
         found = shutil.which("chromium") or shutil.which("google-chrome")
         browser = playwright.chromium.launch(executable_path=found)
         for view in ("overview", "games", f"game?id={games}"):
-            shown = seconds_to_show(browser, f"{report.as_uri()}#{view}")
-            print(f"  opens at #{view} in {shown:.2f} s")
+            wall, cpu = seconds_to_show(browser, f"{report.as_uri()}#{view}")
+            load = os.getloadavg()[0]
+            print(f"  opens at #{view} in {wall:.2f} s and {cpu:.2f} CPU s, at load {load:.1f}")
 
 
 def best_moves(out: Path) -> None:
@@ -113,10 +124,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["SIXTRIES_CACHE"] = str(folder / "cache")
-        best_moves(folder / "random")
-        small = play(folder / "small")
+        apart(best_moves, folder / "random")
+        small = apart(play, folder / "small")
         measure(small, 2_000)
-        measure(tenfold(small, folder / "large"), 20_000)
+        measure(apart(tenfold, small, folder / "large"), 20_000)
 
 
 if __name__ == "__main__":

@@ -249,6 +249,16 @@ def test_no_view_is_wider_than_a_phone(visit, ladder):
     assert not settled(page).url.endswith("move=2")
 
 
+def test_every_chart_fits_its_card_and_an_empty_one_gives_its_reason(visit, ladder, tmp_path):
+    page, _ = visit(ladder.folder)
+    hidden = page.locator(".frame").evaluate_all(
+        "all => all.map(f => f.scrollWidth - f.clientWidth)"
+    )
+    assert hidden == [0] * 6
+    page, _ = visit(sample_runs.from_a_page(tmp_path / "daily"))
+    assert "Loss by turn: these games are not graded." in page.inner_text("#charts")
+
+
 def test_the_theme_follows_the_device_and_can_be_switched(visit, ladder):
     page, _ = visit(ladder.folder, color_scheme="dark")
     red = "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from sixtries.cli.options import JsonFlag, print_json
+from sixtries.cli.options import JsonFlag, RayOption, print_json
 from sixtries.engine import DEFAULT_EFFORT
 from sixtries.lab.grading import grade_folder
 from sixtries.lab.reporting import refresh_report
@@ -11,7 +11,14 @@ from sixtries.report.screen import console, safe
 from sixtries.review.results import Run
 
 
-def grade(run: Path, /, *, effort: float = DEFAULT_EFFORT, as_json: JsonFlag = False) -> None:
+def grade(
+    run: Path,
+    /,
+    *,
+    effort: float = DEFAULT_EFFORT,
+    ray: RayOption = None,
+    as_json: JsonFlag = False,
+) -> None:
     """Grade a run's games, where they have no grades or unproven ones, and show its results.
 
     It needs no model.
@@ -25,7 +32,7 @@ def grade(run: Path, /, *, effort: float = DEFAULT_EFFORT, as_json: JsonFlag = F
         effort: The work allowed on one position; by default 10, and inf for no limit.
     """
     with ProgressBar(console(stderr=True)) as bar:
-        grade_folder(run, effort, bar.grading, unproven_too=True)
+        grade_folder(run, effort, bar.grading, unproven_too=True, ray=ray)
     show_results(save_results(load_run(run)), as_json)
 
 

@@ -12,10 +12,10 @@ from sixtries.engine.book import Book
 from sixtries.game.board import Board, WordList
 from sixtries.game.feedback import Row
 from sixtries.game.letters import capitals
-from sixtries.report.figures import counted
 from sixtries.report.keyboard import has_colour
 from sixtries.report.screen import LOG_SECONDS, safe, table
 from sixtries.report.tiles import tiles
+from sixtries.review.figures import counted
 from sixtries.review.grades import GradedGame, GradedMove, Label
 
 WORDS_SHOWN = 40

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from rich.console import Console
 
-from sixtries.report.figures import counted, dollars, number, percent
 from sixtries.report.screen import safe, table
 from sixtries.review.comparison import WORDS, Comparison
+from sixtries.review.figures import counted, dollars, number, percent
 
 
 def print_comparison(screen: Console, found: Comparison) -> None:

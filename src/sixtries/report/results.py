@@ -6,8 +6,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from sixtries.report.figures import dollars, number, number_range, percent, percent_range
 from sixtries.report.screen import one_line, safe, table
+from sixtries.review.figures import dollars, number, number_range, percent, percent_range
 from sixtries.review.results import Result, Run
 from sixtries.review.tally import Tally
 

@@ -54,6 +54,7 @@ function tiles(word, feedback, size = "large") {
 
 const tileLegend = () =>
   h("p.legend", Object.entries(MARKS).map(([mark, meaning]) => h("span", tiles("a", mark, "small"), meaning)));
+const nothing = (why) => h("p.empty", why);
 const badge = (label, text = label) => h(`span.label.${label}`, h("i", { "aria-hidden": "true" }, LABELS[label]), text);
 
 function chip(entry) {

@@ -1,5 +1,6 @@
-// The charts of one leaderboard, drawn by Observable Plot.
+// The charts of one leaderboard, drawn by Observable Plot. One with nothing to show returns the reason.
 
+const MOST_IN_HALF = 7; // entries, in a chart that has a column for each and half of the page
 const LEVEL_NAMES = ["workflow", "router", "tools", "agent", "explorer"];
 const SPENDING = {
   cost_per_game: { name: "Dollars", axis: "US dollars a game", written: dollars },
@@ -21,15 +22,23 @@ function drawCharts(board) {
     ["faults", "Faults by player", "Faults a game; choose one to see its games. A good probe can break a clue on purpose.", faultChart],
     ["duels", "Head to head", "The row's score less the column's, on common secrets. ▲ better, ▼ worse, ≈ cannot tell.", duelTable],
   ];
-  const frames = charts.map(() => h("div.frame"));
-  fill($("#charts"), played.length > 0 && charts.map(([id, title, caption], n) =>
-    h("figure.card", { id }, h("h2", title), h("figcaption", caption), frames[n])));
-  // Each is drawn once its card stands in the page, to the width that it has there.
-  if (played.length) charts.forEach((chart, n) => fill(frames[n], chart[3](board, played, frames[n].clientWidth)));
+  const missing = h("p.quiet.wide");
+  fill($("#charts"));
+  for (const [id, title, caption, draw] of played.length ? charts : []) {
+    const frame = h("div.frame");
+    const wide = played.length > MOST_IN_HALF && ["faults", "duels"].includes(id);
+    const card = h(wide ? "figure.card.wide" : "figure.card", { id }, h("h2", title), h("figcaption", caption), frame);
+    $("#charts").append(card); // first, so that the chart is drawn to the width that it has there
+    const chart = draw(board, played, frame.clientWidth);
+    if (typeof chart === "string") {
+      card.remove();
+      missing.append(`${title}: ${chart} `);
+    } else fill(frame, chart);
+  }
+  $("#charts").append(missing);
 }
 
 const plot = (options) => Plot.plot({ style: { fontSize: "12px", fontFamily: "inherit" }, ...options });
-const nothing = (why) => h("p.empty", why);
 
 /** The room for entries' names down the left side, and the names as they fit in it. */
 function nameColumn(standings, width) {
@@ -37,7 +46,7 @@ function nameColumn(standings, width) {
   const cut = (line) => (line.length > most ? `${line.slice(0, most - 1)}…` : line);
   const lines = new Map(standings.map((standing) => {
     const name = `${letterOf(standing)} · ${visible(shortName(standing.entry))}`;
-    const at = name.length > most ? name.search(/[,@]/) : -1;
+    const at = name.length > most ? name.indexOf(name.includes("@") ? "@" : ",") : -1;
     return [standing.entry, (at < 0 ? [name] : [name.slice(0, at), name.slice(at + 1)]).map(cut)];
   }));
   return {
@@ -79,7 +88,7 @@ function distributionChart(board, played, width) {
 
 function turnChart(board, played, width) {
   const graded = played.filter((standing) => standing.loss_per_game != null);
-  if (!graded.length) return nothing("These games are not graded. sixtries grade adds the grades.");
+  if (!graded.length) return "these games are not graded.";
   const bars = graded.flatMap((standing) => [
     ...standing.loss_by_turn.map((loss, n) => ({ standing, column: String(n + 1), size: loss, figure: fixed(loss) })),
     // Stopping gets a figure and no bar, since its bar would flatten all the others.
@@ -119,7 +128,7 @@ function scoreChart(board, dots, references, { x, told, marks = [], ...options }
 
 function levelChart(board, played, width) {
   const dots = played.filter((standing) => standing.level != null);
-  if (!dots.length) return nothing("No entry here puts a model to work at one of the levels.");
+  if (!dots.length) return "no entry here plays at one of the levels.";
   const levels = d3.group(dots, (standing) => standing.level);
   const x = (standing) => {
     const peers = levels.get(standing.level);
@@ -164,7 +173,7 @@ function costChart(board, played, width, chosen) {
 function faultChart(board, played, width) {
   const cells = played.flatMap((standing) =>
     Object.entries(standing.faults_per_game).map(([fault, rate]) => ({ standing, fault, rate })));
-  if (!cells.length) return nothing("No faults.");
+  if (!cells.length) return "there were none.";
   const faults = d3.groupSort(cells, (same) => -d3.sum(same, (cell) => cell.rate), (cell) => cell.fault);
   const variant = board.variants.length === 1 ? board.variants[0] : null;
   const depth = d3.scaleSqrt([0, d3.max(cells, (cell) => cell.rate)], [0.06, 0.62]);

@@ -4,7 +4,7 @@ const MEASURES = { win_rate: "Win rate", legal_rate: "Legal guesses", mean_score
 const VERDICTS = { better: "▲", worse: "▼", mixed: "±", cannot_tell: "≈" };
 
 function duelTable(board, played) {
-  if (!board.comparisons.length) return nothing("It takes two entries that played the same secrets.");
+  if (!board.comparisons.length) return "it takes two entries that played the same secrets.";
   const duels = d3.index(board.comparisons, (duel) => duel.a, (duel) => duel.b);
   const detail = h("div.duel", { "aria-live": "polite" }, duelDetail(board.comparisons[0]));
   const cell = (row, column) => {

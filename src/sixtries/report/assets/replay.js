@@ -30,10 +30,11 @@ async function showGame(settings) {
       toolbar(game, sides[1]?.game, rivals, chosenGames(games, listing)),
       h(sides.length > 1 ? "div.sides.two" : "div.sides", sides.map((side) => side.element)));
   }
+  const moved = fresh ? narrow.matches : replay.settings.move !== settings.move;
   replay.settings = settings;
   replay.at = replay.names.includes(settings.move) ? settings.move : replay.names[0];
   for (const side of replay.sides) select(side, replay.at);
-  if (!fresh || narrow.matches) $(".move[aria-current]").scrollIntoView({ block: "nearest" });
+  if (moved) $(".move[aria-current]").scrollIntoView({ block: "nearest" });
 }
 
 function sameTask(a, b) {
