@@ -1,4 +1,5 @@
 import json
+import pickle
 import re
 
 import pytest
@@ -80,6 +81,16 @@ def test_shots_are_named_and_count_as_an_assist_and_none_changes_nothing(tmp_pat
     for level in ("workflow", "agent"):
         plain, shown = (entries[f"{level}{more}@scripted"]["settings"] for more in ("", ",shots=2"))
         assert "shots" not in plain and shown == plain | {"shots": 2}
+
+
+def test_a_player_with_shots_and_a_prompt_file_can_be_sent_to_another_machine(
+    first_prompts, tmp_path
+):
+    (tmp_path / "own.jinja").write_text("Play well.")
+    player = sixtries.player("chat", prompt=tmp_path / "own.jinja", shots=1)
+    sent = pickle.dumps(player)
+    (tmp_path / "own.jinja").unlink()
+    assert first_prompts(pickle.loads(sent)) == first_prompts(player)
 
 
 @pytest.mark.parametrize("count", ["-1", "two", "1.5", "1000"])

@@ -3,7 +3,7 @@
 import copy
 import hashlib
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -62,13 +62,21 @@ class Prompt:
     def __init__(self, level: str, settings: Settings, file: str | Path | None = None) -> None:
         self._level, self._settings, self._file = level, settings, file
         self._shots = Shots()
-        self._templates = [_environment().get_template(f"{level}.jinja")]
+        self._source = None if file is None else read_text(file)
         sources = [(FOLDER / f"{name}.jinja").read_text("utf-8") for name in ("rules", level)]
-        if file is not None:
-            sources.append(read_text(file))
-            self._templates.insert(0, self._compile(sources[-1]))
+        if self._source is not None:
+            sources.append(self._source)
             self._try_out()
         self.checksum = hashlib.sha256("".join(sources).strip().encode()).hexdigest()[:16]
+
+    @cached_property
+    def _templates(self) -> list[jinja2.Template]:
+        own = [] if self._source is None else [self._compile(self._source)]
+        return [*own, _environment().get_template(f"{self._level}.jinja")]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Templates do not pickle. They are compiled again, with no need of the file."""
+        return {name: value for name, value in vars(self).items() if name != "_templates"}
 
     def with_shots(self, shots: Shots) -> "Prompt":
         changed = copy.copy(self)
