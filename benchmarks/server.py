@@ -101,7 +101,7 @@ async def cpu_per_episode(process, url: str) -> float:
 
 
 async def many_open(process, url: str, check: bool) -> float:
-    """Open them all, guess once in each, then win each. Gives the peak of resident memory, in MB."""
+    """Open them all, guess once in each, then win each. Gives the peak resident memory in MB."""
     every = tasks("train-full") + tasks("test-full")
     games = [(uuid.uuid4().hex, every[n % len(every)]) for n in range(OPEN_GAMES)]
     peak = 0

@@ -2,7 +2,7 @@
 
 python benchmarks/steps.py
 
-It needs the gymnasium and textarena extras and `pip install --no-deps gem-llm`. The peers need
+It needs the gymnasium and textarena extras and `gem-llm`. The peers need
 NLTK's `words` and `averaged_perceptron_tagger_eng`; one whose data is missing is left out.
 Every game is a reset and six legal, wrong guesses. Making an environment is not timed.
 """

@@ -7,19 +7,20 @@ import traceback
 from pathlib import Path
 
 from sixtries.errors import InputError
+from sixtries.limits import MAX_FILE_BYTES
 
-MAX_BYTES = 32 << 20
+_USER = "sixtries_user:"  # starts the module name of a user's file
 
 
 def read_text(path: str | Path) -> str:
     """A file's text, in any Unicode encoding and with any line endings."""
     try:
         with Path(path).expanduser().open("rb") as file:
-            raw = file.read(MAX_BYTES + 1)
+            raw = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
-    if len(raw) > MAX_BYTES:
-        raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MB: use a smaller file")
+    if len(raw) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB: use a smaller file")
     try:
         text = raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
@@ -40,7 +41,7 @@ def load_code(name: str) -> object:
     path = Path(file).expanduser().resolve()
     if not path.is_file():
         raise InputError(f"cannot read {file}: no such file; check the path")
-    key = f"sixtries_user:{path}"
+    key = f"{_USER}{path}"
     if key not in sys.modules:
         spec = importlib.util.spec_from_file_location(key, path)
         assert spec is not None and spec.loader is not None  # true of any .py path
@@ -54,6 +55,13 @@ def load_code(name: str) -> object:
     if not hasattr(sys.modules[key], attribute):
         raise InputError(f"{file} defines no {attribute}: check the name after the colon")
     return getattr(sys.modules[key], attribute)
+
+
+def users_modules() -> list[str]:
+    """The files that `load_code` ran, and the neighbours that they imported."""
+    files = {name: getattr(each, "__file__", None) for name, each in sys.modules.copy().items()}
+    folders = {Path(name.removeprefix(_USER)).parent for name in files if name.startswith(_USER)}
+    return [name for name, file in files.items() if file and Path(file).parent in folders]
 
 
 def describe(error: BaseException) -> str:

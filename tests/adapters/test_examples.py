@@ -6,13 +6,11 @@ import re
 import subprocess
 import sys
 from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
 
 from sixtries import tasks
 from tests.adapters.drivers.verifiers import vf_eval
-from tests.support.real_models import downloaded
 from tests.support.servers import ROOT, serving
 from tests.support.stand_in import Say
 
@@ -48,17 +46,9 @@ def test_textarena(run):
 
 
 def test_trl(run, tmp_path):
-    trl = pytest.importorskip("trl")
-    from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM
+    from tests.adapters.drivers.trl import tiny_model, tiny_tokenizer
 
-    tokenizer = AutoTokenizer.from_pretrained(downloaded("135M"), local_files_only=True)
-    template = Path(trl.__file__).parent / "chat_templates" / "qwen3_instruct_2507.jinja"
-    tokenizer.chat_template = template.read_text("utf-8")
-    sizes = {"hidden_size": 4, "intermediate_size": 4, "num_attention_heads": 1}
-    model = LlamaForCausalLM(LlamaConfig(vocab_size=len(tokenizer), num_hidden_layers=1, **sizes))
-    # Untrained, so it calls no tool. This makes it stop at once too.
-    model.lm_head.weight.data.zero_()
-    model.generation_config.sequence_bias = [[[tokenizer.eos_token_id], 99.0]]
+    model = tiny_model(tokenizer := tiny_tokenizer())  # untrained, so it calls no tool
     for part in (tokenizer, model):
         part.save_pretrained(tmp_path / "model")
     assert "reward 0.0" in run("trl", "trl_grpo.py", "model", "1")

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -25,6 +26,7 @@ class Fail:
 
 
 DROP, HANG = "drop the connection", "never answer"
+CUT, ENDLESS = "drop it in the middle of the reply", "never stop answering"
 SIGNATURE = "c2lnbmVkLXRoaW5raW5n"
 
 
@@ -73,6 +75,8 @@ class StandIn:
         if line == DROP:
             request.transport.abort()
             return web.Response()
+        if line in (CUT, ENDLESS):
+            return await self._pour(request, endless=line == ENDLESS)
         if isinstance(line, Fail):
             text = line.body if isinstance(line.body, str) else json.dumps(line.body)
             return web.json_response(text=text, status=line.status, headers=line.headers)
@@ -82,6 +86,16 @@ class StandIn:
             return web.json_response(document)
         events = (f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in streamed(document))
         return web.Response(text="".join(events), content_type="text/event-stream")
+
+    async def _pour(self, request, endless):
+        response = web.StreamResponse(headers={"Content-Type": "application/json"})
+        await response.prepare(request)
+        await response.write(b'{"choices": [{"message": {"content": "ANSWER: cra')
+        with suppress(ConnectionError):
+            while endless:
+                await response.write(b"a" * (1 << 20))
+            request.transport.abort()
+        return response
 
 
 def chat_completion(say, model):

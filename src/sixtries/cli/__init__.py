@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -14,11 +15,21 @@ from sixtries.errors import InputError
 from sixtries.version import __version__
 
 UNDONE, BAD_INPUT = 1, 2
+_RAY_ADDRESS = re.compile(r"auto|local|[^-].*:\d+|\d+(\.\d+){3}")
 
 COMMANDS = {
     "eval": ("eval:evaluate", "Play games with models or baselines, and score them."),
     "grade": ("grade:grade", "Grade a run again, with no model, and show its results."),
     "compare": ("compare:compare", "Tell which of two runs or entries played better."),
+    "report": ("report:report", "Write one HTML file that shows who played better, and why."),
+    "games": ("games:games", "List the games of a run."),
+    "replay": ("replay:replay", "Show one game of a run, move by move."),
+    "export": ("export:export", "Write games, results or training data for other programs."),
+    "daily": ("daily:daily", "Watch a player solve today's puzzle in a browser."),
+    "practice": ("practice:practice", "Serve a Wordle page to play on."),
+    "serve": ("serve:serve", "Serve the environment by the Open Reward Standard."),
+    "mcp": ("mcp:mcp", "Let an assistant play through the Model Context Protocol."),
+    "train": ("train:train", "Train a model on the environment."),
     "hint": ("hint:hint", "Show the best moves in a position."),
     "review": ("review:review", "Grade one game, guess by guess."),
     "book": ("book:book", "Compute par and the best openers for your own rules."),
@@ -65,6 +76,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             from sixtries.cli.experiment import expand
 
             tokens = expand(tokens)
+        tokens = _with_ray_address(tokens)
         return int(build(*tokens[:1])(tokens, exit_on_error=False, print_error=False) or 0)
     except (InputError, CycloptsError) as error:
         complain(error)
@@ -81,6 +93,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         warnings.showwarning = shown
         logging.getLogger("sixtries").removeHandler(notices)
+
+
+def _with_ray_address(tokens: list[str]) -> list[str]:
+    """The address after `--ray` may be left out, which the parser cannot express."""
+    default = f"--ray={os.environ.get('RAY_ADDRESS') or 'local'}"
+    return [
+        default if token == "--ray" and not _RAY_ADDRESS.fullmatch(after) else token
+        for token, after in zip(tokens, [*tokens[1:], ""], strict=False)
+    ]
 
 
 def complain(message: object) -> None:

@@ -1,9 +1,11 @@
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 
-from sixtries.cli.options import NO_RULES, JsonFlag, RuleOptions, print_json
+from sixtries.cli.options import NO_RULES, JsonFlag, RayOption, RuleOptions, print_json
 from sixtries.engine.book_making import BEST_OPENERS, make_book
 from sixtries.errors import InputError, check_at_least
+from sixtries.lab.cluster.connection import connected
 from sixtries.report.analysis import print_book, stage_bar
 from sixtries.report.screen import console
 
@@ -15,6 +17,7 @@ def book(
     must_win: bool = False,
     threads: int | None = None,
     out: Path | None = None,
+    ray: RayOption = None,
     rules: RuleOptions = NO_RULES,
     as_json: JsonFlag = False,
 ) -> None:
@@ -41,9 +44,21 @@ def book(
             out.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"cannot make {out}: {error.strerror}; name a folder") from error
-    with stage_bar(console(stderr=True)) as show:
+    with ExitStack() as stack:
+        farm = None
+        if ray is not None:
+            stack.enter_context(connected(ray))
+            from sixtries.lab.cluster.searches import ClusterFarm
+
+            farm = ClusterFarm(chosen, must_win)
         made = make_book(
-            chosen, best=best, openers=openers, must_win=must_win, threads=threads, on_progress=show
+            chosen,
+            best=best,
+            openers=openers,
+            must_win=must_win,
+            threads=threads,
+            farm=farm,
+            on_progress=stack.enter_context(stage_bar(console(stderr=True))),
         )
     if out is not None:
         (out / f"{made.game}.json").write_text(made.to_json(), "utf-8", newline="\n")

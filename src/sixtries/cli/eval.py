@@ -2,11 +2,13 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from sixtries.cli import UNDONE, complain
+from sixtries.cli.dry_run import show_estimates
 from sixtries.cli.eval_options import NO_MODELS, NO_PLAYERS, ModelOptions, PlayerOptions
 from sixtries.cli.grade import show_results
-from sixtries.cli.options import NO_RULES, NO_TASKS, JsonFlag, RuleOptions, TaskOptions
+from sixtries.cli.options import NO_RULES, NO_TASKS, JsonFlag, RayOption, RuleOptions, TaskOptions
 from sixtries.engine import DEFAULT_EFFORT
-from sixtries.lab.evaluate import CONCURRENCY, Evaluation, make_plan
+from sixtries.lab.evaluate import CONCURRENCY, Evaluation, make_plan, run_to_end
+from sixtries.lab.rehearsal import rehearse
 from sixtries.report.figures import counted
 from sixtries.report.live import Announcer, ProgressBar, Watcher
 from sixtries.report.screen import console
@@ -35,6 +37,8 @@ def evaluate(
     no_grade: bool = False,
     effort: float = DEFAULT_EFFORT,
     watch: bool = False,
+    dry_run: bool = False,
+    ray: RayOption = None,
     as_json: JsonFlag = False,
 ) -> int:
     """Play games with models or baselines, and score them.
@@ -62,6 +66,7 @@ def evaluate(
         no_grade: Leave out the engine's grades.
         effort: The work allowed on grading one position; by default 10.
         watch: Show one game at a time, with its board and the model's reasoning.
+        dry_run: Show the first prompt and an estimate of the cost. Call no model.
     """
     plan = make_plan(
         players.players(has_model=bool(models.model)),
@@ -75,9 +80,11 @@ def evaluate(
         Limits(max_rejections, max_steps),
         host,
     )
-    job = Evaluation(
-        plan, out, 1 if watch else concurrency, max_cost, max_tokens_total, not no_grade, effort
-    )
+    at_once = 1 if watch else concurrency
+    job = Evaluation(plan, out, at_once, max_cost, max_tokens_total, not no_grade, effort, ray)
+    if dry_run:
+        show_estimates(run_to_end(rehearse(plan)), as_json)
+        return 0
     screen = console(stderr=True)
     with ExitStack() as stack:
         observer: Observer

@@ -74,6 +74,8 @@ class ModelOptions:
     """Further attempts after a failure that may pass; by default 6."""
     price: tuple[float, float] | None = None
     """US dollars a million tokens, in and out, for a model with no list price."""
+    max_rate: float | None = None
+    """The most requests a minute to each hosted model, retries included."""
 
     def models(self) -> list[Model]:
         if not self.model and self != ModelOptions():
@@ -91,6 +93,7 @@ class ModelOptions:
                 timeout=self.timeout,
                 retries=self.retries,
                 price=self.price,
+                max_rate=self.max_rate,
             )
             for name, temperature, effort in dict.fromkeys(grid)
         ]

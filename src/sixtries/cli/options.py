@@ -11,6 +11,10 @@ from sixtries.game.rules import Mode
 from sixtries.game.variants import DEFAULT, Variant, variant
 from sixtries.game.wordfile import read_words
 
+RayOption = Annotated[
+    str | None,
+    Parameter(help="Work on Ray: at this address, or with none at RAY_ADDRESS or on this machine."),
+]
 JsonFlag = Annotated[bool, Parameter(name="--json", help="Print one JSON document.")]
 
 

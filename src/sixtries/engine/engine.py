@@ -5,13 +5,13 @@ from array import array
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import astuple
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, Any
 
 from sixtries.engine.book import game_name, shipped_book
 from sixtries.engine.store import Store
 from sixtries.engine.threads import cores, in_order, interruptibly
-from sixtries.engine.values import Move, Progress, SearchStoppedError
+from sixtries.engine.values import Farm, Move, Progress, SearchStoppedError
 from sixtries.errors import InputError
 from sixtries.game.board import Board
 from sixtries.game.rules import Rules
@@ -60,6 +60,7 @@ class Engine:
         self.book = shipped_book(self.game) if stored else None
         self.store = Store(self.game) if stored else None
         self._found = _found_in(self.game, self.store and str(self.store.path))
+        self.farm: Farm | None = None
         self._stop = array("q", [0])  # kernels poll this
 
     def best_guess(self, board: Board) -> str:
@@ -93,9 +94,13 @@ class Engine:
         if self.book and not board.rows and word in self.book.openers:
             return Move(word, self.book.openers[word], len(candidates), True)
         position = _position(board, candidates)
-        return self._call(
-            lambda: self._once(position, word, lambda: (self._evaluate(position, word),))
-        )[0]
+
+        def search() -> Moves:
+            if self.farm and not board.rows:
+                return (self._on_farm(Engine._evaluate_opener, word),)
+            return (self._evaluate(position, word),)
+
+        return self._call(lambda: self._once(position, word, search))[0]
 
     def entropy_guess(self, board: Board) -> str:
         """The legal guess of greatest entropy. Ties go to a candidate, then by the alphabet."""
@@ -130,8 +135,9 @@ class Engine:
                 on_progress(progress)
 
         resume = saved and Progress(saved[0], saved[1], tuple(map(tuple, saved[2])))
+        helpers = self.farm and (self.farm.width, partial(self._on_farm, Engine._try_openers))
         moves = self._call(
-            lambda: self._solver.best_moves(position, count, float("inf"), resume, report)
+            lambda: self._solver.best_moves(position, count, float("inf"), resume, report, helpers)
         )
         if store and len(moves) >= len(store.get("best openers") or ()):
             store.put("best openers", [(move.word, move.total) for move in moves])
@@ -143,6 +149,17 @@ class Engine:
         Ctrl-C during a call does the same. Other engines go on.
         """
         self._stop[0] = 1
+
+    def _on_farm(self, work: Callable[..., Any], *arguments: object) -> Any:
+        assert self.farm is not None
+        return self.farm.call(lambda: bool(self._stop[0]), work, *arguments)
+
+    def _evaluate_opener(self, word: str) -> Move:
+        return self.evaluate(Board(self.rules), word)
+
+    def _try_openers(self, moves: list[int], betas: list[int]) -> tuple[int, int]:
+        board = Board(self.rules)
+        return self._solver.try_moves(_position(board, self._candidates(board)), moves, betas)
 
     def _candidates(self, board: Board) -> tuple[str, ...]:
         if self._stop[0]:

@@ -29,6 +29,11 @@ MAX_CANDIDATES, MAX_TABLE_BYTES = 65_535, 2 << 30
 MODES = {Mode.NORMAL: state.NORMAL, Mode.HARD: state.HARD, Mode.STRICT: state.STRICT}
 
 
+# Tries moves in order against their betas. It gives how many were refuted, and the total of the
+# next if that one was not, or else -1.
+TryMoves = Callable[[list[int], list[int]], tuple[int, int]]
+
+
 @dataclass(frozen=True)
 class _Root:
     """A position's table, which all threads read, and its moves in the order to try them."""
@@ -49,6 +54,7 @@ class Solver:
         self._stop = np.frombuffer(stop, np.int64)
         self._vocabulary, self._threads = vocabulary(rules.lexicon), threads
         self._length = rules.length
+        self._helping: _Root | None = None
         identity = f"{rules.lexicon.checksum} {rules.mode} {must_win}".encode()
         salt = int.from_bytes(hashlib.sha256(identity).digest()[:8], signed=True)
         self._settings = np.array(
@@ -62,10 +68,12 @@ class Solver:
         effort: float,
         resume: Progress | None = None,
         on_progress: Callable[[Progress], None] | None = None,
+        helpers: tuple[int, TryMoves] | None = None,
     ) -> tuple[Move, ...]:
         """Up to `count` moves, best first, for a position with a guess left.
 
-        If no move forces a win that must be forced, the result is one move with no total.
+        If no move forces a win that must be forced, the result is one move with no total. `helpers`
+        is how many calls to make at once of other solvers' `try_moves`, which has no work limit.
         """
         size, words = len(position.candidates), self._vocabulary.words
         if size == 1:
@@ -79,7 +87,11 @@ class Solver:
         # A floor assumes that a guess can follow, so it bounds nothing on the last one.
         floors = root.floors if position.left > 1 else np.zeros_like(root.floors)
         ranking = Ranking(floors, root.columns < size, count, resume, on_progress)
-        self._search(root, ranking, 0, effort * WORK_PER_EFFORT)
+        if helpers:
+            width, elsewhere = helpers
+            list(in_order(lambda _: _work_through(ranking, elsewhere), range(width), width))
+        else:
+            self._search(root, ranking, 0, effort * WORK_PER_EFFORT)
         leaders, exact = ranking.leaders, ranking.complete
         if not exact:
             tried = slice(max(FALLBACK_BREADTH, count))
@@ -89,6 +101,13 @@ class Solver:
             leaders = sorted((total, move) for move, total in found.items())[:count]
         moves = [Move(words[root.words[move]], total, size, exact) for total, move in leaders]
         return tuple(moves) or (Move(words[root.words[0]], None, size, exact),)
+
+    def try_moves(self, position: Position, moves: list[int], betas: list[int]) -> tuple[int, int]:
+        """Help another solver with the position, whose moves it numbers as this one does."""
+        if self._helping is None or self._helping.position.key != position.key:
+            self._helping = self._prepare(position)
+        with self._trying(self._helping, 0, math.inf) as attempt:
+            return attempt(moves, betas)
 
     def entropy_guess(self, position: Position) -> str:
         """The guess whose buckets have the least sum of m log m, which is the greatest entropy."""
@@ -116,28 +135,29 @@ class Solver:
         """Try moves on all threads until the ranking is complete or the work is spent."""
         size = len(root.position.candidates)
         threads = self._threads if size >= THREADS_FROM else 1
-        left = min(root.position.left, size + 1)
 
-        def try_batches() -> None:
-            with self._workspace(self._table_bytes(root.position)) as workspace:
-                workspace.meter[state.WORK_LIMIT] = int(min(work / threads, 2**62))
-                while len(moves := ranking.batch()):
-                    while len(moves):
-                        columns, betas = root.columns[moves], ranking.betas(moves)
-                        refuted, total = entries.try_moves(
-                            workspace, root.memory, root.offset, left, breadth, columns, betas
-                        )
-                        if total >= 0:
-                            ranking.settle(moves[: refuted + 1], total)
-                        else:
-                            ranking.settle(moves[:refuted])
-                            if refuted < len(moves):
-                                return
-                        moves = moves[refuted + 1 :]
+        def share(_: int) -> None:
+            with self._trying(root, breadth, work / threads) as attempt:
+                _work_through(ranking, attempt)
 
-        list(in_order(lambda _: try_batches(), range(threads), threads))
+        list(in_order(share, range(threads), threads))
         if self._stop[0]:
             raise SearchStoppedError
+
+    @contextmanager
+    def _trying(self, root: _Root, breadth: int, work: float) -> Iterator[TryMoves]:
+        left = min(root.position.left, len(root.position.candidates) + 1)
+        with self._workspace(self._table_bytes(root.position)) as workspace:
+            workspace.meter[state.WORK_LIMIT] = int(min(work, 2**62))
+            yield lambda moves, betas: entries.try_moves(
+                workspace,
+                root.memory,
+                root.offset,
+                left,
+                breadth,
+                root.columns[moves],
+                np.array(betas, np.int64),
+            )
 
     def _table_bytes(self, position: Position) -> int:
         size, planes = len(position.candidates), (self._length + 4) // 5
@@ -170,6 +190,20 @@ class Solver:
             stack,
         )
         _idle_stacks.append(stack)
+
+
+def _work_through(ranking: Ranking, attempt: TryMoves) -> None:
+    """Take batches of moves until none is left, or the work is spent."""
+    while len(moves := ranking.batch()):
+        while len(moves):
+            refuted, total = attempt(moves.tolist(), ranking.betas(moves).tolist())
+            if total >= 0:
+                ranking.settle(moves[: refuted + 1], total)
+            else:
+                ranking.settle(moves[:refuted])
+                if refuted < len(moves):
+                    return
+            moves = moves[refuted + 1 :]
 
 
 _idle_stacks: list[Array] = []  # memory that is already paged in is much the faster to use

@@ -4,6 +4,7 @@ import json
 import os
 import sqlite3
 import zlib
+from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -31,18 +32,32 @@ class Store:
 
     def get(self, key: str) -> Any:
         """The value, or None."""
-        if not os.path.exists(self.path):  # noqa: PTH110 (Path.exists raises if access is denied)
-            return None
-        for text, check in self._run("SELECT CAST(value AS BLOB), crc FROM t WHERE key = ?", key):
-            if isinstance(text, bytes) and check == zlib.crc32(key.encode() + text):
-                return json.loads(text)
-        return None
+        return dict(self._read("WHERE key = ?", key)).get(key)
 
     def put(self, key: str, value: object) -> None:
-        text = json.dumps(value).encode()
-        self._run("REPLACE INTO t VALUES (?, ?, ?)", key, text, zlib.crc32(key.encode() + text))
+        self.put_all([(key, value)])
 
-    def _run(self, statement: str, *values: object) -> list[Any]:
+    def items(self, most: int) -> list[tuple[str, Any]]:
+        """Keys and values: the book first, and then the latest."""
+        order = "ORDER BY key = 'best openers' DESC, rowid DESC LIMIT ?"
+        return self._read(order, most)
+
+    def put_all(self, items: Iterable[tuple[str, object]]) -> None:
+        texts = [(key, json.dumps(value).encode()) for key, value in items]
+        if rows := [(key, text, zlib.crc32(key.encode() + text)) for key, text in texts]:
+            self._run(lambda db: db.executemany("REPLACE INTO t VALUES (?, ?, ?)", rows))
+
+    def _read(self, clause: str, value: object) -> list[tuple[str, Any]]:
+        if not os.path.exists(self.path):  # noqa: PTH110 (Path.exists raises if access is denied)
+            return []
+        select = f"SELECT CAST(key AS BLOB), CAST(value AS BLOB), crc FROM t {clause}"
+        return [
+            (key.decode(), json.loads(text))
+            for key, text, check in self._run(lambda db: db.execute(select, [value]))
+            if key and text and check == zlib.crc32(key + text)
+        ]
+
+    def _run(self, execute: Callable[[sqlite3.Connection], sqlite3.Cursor]) -> list[Any]:
         for _ in range(2):
             try:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -50,7 +65,7 @@ class Store:
                 with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS)) as db, db:
                     db.execute("PRAGMA synchronous = OFF")
                     db.execute("CREATE TABLE IF NOT EXISTS t (key TEXT PRIMARY KEY, value, crc)")
-                    return db.execute(statement, values).fetchall()
+                    return execute(db).fetchall()
             except OSError:
                 break
             except (sqlite3.Error, UnicodeError) as error:

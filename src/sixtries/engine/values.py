@@ -1,6 +1,8 @@
 """What the engine answers with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 VERSION = 1  # rises when a stored value or best move could change; books and caches carry it
 
@@ -33,6 +35,17 @@ class Progress:
     done: int  # this many moves, from the first, are settled
     moves: int
     leaders: tuple[tuple[int, int], ...]  # (total, index of the move), best first
+
+
+class Farm(Protocol):
+    """Engines with equal rules on other machines, which share the work on the empty board."""
+
+    width: int  # how many calls it is worth making at once
+
+    def call(
+        self, stopped: Callable[[], bool], work: Callable[..., Any], *arguments: object
+    ) -> Any:
+        """`work(engine, *arguments)` on one of them. It gives up once `stopped()` is true."""
 
 
 class SearchStoppedError(RuntimeError):

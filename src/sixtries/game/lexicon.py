@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sixtries.errors import InputError, unknown
 from sixtries.game.letters import fold, is_letters
+from sixtries.limits import MAX_WORDS
 
 LENGTHS = range(4, 12)
 SHIPPED = {"nyt": range(5, 6), "original": range(5, 6), "english": LENGTHS}
@@ -33,11 +34,13 @@ class Lexicon:
         accepted = sorted({fold(word) for word in guesses}.union(secrets))
         if not secrets:
             raise InputError("the answer list is empty: give at least one word")
+        if len(accepted) > MAX_WORDS:
+            raise InputError(f"there are {len(accepted):,} words: a list may have {MAX_WORDS:,}")
         length = len(secrets[0])
         check_length(length)
         for word in accepted:
             if len(word) != length or not is_letters(word):
-                raise InputError(f"{word!r} is not a word of {length} letters: remove it")
+                raise InputError(f"{word[:40]!r} is not a word of {length} letters: remove it")
         return cls(name, tuple(secrets), tuple(accepted))
 
     @property

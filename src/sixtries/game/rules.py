@@ -6,6 +6,7 @@ from enum import StrEnum
 from sixtries.errors import InputError, choice
 from sixtries.game.letters import capitals
 from sixtries.game.lexicon import Lexicon, load_lexicon
+from sixtries.limits import MAX_GUESSES, check_at_most
 
 
 class Mode(StrEnum):
@@ -23,6 +24,7 @@ class Rules:
     def __post_init__(self) -> None:
         if self.max_guesses < 1:
             raise InputError(f"the guess limit must be 1 or more, not {self.max_guesses}")
+        check_at_most(MAX_GUESSES, max_guesses=self.max_guesses)
         object.__setattr__(self, "mode", choice(Mode, "mode", self.mode))
 
     @property

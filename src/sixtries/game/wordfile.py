@@ -12,6 +12,7 @@ from typing import NamedTuple
 from sixtries.errors import InputError
 from sixtries.files import read_text
 from sixtries.game.letters import fold, is_letters
+from sixtries.limits import MAX_WORDS
 
 # A column is found by these names, the first that a file has.
 HEADERS = ("secret", "answer", "solution", "word", "guess", "target")
@@ -36,13 +37,18 @@ def read_words(
 
     They must have `length` letters, or else as many as most of them have, and meet no `objection`.
     """
-    text = _COMMENT.sub("", read_text(path))
+    text = read_text(path)
+    if text.count("\n") > 2 * MAX_WORDS:
+        raise InputError(f"{path} is too long: a list may have {MAX_WORDS:,} words")
+    text = _COMMENT.sub("", text)
     try:
         cells = _json_cells(text) if text.lstrip()[:1] in ("[", "{") else _table_cells(text, path)
     except (json.JSONDecodeError, csv.Error, RecursionError) as error:
         raise InputError(f"{path} cannot be read as a list: {error}") from error
     if not cells:
         raise InputError(f"{path} holds no words: put one on each line")
+    if len(cells) > MAX_WORDS:
+        raise InputError(f"{path} has {len(cells):,} words: a list may have {MAX_WORDS:,}")
     length = length or _usual_length(cells)
     for line, word in cells:
         if not is_letters(word):

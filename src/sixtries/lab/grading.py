@@ -1,13 +1,17 @@
 """Grading a run from its records. It comes after the games, so that it never stalls them."""
 
-from collections.abc import Callable
-from contextlib import closing
-from functools import cache
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import NamedTuple
 
 from sixtries.engine import DEFAULT_EFFORT, Engine
 from sixtries.engine.values import VERSION
 from sixtries.game.board import Outcome
+from sixtries.game.feedback import Row
+from sixtries.game.rules import Rules
+from sixtries.lab.cluster.connection import connected
 from sixtries.lab.summary import load_run, save_results
 from sixtries.review.gradebook import GRADES, Graded, read_grades
 from sixtries.review.grades import grade_game
@@ -15,35 +19,77 @@ from sixtries.review.outlook import outlooks
 from sixtries.review.results import Run
 from sixtries.runs.folder import RunFolder, locked
 from sixtries.runs.lines import Appender
+from sixtries.runs.records import GameKey
 
 
-def grade(path: str | Path, *, effort: float = DEFAULT_EFFORT) -> Run:
+class Ungraded(NamedTuple):
+    key: GameKey
+    variant: str
+    rows: tuple[Row, ...]
+    forfeited: bool
+
+    def graded(self, engine: Engine) -> Graded:
+        game = grade_game(engine, self.rows, forfeited=self.forfeited)
+        return Graded(*self.key, VERSION, game, outlooks(engine, self.rows))
+
+
+def grade(path: str | Path, *, effort: float = DEFAULT_EFFORT, ray: str | None = None) -> Run:
     """Grade the games of a run that have no grades, or unproven ones. It needs no model."""
-    grade_folder(path, effort, lambda done, total: None, unproven_too=True)
+    grade_folder(path, effort, lambda done, total: None, unproven_too=True, ray=ray)
     return save_results(load_run(path))
 
 
 def grade_folder(
-    path: str | Path, effort: float, progress: Callable[[int, int], None], *, unproven_too: bool
+    path: str | Path,
+    effort: float,
+    progress: Callable[[int, int], None],
+    *,
+    unproven_too: bool,
+    ray: str | None = None,
 ) -> None:
     folder = RunFolder.open(path)
-    engine = cache(lambda variant: Engine(folder.rules(variant), effort=effort))
-    with locked(folder.path):
-        known, kept, missing = read_grades(folder), [], []
-        for record in folder.games():
-            if (old := known.get(record.key)) and old.engine == VERSION and old.is_of(record):
-                kept.append(old)
-                if old.game.exact or not unproven_too:
-                    continue
-            if record.outcome is not Outcome.ERRORED:
-                missing.append((record.key, record.variant, record.rows, record.outcome))
+    with locked(folder.path), ExitStack() as stack:
+        rules = {variant: folder.rules(variant) for variant in folder.manifest.variants}
+        kept, missing = _take_stock(folder, rules, unproven_too)
         if not missing:
             return
+        grader = _grade_here
+        if ray is not None:
+            stack.enter_context(connected(ray))
+            from sixtries.lab.cluster.searches import grade_on_cluster
+
+            grader = grade_on_cluster
         (folder.path / GRADES).unlink(missing_ok=True)  # and with it any damaged line
-        with closing(Appender(folder.path / GRADES)) as file:
-            for each in kept:
-                file.append(each)
-            for done, (key, variant, rows, outcome) in enumerate(missing):
-                progress(done, len(missing))
-                game = grade_game(engine(variant), rows, forfeited=outcome is Outcome.FORFEITED)
-                file.append(Graded(*key, VERSION, game, outlooks(engine(variant), rows)))
+        file = stack.enter_context(closing(Appender(folder.path / GRADES)))
+        for each in kept:
+            file.append(each)
+        progress(0, len(missing))
+        for done, each in enumerate(grader(rules, effort, missing), 1):
+            file.append(each)
+            progress(done, len(missing))
+
+
+def _take_stock(
+    folder: RunFolder, rules: Mapping[str, Rules], unproven_too: bool
+) -> tuple[list[Graded], list[Ungraded]]:
+    known, kept, missing = read_grades(folder), [], []
+    for record in folder.games():
+        if (old := known.get(record.key)) and old.engine == VERSION and old.is_of(record):
+            kept.append(old)
+            if old.game.exact or not unproven_too:
+                continue
+        if strange := {row.word for row in record.rows} - rules[record.variant].lexicon.accepted:
+            # A web page has a word list of its own.
+            notice = "%s is left ungraded: %s is not on our word list"
+            logging.getLogger("sixtries").warning(notice, record.task, min(strange).upper())
+        elif record.outcome is not Outcome.ERRORED:
+            forfeited = record.outcome is Outcome.FORFEITED
+            missing.append(Ungraded(record.key, record.variant, record.rows, forfeited))
+    return kept, missing
+
+
+def _grade_here(
+    rules: Mapping[str, Rules], effort: float, games: Iterable[Ungraded]
+) -> Iterator[Graded]:
+    engines = {variant: Engine(each, effort=effort) for variant, each in rules.items()}
+    return (game.graded(engines[game.variant]) for game in games)

@@ -4,11 +4,11 @@ A word is never picked out of the reasoning and never corrected. Whether it is a
 the game's business. All patterns run on single lines of bounded length, so time is linear.
 """
 
-import json
 import re
 
 from sixtries.game.letters import fold, is_letters
 from sixtries.game.rules import Rejection, RejectionKind
+from sixtries.limits import read_json
 from sixtries.models.protocol import Reply
 from sixtries.models.thinking import split_thinking
 
@@ -78,8 +78,8 @@ def held_answer(reply: Reply, choices: tuple[str, ...]) -> str | None:
     if text in choices:
         return text
     try:
-        guess = json.loads(text)["guess"]
-    except (ValueError, LookupError, TypeError, RecursionError):
+        guess = read_json(text)["guess"]
+    except (ValueError, LookupError, TypeError):
         return _lone_word(text) if len(text) < MAX_LINE and "\n" not in text else None
     return guess if isinstance(guess, str) else None
 

@@ -1,8 +1,9 @@
 """Caps on a whole run's cost and tokens.
 
 Nobody knows what a reply will cost until it is paid for, so the budget reserves by the dearest
-call and game that it has seen. Cutting off long games would flatter the win rate, so games are
-held back before they start; stopping one before a call is the last resort.
+call and game that it has seen, and where replies have a limit, by the most that a call can use.
+Cutting off long games would flatter the win rate, so games are held back before they start;
+stopping one before a call is the last resort.
 """
 
 import asyncio
@@ -28,6 +29,14 @@ class _Cap:
         self.spent = 0.0
         self.dearest_call: defaultdict[str, float] = defaultdict(float)  # by entry
         self.dearest_game: defaultdict[str, float] = defaultdict(float)
+        self.largest_claim = 0.0  # the most that one call could have used
+
+    def claim(self, entry: str, most: Usage | None) -> float:
+        """What to hold back for a call."""
+        if most is None or (amount := self.measure(most)) is None:
+            return MARGIN * self.dearest_call[entry]
+        self.largest_claim = max(self.largest_claim, amount)
+        return amount
 
 
 class Budget:
@@ -40,7 +49,7 @@ class Budget:
             self._caps.append(_Cap("--max-tokens-total", max_tokens, lambda u: u.tokens or None))
         self._finished: Counter[str] = Counter()  # games, by entry
         self._games: Counter[tuple[str, int]] = Counter()  # in flight, by entry and most calls
-        self._calls: Counter[str] = Counter()
+        self._calls: Counter[tuple[str, Usage | None]] = Counter()  # by entry and most usage
         self._changed = asyncio.Event()
 
     def charge(self, entry: str, usage: Usage) -> None:
@@ -68,7 +77,7 @@ class Budget:
 
         def need(cap: _Cap) -> float:
             if not self._games.total():
-                return MARGIN * cap.dearest_game[entry]
+                return MARGIN * cap.dearest_game[entry] + cap.largest_claim
             flying = [*self._games.elements(), (entry, most_calls)]
             if Counter(name for name, _ in flying) - self._finished:
                 return cap.limit
@@ -81,11 +90,13 @@ class Budget:
             yield
 
     @asynccontextmanager
-    async def call(self, entry: str) -> AsyncIterator[None]:
-        def need(cap: _Cap) -> float:
-            return MARGIN * sum(cap.dearest_call[name] for name in (entry, *self._calls.elements()))
+    async def call(self, entry: str, most_usage: Callable[[], Usage | None]) -> AsyncIterator[None]:
+        key = (entry, most_usage() if self._caps else None)
 
-        async with self._place(self._calls, entry, need):
+        def need(cap: _Cap) -> float:
+            return sum(cap.claim(*each) for each in (key, *self._calls.elements()))
+
+        async with self._place(self._calls, key, need):
             yield
 
     @asynccontextmanager
@@ -101,6 +112,6 @@ class Budget:
         try:
             yield
         finally:
-            flying[key] -= 1
+            flying -= Counter([key])  # which also drops a key that is down to none
             self._changed.set()
             self._changed.clear()

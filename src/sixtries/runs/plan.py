@@ -61,6 +61,12 @@ class Plan:
                 for entry in self.entries:
                     yield Seat(entry, task, repeat)
 
+    def most_calls(self, seat: Seat) -> int:
+        rules, limits = seat.task.variant.rules, self.limits
+        if getattr(seat.entry.player, "guesses_every_call", False):
+            return min(limits.steps(rules), rules.max_guesses + limits.max_rejections - 1)
+        return limits.steps(rules)
+
     def variants(self) -> list[Variant]:
         return list({task.variant.id: task.variant for task in self.tasks}.values())
 

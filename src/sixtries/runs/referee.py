@@ -14,6 +14,7 @@ from sixtries.game.rules import Rejection, Rules
 from sixtries.game.wordle import GameOverError
 from sixtries.hosts.page import Page, PageError, PageGame
 from sixtries.hosts.protocol import Game, HostError
+from sixtries.limits import MAX_REJECTIONS, MAX_STEPS, check_at_most
 from sixtries.models.protocol import (
     ContextOverflowError,
     FatalModelError,
@@ -41,6 +42,8 @@ class Limits:
 
     def __post_init__(self) -> None:
         check_at_least(1, max_rejections=self.max_rejections, max_steps=self.max_steps)
+        check_at_most(MAX_REJECTIONS, max_rejections=self.max_rejections)
+        check_at_most(MAX_STEPS, max_steps=self.max_steps)
 
     def steps(self, rules: Rules) -> int:
         """By default enough to click, read and clear every allowed attempt, and then end."""

@@ -9,17 +9,16 @@ from functools import partial
 
 from sixtries.errors import InputError
 from sixtries.game.board import Outcome
-from sixtries.hosts.page import PageGame
-from sixtries.models.protocol import FatalModelError, Model, Reply, Request, Usage
-from sixtries.models.settings import ModelSettings
+from sixtries.limits import MAX_REPLY
+from sixtries.models import estimates
+from sixtries.models.protocol import FatalModelError, Model, ModelError, Reply, Request, Usage
 from sixtries.runs.budget import Budget, BudgetSpent
 from sixtries.runs.folder import JOURNAL, RunWriter
 from sixtries.runs.journal import Journalled, fingerprint, read_journal
 from sixtries.runs.lines import Appender
 from sixtries.runs.plan import Plan, Seat
 from sixtries.runs.records import Event, GameKey, GameRecord
-from sixtries.runs.referee import Referee, Verdict
-from sixtries.sampling import derive_seed
+from sixtries.runs.table import Table
 
 MOST_ERRORS_IN_A_ROW = 20  # of one entry, after which its server is taken to be down
 
@@ -47,7 +46,10 @@ class Observer:
 
 
 class Runner:
-    def __init__(self, plan: Plan, writer: RunWriter, budget: Budget, observer: Observer) -> None:
+    def __init__(
+        self, plan: Plan, writer: RunWriter, budget: Budget, observer: Observer, table: Table
+    ) -> None:
+        self._table = table
         self._plan, self._writer, self._budget, self._observer = plan, writer, budget, observer
         self._played: set[GameKey] = set()
         self._errored_before: set[GameKey] = set()
@@ -83,10 +85,9 @@ class Runner:
 
         def priced(entry: str, usage: Usage) -> Usage:
             """A price may have been given only now."""
-            settings = getattr(models.get(entry), "settings", None)
-            if usage.cost is not None or not isinstance(settings, ModelSettings):
+            if usage.cost is not None or not usage.tokens:
                 return usage
-            return replace(usage, cost=settings.cost(usage.input_tokens, usage.output_tokens))
+            return estimates.priced(models.get(entry), usage.input_tokens, usage.output_tokens)
 
         for record in self._writer.folder.games():
             if record.outcome is Outcome.ERRORED:
@@ -103,29 +104,16 @@ class Runner:
                 self._budget.charge(key.entry, priced(key.entry, line.reply.usage))
 
     async def _play(self, seat: Seat) -> None:
-        entry, task, limits = seat.entry, seat.task, self._plan.limits
+        entry, task = seat.entry, seat.task
         async with AsyncExitStack() as stack:
             ask = None
             if entry.model is not None:
                 await stack.enter_async_context(
-                    self._budget.game(entry.name, self._most_calls(seat))
+                    self._budget.game(entry.name, self._plan.most_calls(seat))
                 )
                 ask = partial(self._ask, seat.key, entry.model, self._pending.pop(seat.key, []))
-            # Entries share their random numbers, which makes comparing them less noisy.
-            seed = derive_seed(self._plan.seed, task.id, seat.repeat)
-            watch = partial(self._observer.happened, seat)
             self._observer.started(seat)
-            secret = task.secret
-            try:
-                game = await stack.enter_async_context(self._plan.host.open(task))
-            except InputError:
-                raise
-            except Exception as error:
-                verdict = Verdict.unplayed(error)
-            else:
-                verdict = await Referee(game, ask, limits, seed, watch).run(entry.player)
-                if not secret and isinstance(game, PageGame):  # only the page knows a daily word
-                    secret = game.revealed()
+            verdict, secret = await self._table(seat, ask, partial(self._observer.happened, seat))
             record = GameRecord(
                 *seat.key,
                 player=entry.info.player,
@@ -140,12 +128,6 @@ class Runner:
         self._observer.finished(record)
         self._count_errors(record)
 
-    def _most_calls(self, seat: Seat) -> int:
-        rules, limits = seat.task.variant.rules, self._plan.limits
-        if getattr(seat.entry.player, "guesses_every_call", False):
-            return min(limits.steps(rules), rules.max_guesses + limits.max_rejections - 1)
-        return limits.steps(rules)
-
     async def _ask(
         self, game: GameKey, model: Model, earlier: list[Journalled], request: Request
     ) -> tuple[Reply, float]:
@@ -153,11 +135,12 @@ class Runner:
         for line in earlier:
             if (line.step, line.request) == (step, asked):
                 return line.reply, line.seconds
-        async with self._budget.call(game.entry):
+        async with self._budget.call(game.entry, partial(estimates.most_usage, model, request)):
             started = time.perf_counter()
             reply = _checked(await model.complete(request))
             seconds = time.perf_counter() - started
-            _store(self._writer.journal, Journalled(game, step, asked, reply, seconds))
+            earlier.append(Journalled(game, step, asked, reply, seconds))  # if a worker is lost
+            _store(self._writer.journal, earlier[-1])
             self._budget.charge(game.entry, reply.usage)
         return reply, seconds
 
@@ -173,6 +156,9 @@ class Runner:
 def _checked(reply: object) -> Reply:
     if not isinstance(reply, Reply):
         raise InputError(f"the model's complete() returned {type(reply).__name__}: return a Reply")
+    parts = (reply.text, reply.reasoning, *(call.arguments for call in reply.calls))
+    if sum(len(part or "") for part in parts) > MAX_REPLY:
+        raise ModelError(f"the reply has over {MAX_REPLY:,} characters: set --max-tokens")
     # Half of a surrogate pair could be neither stored nor sent back.
     return replace(reply, text=(reply.text or "").encode(errors="replace").decode())
 

@@ -7,16 +7,35 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.real_models import downloaded
-
 trl = pytest.importorskip("trl", reason="needs the trl extra: make test-all")
 
 import torch  # noqa: E402
-from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM  # noqa: E402
+from tokenizers import ByteLevelBPETokenizer  # noqa: E402
+from transformers import LlamaConfig, LlamaForCausalLM, TokenizersBackend  # noqa: E402
 
 from sixtries.adapters.trl import WordleEnv, dataset, won  # noqa: E402
 
 GROUP = 2
+
+
+def tiny_tokenizer():
+    """With Qwen's chat template, whose tool calls TRL can read."""
+    template = Path(trl.__file__).parent / "chat_templates" / "qwen3_instruct_2507.jinja"
+    template, pieces = template.read_text("utf-8"), ByteLevelBPETokenizer()
+    texts = [template, *(row["prompt"][0]["content"] for row in dataset("test").take(4))]
+    special = ["<|im_end|>", "<|im_start|>", "<|endoftext|>"]
+    pieces.train_from_iterator(texts, 600, 1, show_progress=False, special_tokens=special)
+    return TokenizersBackend(
+        tokenizer_object=pieces._tokenizer,
+        eos_token=special[0],
+        pad_token=special[2],
+        chat_template=template,
+    )
+
+
+def tiny_model(tokenizer, kind=LlamaForCausalLM):
+    sizes = {"hidden_size": 4, "intermediate_size": 4, "num_attention_heads": 1}
+    return kind(LlamaConfig(vocab_size=len(tokenizer), num_hidden_layers=1, **sizes))
 
 
 def scripted(tokenizer, script_in_hand):
@@ -29,14 +48,11 @@ def scripted(tokenizer, script_in_hand):
             reply = torch.tensor(tokenizer.encode(text + tokenizer.eos_token))
             return torch.cat([input_ids, reply.repeat(len(input_ids), 1)], dim=1)
 
-    sizes = {"hidden_size": 4, "intermediate_size": 4, "num_attention_heads": 1}
-    return Scripted(LlamaConfig(vocab_size=len(tokenizer), num_hidden_layers=1, **sizes))
+    return tiny_model(tokenizer, Scripted)
 
 
 def play(scripts, reward):
-    tokenizer = AutoTokenizer.from_pretrained(downloaded("135M"), local_files_only=True)
-    template = Path(trl.__file__).parent / "chat_templates" / "qwen3_instruct_2507.jinja"
-    tokenizer.chat_template = template.read_text("utf-8")
+    tokenizer = tiny_tokenizer()
     ids, results = [each["task"]["id"] for each in scripts], []
 
     def watch(prompts, completions, environments, **columns):

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from itertools import islice
 from typing import Protocol
 
+from sixtries.limits import shallow
 from sixtries.models.protocol import Json, Message, Reply, Request, ToolCall, ToolSpec
 from sixtries.models.thinking import split_thinking
 from sixtries.players.protocol import StepError
@@ -89,6 +90,7 @@ def _action(text: str) -> object:
             continue
         try:
             parsed, end = json.JSONDecoder().raw_decode(text, opening.start())
+            shallow(parsed)
         except (ValueError, RecursionError):
             # Braces in the prose after a whole action do not undo it.
             broken = not actions or bool(_OURS.match(text, opening.start())) or broken

@@ -9,6 +9,7 @@ import msgspec
 from sixtries.errors import InputError
 from sixtries.files import describe
 from sixtries.game.wordle import GameOverError
+from sixtries.limits import read_json
 from sixtries.models.protocol import Message, Reply, Request, ToolCall, ToolSpec
 from sixtries.players.prompting import Prompt, choices
 from sixtries.players.protocol import RefereedGame, StepError, ToolUse
@@ -77,10 +78,10 @@ class Conversation:
             raise BadStepError(StepError.UNKNOWN_TOOL, message)
         chosen = self._tools[call.name]
         try:
-            arguments = chosen.check(json.loads(call.arguments.strip() or "{}"))
+            arguments = chosen.check(read_json(call.arguments.strip() or "{}"))
         except msgspec.ValidationError as error:
             raise BadStepError(StepError.BAD_ARGUMENTS, f"Bad arguments: {error}") from error
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             raise BadStepError(StepError.BAD_JSON, "The arguments are not valid JSON.") from error
         try:
             return await chosen.run(game, arguments)
@@ -113,8 +114,8 @@ def _held_to(spec: ToolSpec, words: tuple[str, ...]) -> ToolSpec:
 def _sendable(call: ToolCall) -> ToolCall:
     """Servers refuse a history in which a call's arguments are not a JSON object."""
     try:
-        if isinstance(json.loads(call.arguments), dict):
+        if isinstance(read_json(call.arguments), dict):
             return call
-    except (ValueError, RecursionError):
+    except ValueError:
         pass
     return replace(call, arguments=json.dumps({"invalid_json": call.arguments}))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from sixtries.limits import read_json
 from sixtries.models.protocol import Message
 from sixtries.players.protocol import ToolUse
 from sixtries.players.settings import Context, Settings
@@ -55,8 +56,8 @@ def _as_text(earlier: list[ToolUse], recent: list[tuple[int, Step]]) -> str:
 def _as_json(earlier: list[ToolUse], recent: list[tuple[int, Step]]) -> str:
     def entry(use: ToolUse) -> dict[str, object]:
         arguments: object = use.arguments
-        with suppress(ValueError, RecursionError):
-            arguments = json.loads(use.arguments)
+        with suppress(ValueError):
+            arguments = read_json(use.arguments)
         return {"tool": use.tool, "args": arguments, **json.loads(use.result)}
 
     steps = [

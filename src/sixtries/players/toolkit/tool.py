@@ -31,6 +31,9 @@ class Tool:
     def __call__(self, *args: object, **kwargs: object) -> object:
         return self.function(*args, **kwargs)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tool, (self.function,)  # `arguments` is made on the fly, and cannot be pickled
+
     def check(self, arguments: object) -> dict[str, Any]:
         """The arguments as the function takes them. Raises msgspec.ValidationError."""
         return msgspec.structs.asdict(msgspec.convert(arguments, self.arguments, strict=False))

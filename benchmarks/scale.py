@@ -1,0 +1,93 @@
+"""Whether time grows linearly, and memory stays flat, as runs and replies grow.
+
+python benchmarks/scale.py
+"""
+
+import asyncio
+import tempfile
+import time
+from contextlib import suppress
+
+import psutil
+
+from sixtries import Reply, load_run
+from sixtries.environment.wording import read_brackets
+from sixtries.lab.evaluate import Evaluation, make_plan
+from sixtries.players.parsing import final_answer, held_answer, last_line_answer
+from sixtries.players.toolkit.calling import BadStepError, JsonCalls
+from sixtries.runs.referee import Limits
+from sixtries.runs.runner import Observer
+
+GAMES, REPORTS = 100_000, 5
+# Each is repeated to the length wanted. They are what each parser's patterns start on.
+HARD_TO_READ = ["ANSWER: ", "ANSWER:\n", "a", "a ", "**a", '"', "_", "[", "[a", "{", '{"action": ']
+HARD_TO_READ += ["<think>", "<a>", "(", " - ", "\n", "A-", "guess: ", "\\boxed{", "A " * 999 + "\n"]
+
+
+class Scripted:
+    async def complete(self, request):
+        return Reply("ANSWER: crane" if request.step else "I forget the format.")
+
+
+class Meter(Observer):
+    def __init__(self) -> None:
+        self.games, self.last = 0, time.process_time()
+
+    def finished(self, record) -> None:
+        self.games += 1
+        if self.games % (GAMES // REPORTS) == 0:
+            spent, self.last = time.process_time() - self.last, time.process_time()
+            megabytes = psutil.Process().memory_info().rss / 1e6
+            print(f"| {self.games:,} | {spent / (GAMES // REPORTS) * 1e6:.0f} | {megabytes:.0f} |")
+
+
+def long_run() -> None:
+    print("| games so far | CPU microseconds a game | resident MB |")
+    plan = make_plan(
+        "workflow",
+        Scripted(),
+        "test",
+        None,
+        "Wordle-v0",
+        None,
+        GAMES // 50,
+        0,
+        Limits(10, 3),
+        "local",
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(Evaluation(plan, folder, 64, None, None, grade=False).play(Meter()))
+        started = time.process_time()
+        played = load_run(folder).results[0].played
+        spent, megabytes = time.process_time() - started, psutil.Process().memory_info().rss / 1e6
+        print(f"Summing up {played:,} games: {spent:.0f} s, {megabytes:.0f} MB")
+
+
+def as_json(reply: Reply) -> None:
+    with suppress(BadStepError):
+        JsonCalls(enforced=False).calls(reply)
+
+
+def long_replies() -> None:
+    parsers = {
+        "ANSWER:": final_answer,
+        "last line": last_line_answer,
+        "held": lambda reply: held_answer(reply, ("crane",)),
+        "JSON call": as_json,
+        "brackets": lambda reply: read_brackets(reply.text),
+    }
+    print("| parser | worst CPU ms at 250,000 characters | at 1,000,000 | on |")
+    for name, parse in parsers.items():
+
+        def cost(piece: str, length: int, parse=parse) -> float:
+            reply, started = Reply(piece * (length // len(piece))), time.process_time()
+            parse(reply)
+            return (time.process_time() - started) * 1e3
+
+        large, piece = max((cost(piece, 1_000_000), piece) for piece in HARD_TO_READ)
+        print(f"| {name} | {cost(piece, 250_000):.0f} | {large:.0f} | {piece[:12]!r} |")
+
+
+if __name__ == "__main__":
+    long_replies()
+    long_run()

@@ -1,0 +1,62 @@
+"""Joining a Ray cluster, or starting one for this command."""
+
+import logging
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from urllib.parse import urlsplit
+
+from sixtries.errors import InputError, needs_extra
+
+LOCAL = "local"
+
+
+@contextmanager
+def connected(address: str) -> Iterator[None]:
+    """`local`, `auto`, HOST:PORT or ray://HOST:PORT. A program that has joined one stays in it."""
+    if address == LOCAL:  # Ray reads this on import, and then listens on loopback alone
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    with needs_extra("ray", "--ray"):
+        import ray
+    if ray.is_initialized():
+        yield
+        return
+    if address not in (LOCAL, "auto"):
+        _check_reachable(address)
+    try:
+        with without_reporting() if address == LOCAL else nullcontext():
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except (ConnectionError, RuntimeError, ValueError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise InputError(f"cannot join the Ray cluster at {address}: {cause}") from error
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+@contextmanager
+def without_reporting() -> Iterator[None]:
+    """A head node started inside this has no dashboard process.
+
+    That process reports usage, and even when told not to, it calls cloud providers' metadata
+    addresses. No setting of Ray's leaves it out.
+    """
+    from unittest import mock
+
+    with mock.patch("ray._private.node.Node.start_api_server"):
+        yield
+
+
+def _check_reachable(address: str) -> None:
+    """Ray itself would go on trying for many minutes."""
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        if not (parts.hostname and parts.port):
+            raise ValueError
+        socket.create_connection((parts.hostname, parts.port), 10).close()
+    except ValueError:
+        raise InputError("--ray takes HOST:PORT, ray://HOST:PORT, auto or nothing") from None
+    except OSError as error:
+        raise InputError(f"no Ray cluster answers at {address}: run ray start there") from error

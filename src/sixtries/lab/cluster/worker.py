@@ -1,0 +1,124 @@
+"""The actor that plays games and runs in-process models. It keeps nothing that matters."""
+
+import asyncio
+import tempfile
+from contextlib import AbstractAsyncContextManager, AsyncExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sixtries.errors import InputError
+from sixtries.lab.cluster.shipping import Parcel
+from sixtries.models.local import LocalModel
+from sixtries.models.protocol import ContextOverflowError, ModelError, Reply, Request
+from sixtries.models.settings import ModelSettings
+from sixtries.runs.plan import Plan, Seat
+from sixtries.runs.records import Event, GameKey
+from sixtries.runs.table import Played, play_seat
+
+# Errors travel as results, since Ray would wrap a raised one in its traceback.
+Answer = tuple[Reply, float] | Exception
+News = tuple[list[Event], Request | Played | InputError]  # what happened, and what comes next
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """An in-process model: a name on the hub, or the files of a folder."""
+
+    source: str
+    settings: ModelSettings
+    files: dict[str, Any]  # references to their bytes, in Ray's object store
+
+
+@dataclass
+class _Game:
+    events: list[Event] = field(default_factory=list)
+    next: asyncio.Queue[Request | Played | InputError] = field(default_factory=asyncio.Queue)
+    answers: asyncio.Queue[Answer] = field(default_factory=asyncio.Queue)
+    asking: asyncio.Lock = field(default_factory=asyncio.Lock)
+    playing: asyncio.Task[None] | None = None
+
+    async def ask(self, request: Request) -> tuple[Reply, float]:
+        """Shielded, so that a call that the player gave up on still takes its own answer."""
+        answer = await asyncio.shield(self._exchange(request))
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    async def _exchange(self, request: Request) -> Answer:
+        async with self.asking:
+            self.next.put_nowait(request)
+            return await self.answers.get()
+
+
+class Worker:
+    def __init__(self) -> None:
+        self._stack = AsyncExitStack()
+        self._games: dict[GameKey, _Game] = {}
+        self._models: list[LocalModel] = []
+
+    async def set_up(self, parcel: Parcel, checkpoints: list[Checkpoint]) -> InputError | None:
+        try:
+            self._plan: Plan = parcel.open()
+            self._entries = {entry.name: entry for entry in self._plan.entries}
+            self._tasks = {task.id: task for task in self._plan.tasks}
+            for each in checkpoints:
+                self._models.append(LocalModel(await self._place(each), each.settings))
+            for part in (self._plan.host, *self._models):
+                if isinstance(part, AbstractAsyncContextManager):
+                    await self._stack.enter_async_context(part)
+        except InputError as error:
+            return InputError(f"on a Ray worker: {error}")
+        return None
+
+    async def start(self, key: GameKey, has_model: bool) -> News:
+        game = self._games[key] = _Game()
+        seat = Seat(self._entries[key.entry], self._tasks[key.task], key.repeat)
+
+        async def play() -> None:
+            ask = game.ask if has_model else None
+            try:
+                game.next.put_nowait(await play_seat(self._plan, seat, ask, game.events.append))
+            except Exception as error:
+                game.next.put_nowait(InputError(str(error)))
+
+        game.playing = asyncio.create_task(play())
+        return await self._news(key)
+
+    async def answer(self, key: GameKey, answer: Answer) -> News:
+        self._games[key].answers.put_nowait(answer)
+        return await self._news(key)
+
+    async def abandon(self, key: GameKey) -> None:
+        if (game := self._games.pop(key, None)) and game.playing:
+            game.playing.cancel()
+
+    async def complete(self, model: int, request: Request) -> Reply | Exception:
+        try:
+            return await self._models[model].complete(request)
+        except (ModelError, ContextOverflowError, InputError) as error:
+            return error
+
+    async def close(self) -> None:
+        playing = [game.playing for game in self._games.values() if game.playing]
+        for each in playing:
+            each.cancel()
+        await asyncio.gather(*playing, return_exceptions=True)
+        await self._stack.aclose()
+
+    async def _news(self, key: GameKey) -> News:
+        game = self._games[key]
+        coming = await game.next.get()
+        if not isinstance(coming, Request):
+            self._games.pop(key, None)
+        events = game.events.copy()
+        game.events.clear()
+        return events, coming
+
+    async def _place(self, checkpoint: Checkpoint) -> str:
+        if not checkpoint.files:
+            return checkpoint.source
+        folder = self._stack.enter_context(tempfile.TemporaryDirectory(prefix="sixtries-"))
+        for name, content in checkpoint.files.items():
+            Path(folder, name).write_bytes(await content)
+        return folder

@@ -1,0 +1,152 @@
+"""Rates, caps and estimates, against a stand-in on loopback."""
+
+import asyncio
+import json
+import random
+import time
+
+import pytest
+
+from sixtries import Message, Reply, Request, Usage, evaluate, load_run, open_model
+from sixtries.models.estimates import BYTES_A_TOKEN, size_of
+from sixtries.models.settings import ModelSettings
+from tests.support.stand_in import Fail, Say
+
+ASK = Request((Message("user", "Go."),))
+
+
+async def test_the_rate_counts_retries_and_every_entry_of_one_model(stand_in):
+    times = []
+
+    def reply(body):
+        times.append(time.monotonic())
+        return Fail(500) if len(times) % 3 == 0 else Say()
+
+    url = stand_in(reply).url
+    cold, warm = (open_model("m", base_url=url, temperature=t, max_rate=1200) for t in (0, 1))
+    async with cold, warm:
+        started = time.monotonic()
+        await asyncio.gather(*(model.complete(ASK) for model in (cold, warm) for _ in range(7)))
+    assert len(times) == 20
+    # A slow machine makes a request later, never earlier.
+    assert all(at - started >= number / 20 for number, at in enumerate(times))
+
+
+async def test_under_429s_fewer_calls_go_at_once_and_afterwards_more_again(stand_in):
+    room, refused = 8, []
+
+    def reply(body):
+        refused.append(server.in_flight >= room)
+        return Fail(429) if refused[-1] else Say()
+
+    async def calls(count):
+        async def one_after_another():
+            for _ in range(count):
+                await model.complete(ASK)
+
+        await asyncio.gather(*(one_after_another() for _ in range(64)))
+
+    server = stand_in(reply, delay=0.1)
+    async with open_model("m", base_url=server.url, retries=8) as model:
+        await calls(3)
+        # Were all 64 to go on trying, seven in eight would be refused, and most would give up.
+        assert any(refused)
+        assert sum(refused[-100:]) < 25
+        room, server.most_in_flight = 1000, 0
+        await calls(4)
+    assert server.most_in_flight > 12
+
+
+async def test_one_retry_after_holds_back_the_other_calls_too(stand_in):
+    server = stand_in([Fail(429, headers={"Retry-After": "1"}), Say()])
+    async with open_model("m", base_url=server.url, retries=0) as model:
+        started = time.monotonic()
+        await asyncio.gather(model.complete(ASK), return_exceptions=True)
+        await model.complete(ASK)
+    assert time.monotonic() - started >= 1
+
+
+class Billing:
+    """A model that counts what it was paid. Its calls wait for one another, to be many at once."""
+
+    def __init__(self, max_tokens):
+        self.settings = ModelSettings(max_tokens=max_tokens, price=(1, 4))
+        self.dice, self.spent = random.Random(0), Usage(cost=0.0)
+        self.flying = self.most_flying = 0
+
+    async def complete(self, request):
+        self.flying += 1
+        self.most_flying = max(self.most_flying, self.flying)
+        await asyncio.sleep(0.002)
+        # With a limit on replies, they all jump to it at the worst moment. With none, they vary.
+        limit = self.settings.max_tokens
+        written = limit if limit and self.most_flying == 256 else self.dice.randint(10, 60)
+        usage = Usage(150, written, self.settings.cost(150, written))
+        self.flying, self.spent = self.flying - 1, self.spent + usage
+        return Reply("ANSWER: zzzzz", usage=usage)
+
+
+@pytest.mark.parametrize(
+    ("max_tokens", "cap", "limit"),
+    [
+        (2000, "max_cost", 3.5),
+        (2000, "max_tokens_total", 1_300_000),
+        (None, "max_cost", 0.6),
+        (None, "max_tokens_total", 400_000),
+    ],
+)
+def test_a_cap_holds_with_256_games_at_once_and_across_a_resume(tmp_path, max_tokens, cap, limit):
+    model, options = Billing(max_tokens), {"split": "all", "variant": "Wordle-v0", "grade": False}
+    options |= {"concurrency": 256, "max_rejections": 2, "out": tmp_path}
+    for allowed in (limit, limit, 1.1 * limit):
+        run = evaluate("workflow", model, **options, **{cap: allowed})
+        spent = model.spent.cost if cap == "max_cost" else model.spent.tokens
+        assert 0.95 * allowed < spent <= allowed
+        assert run.stopped.startswith(f"--{cap.replace('_', '-')}")
+        assert run.results[0].cost == pytest.approx(model.spent.cost)
+    assert model.most_flying == 256
+
+
+def test_with_a_limit_on_replies_not_even_the_first_call_passes_a_cap(tmp_path):
+    model = Billing(max_tokens=2000)
+    run = evaluate("workflow", model, limit=3, max_tokens_total=2000, grade=False, out=tmp_path)
+    assert (model.spent.tokens, run.results[0].played, run.stopped is None) == (0, 0, False)
+
+
+def test_a_dry_run_calls_nothing_writes_nothing_and_shows_the_real_first_prompt(
+    sixtries_cli, stand_in, tmp_path
+):
+    server = stand_in([Say("ANSWER: zzzzz")])
+    options = ["--player=workflow", "--player=agent", "--player=random", "--limit=8", "--repeats=2"]
+    options += ["--model=openai:gpt-4.1-mini", "--base-url", server.url, "--max-tokens=500"]
+    code, out, _ = sixtries_cli("eval", *options, "--dry-run", "--json")
+    workflow, agent, baseline = json.loads(out)["estimates"]
+    shown = sixtries_cli("eval", *options, "--dry-run")[1]
+    assert (code, server.bodies, list(tmp_path.iterdir())) == (0, [], [])
+    assert all(words in shown for words in ("You are playing Wordle", "tool click_word", "$0."))
+    assert (baseline["games"], baseline["calls"], baseline["long"]["cost"]) == (16, 0, 0)
+    assert agent["calls"] == 2 * workflow["calls"] + 16  # click and read, and then end
+    for each in (workflow, agent):
+        used = each["long"]
+        assert used["output_tokens"] == 500 * each["calls"] < 500 * each["most_calls"]
+        listed = (0.4 * used["input_tokens"] + 1.6 * used["output_tokens"]) / 1e6
+        assert each["short"]["cost"] < used["cost"] == pytest.approx(listed)
+
+    sixtries_cli("eval", *options, "--max-steps=1", "--no-grade", "--concurrency=1", "--out=run")
+    sent = [game.prompts()[0] for game in load_run("run").games() if game.model][:2]
+    assert [[message.text for message in prompt] for prompt in sent] == [
+        [message["text"] for message in each["first_request"]["messages"]]
+        for each in (workflow, agent)
+    ]
+
+
+def test_the_estimate_of_tokens_is_near_a_real_tokenizers(sixtries_cli, smollm2):
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(smollm2, local_files_only=True)
+    options = ["--player=workflow", "--player=agent-json", f"--model=hf:{smollm2}", "--dry-run"]
+    for each in json.loads(sixtries_cli("eval", *options, "--json")[1])["estimates"]:
+        said = [Message(one["role"], one["text"]) for one in each["first_request"]["messages"]]
+        chat = [{"role": message.role, "content": message.text} for message in said]
+        counted = len(tokenizer.apply_chat_template(chat)["input_ids"])
+        assert size_of(Request(tuple(said))) / BYTES_A_TOKEN == pytest.approx(counted, rel=0.2)

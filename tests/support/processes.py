@@ -1,0 +1,34 @@
+"""Commands in processes of their own, forked from one that has done the slow imports."""
+
+import multiprocessing
+import os
+import sys
+
+
+def start(*arguments, log, most_bytes=None):
+    """The command's output goes to `log`. With `most_bytes`, no other file can grow past that."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["sixtries.cli.eval", "sixtries.models.hosted", "scipy.stats"])
+    given = (list(map(str, arguments)), dict(os.environ), str(log), most_bytes)
+    process = context.Process(target=_run, args=given)
+    process.start()
+    return process
+
+
+def _run(arguments, variables, log, most_bytes):
+    import io
+    import resource
+
+    from sixtries.cli import main
+
+    os.environ.clear()
+    os.environ.update(variables)
+    sys.stdout = sys.stderr = output = io.StringIO()
+    _, no_limit = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes or no_limit, no_limit))
+    try:
+        sys.exit(main(arguments))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (no_limit, no_limit))
+        with open(log, "w", encoding="utf-8") as file:  # noqa: PTH123
+            file.write(output.getvalue())
