@@ -14,6 +14,7 @@ from sixtries.lab.roster import entries_for
 from sixtries.report.analysis import print_review
 from sixtries.report.live import Watcher
 from sixtries.report.screen import console, safe
+from sixtries.runs.plan import Plan
 from sixtries.runs.referee import Limits
 
 if TYPE_CHECKING:
@@ -91,7 +92,14 @@ def daily(
         not no_grade,
         effort,
     )
-    return _show(job.run(Watcher(console(stderr=True))), as_json)
+    screen = console(stderr=True)
+    screen.print(safe(f"Opening {puzzle.address}"), soft_wrap=True)
+    return _show(job.run(_OneGame(screen)), as_json)
+
+
+class _OneGame(Watcher):
+    def planned(self, plan: Plan) -> None:
+        pass
 
 
 def _show(played: "Played", as_json: bool) -> int:

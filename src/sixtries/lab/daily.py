@@ -16,7 +16,7 @@ from sixtries.game.notation import FIRST_PUZZLE, daily_title, share_text
 from sixtries.game.rules import Mode
 from sixtries.game.tasks import Task
 from sixtries.game.variants import Variant, variant
-from sixtries.hosts.browser.chromium import BrowserSettings, Chromium
+from sixtries.hosts.browser.chromium import BrowserSettings, Chromium, find_browser
 from sixtries.hosts.browser.game import BrowserGame
 from sixtries.hosts.browser.host import visit
 from sixtries.hosts.browser.video import Video
@@ -95,8 +95,12 @@ class Daily:
     grade: bool
     effort: float
 
+    def __post_init__(self) -> None:
+        """Refuse a bad effort or browser before the page is opened."""
+        Engine(self.variant.rules, effort=self.effort)
+        find_browser(self.browser.path)
+
     def run(self, observer: Observer) -> Played:
-        Engine(self.variant.rules, effort=self.effort)  # refuses a bad effort before the page opens
         job, stopped, notice = run_to_end(self._play(observer))
         folder = RunFolder.open(self.folder)
         record = next(folder.games(), None)

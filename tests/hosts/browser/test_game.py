@@ -1,5 +1,6 @@
 """What else a page may do."""
 
+import asyncio
 import re
 from pathlib import Path
 
@@ -42,6 +43,19 @@ async def test_a_key_that_the_page_drops_is_pressed_again(visit):
             "click", (event) => event.stopPropagation(), {capture: true, once: true})""")
         assert await v.game.guess("crane") == CRANE
         assert await v.keys() == "moist↵ccrane↵"
+
+
+async def test_enter_is_not_repeated_for_a_modal_that_opens_before_a_slow_flip(visit):
+    async def late(route):
+        await asyncio.sleep(1.5)
+        await route.continue_()
+
+    async with visit() as v:
+        await v.game.guess("moist")
+        await v.page.route("**/api/games/*", late)
+        await v.after_letters(6, "document.querySelector('nav [data-do=help]').onclick()")
+        assert await v.game.guess("crane") == CRANE
+        assert await v.keys() == "moist↵crane↵"
 
 
 async def test_a_page_that_reloads_inside_a_word_is_picked_up(visit):
@@ -128,13 +142,19 @@ async def test_it_stops_with_the_reason_and_a_screenshot(visit, impatient, obsta
     assert picture.read_bytes().startswith(b"\x89PNG")
 
 
-async def test_a_robot_notice_in_the_middle_is_not_closed(visit):
+@pytest.mark.parametrize("notice", ["Are you a robot?", "<iframe srcdoc='Are you a robot?'>"])
+async def test_a_robot_notice_in_the_middle_is_not_closed(visit, notice):
     async with visit() as v:
         await v.game.guess("crane")
-        await v.page.evaluate("""() => {
+        await v.page.evaluate(
+            """async (notice) => {
             document.querySelector("nav [data-do=help]").onclick();
-            document.querySelector("dialog h2").textContent = "Are you a robot?";
-        }""")
+            document.querySelector("dialog h2").innerHTML = notice;
+            const frame = document.querySelector("iframe");
+            if (frame) await new Promise((loaded) => frame.onload = loaded);
+        }""",
+            notice,
+        )
         with pytest.raises(HostError, match="robot notice"):
             await v.game.guess("abide")
         assert await v.page.locator("dialog:not(.closing)").is_visible()

@@ -148,7 +148,10 @@ def test_a_real_model_plays_at_level_0_and_at_level_3(smollm2, tmp_path):
     agent = sixtries.player("agent", calling="schema", prompt=tmp_path / "brief.jinja")
     model = sixtries.open_model(f"hf:{smollm2}", max_tokens=48)
     options = {"secrets": ["abide"], "max_steps": 2, "grade": False, "out": tmp_path / "run"}
-    run = sixtries.evaluate(["workflow,assist=choices", agent], model, host="browser", **options)
+    few = sixtries.variant(answers=["abide", "adobe"])  # so that two steps can end a game
+    players = ["workflow,assist=choices", agent]
+    run = sixtries.evaluate(players, model, variant=few, host="browser", **options)
+    assert run.results[0].won == 1
     games = list(run.games())
     assert sorted(game.player for game in games) == ["agent", "workflow"]
     for game in games:

@@ -20,15 +20,16 @@ T = TypeVar("T")
 VARIABLE = "SIXTRIES_BROWSER"
 COMMANDS = ("google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "chrome")
 WINDOW = {"width": 960, "height": 720}
-NOWHERE = "http://127.0.0.1:1/"  # a port that browsers refuse without trying it
+NOWHERE = "nowhere.invalid"  # a name that the rules below refuse with no look-up
 # Beyond Playwright's own flags, Chrome's remaining calls home are each sent nowhere.
 QUIET = (
     "--disable-quic",
     "--disable-domain-reliability",
-    f"--gaia-url={NOWHERE}",
-    f"--gcm-checkin-url={NOWHERE}",
-    f"--component-updater=url-source={NOWHERE}",
+    f"--gaia-url=https://{NOWHERE}/",
+    f"--gcm-checkin-url=https://{NOWHERE}/",
+    f"--component-updater=url-source=https://{NOWHERE}/",
 )
+ANY_HOST = f"--host-resolver-rules=MAP {NOWHERE} ~NOTFOUND"
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
 
 
@@ -125,7 +126,7 @@ class Chromium:
             return await launch(
                 executable_path=self._path,
                 headless=settings.headless,
-                args=flags + [LOOPBACK_ONLY] * settings.loopback_only,
+                args=[*flags, LOOPBACK_ONLY if settings.loopback_only else ANY_HOST],
                 chromium_sandbox=self._sandbox,
                 handle_sigint=False,  # we close it ourselves, once the video and profile are saved
                 **options,

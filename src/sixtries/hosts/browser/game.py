@@ -3,6 +3,7 @@
 So nothing is taken on trust: a lost key is pressed again, and a modal may open at any time.
 """
 
+import time
 from contextlib import suppress
 from dataclasses import replace
 
@@ -84,7 +85,7 @@ class BrowserGame:
             await self._tab.glance()
             await self._tab.wait(lambda view: view.modal, END_MODAL_OPENS)
             await self._tab.wait(lambda view: line_with(ROBOT, view.text), 1)  # it may load late
-            if self._tab.view.modal and (line := line_with(ROBOT, await self._tab.all_text())):
+            if line := line_with(ROBOT, await self._tab.text("dialog")):
                 return robot_notice(line)
         return None
 
@@ -114,18 +115,18 @@ class BrowserGame:
             elif view.turning:
                 await tab.change()
             elif board.over or not view.typed:
-                awaited = "resume" in tab.cleared and not board.rows and not self._entered
+                too_empty = tab.returning and not board.rows and not self._entered
                 self._entered = True
-                if not (awaited and await tab.wait(lambda view: view.typed, OLD_ROWS_TURN)):
+                if not (too_empty and await self._old_rows_show(view)):
                     return board
-            elif len(view.typed) == self.rules.length and await self._turns_after_all(view):
+            elif len(view.typed) == self.rules.length and await self._old_rows_show(view):
                 continue
             elif view.blocked:
                 await tab.clear_way()
             else:
                 await self._press(BACKSPACE)
 
-    async def _turns_after_all(self, before: View) -> bool:
+    async def _old_rows_show(self, before: View) -> bool:
         return await self._tab.wait(lambda view: view.rows != before.rows, OLD_ROWS_TURN)
 
     async def _play(self, word: str) -> Row | Rejection:
@@ -133,6 +134,7 @@ class BrowserGame:
         tab, number = self._tab, len(self._board.rows)
         refusal: Rejection | None = None
         heard: int | None = None  # how many toasts there had been at our first Enter
+        answer_due = 0.0
         tab.begin(f"the page to take {capitals(word)}")
         while True:
             view = await tab.look()
@@ -156,9 +158,16 @@ class BrowserGame:
                 await self._press(BACKSPACE)
             elif view.typed != word:
                 await self._press(word[len(view.typed)])
+            elif (
+                time.monotonic() < answer_due
+            ):  # a modal since Enter does not mean that it was lost
+                await tab.change()
             else:
                 heard = len(view.said) if heard is None else heard
-                await self._enter(word)
+                # A page that ends animations by an event could take this pop's end for the flip's.
+                await tab.wait(lambda view: not view.first_tile_pops, POP)
+                if tab.view.typed == word and await tab.tap(ENTER):
+                    answer_due = time.monotonic() + ENTER_SHOWS
 
     async def _press(self, key: str) -> None:
         before = self._tab.view
@@ -166,23 +175,12 @@ class BrowserGame:
             key, lambda view: view.typed != before.typed or view.blocked or view.turning
         )
 
-    async def _enter(self, word: str) -> None:
-        def first_tile_pops(view: View) -> bool:
-            return any(line.tiles[0].animation == "pop" for line in view.rows if line.tiles)
-
-        def answered(view: View) -> object:
-            return view.blocked or view.typed != word or self._refusal(view, heard, word)
-
-        # A page that ends each animation by an event could take the pop's end for the flip's.
-        await self._tab.wait(lambda view: not first_tile_pops(view), POP)
-        heard = len(self._tab.view.said)
-        if not answered(self._tab.view):
-            await self._tab.click(ENTER, answered, ENTER_SHOWS)
-
     def _refusal(self, view: View, heard: int, word: str) -> Rejection | None:
         """From the toasts since `heard`. An older one may still show, and is about another word."""
         found = (toast.rejection(self._board) for toast in view.said[heard:] if toast.typed == word)
-        return next((each for each in found if each and each.kind != "wrong_length"), None)
+        return next(
+            (each for each in found if each and each.kind is not RejectionKind.WRONG_LENGTH), None
+        )
 
     async def _watch(self) -> Board:
         """The board as the explorer has left it, with nothing touched."""

@@ -1,14 +1,14 @@
 """The page's Hard Mode switch."""
 
-from sixtries.hosts.browser.tab import Tab
+from sixtries.hosts.browser.tab import LONGEST, Tab
 
-JUST_TO_READ = 8.0  # seconds; without the answer we can still play
+JUST_TO_READ = 10.0  # seconds; without the answer we can still play
 SWITCH_SHOWS = 3.0  # long, because a second click would undo the first
 
 
 async def hard_mode(tab: Tab, *, turn_on: bool) -> bool:
     """Whether hard mode is on. The settings stay open, and are closed like any other modal."""
-    tab.begin("the Hard Mode switch", None if turn_on else JUST_TO_READ)
+    tab.begin("the Hard Mode switch", LONGEST if turn_on else JUST_TO_READ)
     misses = 0
     while True:
         view = await tab.look()

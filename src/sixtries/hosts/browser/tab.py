@@ -17,14 +17,16 @@ from sixtries.hosts.protocol import HostError
 WATCH = Path(__file__).parent / "watch.js"
 
 # In seconds. Each bounds a wait for a state; none is slept through.
-PATIENCE = 20.0  # for one goal, and again after each new kind of obstacle
-ADVERT_PATIENCE = 60.0
+PATIENCE = 15.0  # with a page that makes no progress
+LONGEST = 60.0  # for one goal, however busy the page or long its advertisement
 ERROR_PAGE_PATIENCE = 3.0
 FROZEN = 20.0  # for the browser to answer at all
 CLICK_SHOWS = 1.5  # after which a click is taken for lost
-SCREENSHOT = 4.0
+FRAMES_READ, SCREENSHOT = 2.0, 4.0
 
 _CALL = "([name, ...given]) => window[Symbol.for('sixtries')]?.[name](...given)"
+_SHOWS_IN = "(frame, within) => frame.checkVisibility() && frame.closest(within) !== null"
+_TEXT = "document.body?.innerText ?? ''"
 
 
 class StuckError(Exception):
@@ -35,15 +37,18 @@ class Tab:
     def __init__(self, page: Page, screenshots: Path | None) -> None:
         self.page = page
         self.view = View()
-        self.cleared: set[str] = set()  # the kinds of obstacle that were clicked away
+        self.returning = False  # whether the welcome knew of a game that had begun
         self._screenshots = screenshots
         self._raw, self._status, self._loading = "", 200, 0.0
-        self._goal, self._since, self._patience = "", 0.0, PATIENCE
+        self._goal, self._since, self._deadline = "", 0.0, 0.0
+        self._progress: object = None
+        self._watching = False
 
     async def go(self, url: str) -> None:
         started = time.monotonic()
-        if self.page.url == "about:blank":
+        if not self._watching:
             await self.page.add_init_script(path=WATCH)
+            self._watching = True
         try:
             # Advertisements can hold off the load event for ever.
             response = await self.page.goto(url, wait_until="commit", timeout=PATIENCE * 1000)
@@ -52,18 +57,19 @@ class Tab:
         self._status = response.status if response else 200
         self._loading, self.view, self._raw = time.monotonic() - started, View(), ""
 
-    def begin(self, goal: str, patience: float | None = None) -> None:
+    def begin(self, goal: str, longest: float = LONGEST) -> None:
         """Start the clock that `look` keeps. `goal` ends the sentence "gave up waiting for"."""
-        self._goal, self._patience = goal, patience or PATIENCE
+        self._goal, self._deadline = goal, time.monotonic() + longest
+        self._progress = self.view.progress
         self._since, self._loading = time.monotonic() - self._loading, 0.0
 
     async def look(self) -> View:
         """The page now. Raises StuckError once the goal has taken too long."""
-        view = await self.glance()
-        patience = ADVERT_PATIENCE if view.advert else self._patience
-        if self._status >= 400 and not view.rows and not view.blocked:
-            patience = ERROR_PAGE_PATIENCE
-        if time.monotonic() > self._since + patience:
+        view, now = await self.glance(), time.monotonic()
+        if view.progress != self._progress or (view.advert and view.obstacle is None):
+            self._progress, self._since = view.progress, now
+        refused = self._status >= 400 and not view.rows and not view.blocked
+        if now > min(self._deadline, self._since + (ERROR_PAGE_PATIENCE if refused else PATIENCE)):
             raise StuckError(await self._diagnosis())
         return view
 
@@ -83,27 +89,29 @@ class Tab:
         before = self.view
         return await self.wait(lambda view: view != before, seconds)
 
-    async def click(self, name: str, shows: Callable[[View], object], seconds: float = 0) -> bool:
-        """Click a key or a control of `watch.js`, and tell whether its effect then showed.
+    async def tap(self, name: str) -> bool:
+        """Click a key or a control of `watch.js`, and tell whether the click landed on it.
 
         It is the mouse that clicks: Playwright's own click would wait on an aria-disabled key.
         """
-        before = self.view
+        missed = self.view.missed
         if (point := await self._call("aim", name)) is None:
             await self.change()
             return False
         async with asyncio.timeout(FROZEN):
             await self.page.mouse.click(*point)
-        await self.glance()
-        await self.wait(
-            lambda view: shows(view) or view.missed > before.missed, seconds or CLICK_SHOWS
-        )
-        return bool(shows(self.view))
+        return (await self.glance()).missed <= missed
+
+    async def click(
+        self, name: str, shows: Callable[[View], object], seconds: float = CLICK_SHOWS
+    ) -> bool:
+        """Whether a tap landed, and its effect then showed."""
+        return await self.tap(name) and await self.wait(shows, seconds)
 
     async def clear_way(self) -> None:
         """One step past what covers the game. A robot notice is left as it is."""
         before = self.view
-        if notice := line_with(ROBOT, before.text):
+        if notice := line_with(ROBOT, await self.text("dialog") if before.modal else before.text):
             raise StuckError(robot_notice(notice))
         if (name := before.obstacle) is None:
             if not await self.change() and before.hard is not None:
@@ -112,24 +120,19 @@ class Tab:
         gone = await self.click(
             name, lambda view: (view.obstacle, view.text) != (name, before.text)
         )
-        if name not in self.cleared or (name == "advert" and gone and not before.rows):
-            self._since = time.monotonic()
-        self.cleared.add(name)
+        self.returning |= name == "resume"
         if name == "close" and not gone and self.view == before:
             await self.page.keyboard.press("Escape")
 
-    async def all_text(self) -> str:
-        """What the page says, its frames included."""
+    async def text(self, within: str) -> str:
+        """The view's text, and that of the frames which show inside elements of this selector."""
         texts = [self.view.text]
         with suppress(TimeoutError):
-            async with asyncio.timeout(2):
-                for frame in self.page.frames:
+            async with asyncio.timeout(FRAMES_READ):
+                for frame in self.page.main_frame.child_frames:
                     with suppress(Error):
-                        if (
-                            not frame.parent_frame
-                            or await (await frame.frame_element()).is_visible()
-                        ):
-                            texts.append(await frame.evaluate("document.body?.innerText ?? ''"))
+                        if await (await frame.frame_element()).evaluate(_SHOWS_IN, within):
+                            texts.append(await frame.evaluate(_TEXT))
         return "\n".join(texts)
 
     @asynccontextmanager
@@ -163,7 +166,8 @@ class Tab:
         return result
 
     async def _diagnosis(self) -> str:
-        view, text = self.view, await self.all_text()
+        view = self.view
+        text = f"{await self.text('body')}\n{await self.page.evaluate(_TEXT)}"
         if notice := line_with(ROBOT, text):
             return robot_notice(notice)
         # Beside a board or a welcome, an offer to subscribe is just a banner.

@@ -86,8 +86,17 @@ class View(Struct, frozen=True):
         return self.modal or self.advert or self.obstacle is not None
 
     @property
+    def progress(self) -> object:
+        """What has to change for a page to count as alive. A ticking text is not enough."""
+        return self.rows, self.obstacle, self.modal, self.advert
+
+    @property
     def turning(self) -> bool:
         return any(line.accepted and line.row is None for line in self.rows)
+
+    @property
+    def first_tile_pops(self) -> bool:
+        return any(tile.animation == "pop" for line in self.rows for tile in line.tiles[:1])
 
     @property
     def typed(self) -> str:

@@ -5,6 +5,7 @@
 
   const POLL_MS = 100; // for what moves or fades with no change to the document
   const MOST_TEXT = 4000;
+  const CENTRED = { block: "center", behavior: "instant" };
   const MODAL = "dialog[data-testid=modal-overlay]";
   const ADVERT = "[role=dialog][aria-label=Advertisement]";
   const TOAST = '[class*="Toast-module_toast__"]';
@@ -46,7 +47,7 @@
       return [box.x + box.width / 2, box.y + box.height / 2];
     };
     if (element.disabled) return null;
-    if (!document.elementFromPoint(...centre())) element.scrollIntoView({ block: "center", behavior: "instant" });
+    if (!document.elementFromPoint(...centre())) element.scrollIntoView(CENTRED);
     return element.contains(document.elementFromPoint(...centre())) ? centre() : null;
   }
   const pointOf = (name) => find(name).map(reach).find(Boolean) ?? null;
@@ -98,7 +99,7 @@
   function view() {
     const board = rows();
     const modals = shown(MODAL).filter((each) => each.open || reach(each));
-    const advert = shown(ADVERT).length > 0 || OBSTACLES.advert().length > 0;
+    const advert = [...shown(ADVERT), ...OBSTACLES.advert()].some((each) => !board.length || reach(each));
     const obstacle = Object.keys(OBSTACLES).find(pointOf) ?? null;
     const strange = !board.length && !obstacle && !advert && document.body;
     const texts = (modals.length ? modals : strange ? [document.body] : []).map((each) => each.innerText);
@@ -143,6 +144,8 @@
     },
     /** Where to click for a control or a key. Until the next look, clicks elsewhere are dropped. */
     aim(name) {
+      // A banner that is fixed to the window's edge may lie over a key.
+      if (!pointOf(name)) find(name)[0]?.scrollIntoView(CENTRED);
       aimed = find(name).find(reach) ?? null;
       return aimed && reach(aimed);
     },

@@ -1,0 +1,119 @@
+"""Every command here names a page on loopback."""
+
+import json
+import re
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+import sixtries
+from sixtries import Lexicon, Rules
+from sixtries.hosts.practice.settings import FAST, PageSettings, obstacles_named
+from tests.support.browsers import Visitor, chromium_path
+
+PLAYERS = """
+class Opener:
+    uses_model = False
+
+    async def play(self, game):
+        await game.guess("qqqqq")
+        await game.guess("crane")
+"""
+
+
+@pytest.fixture
+def page():
+    chromium_path()
+    from sixtries.hosts.practice.server import PracticeServer
+
+    def serve(*obstacles, secret="abide", rules=None):
+        settings = PageSettings(obstacles_named(obstacles), FAST)
+        return stack.enter_context(PracticeServer(rules, secret, settings)).address
+
+    with ExitStack() as stack:
+        yield serve
+
+
+@pytest.fixture
+def daily(sixtries_cli):
+    Path("mine.py").write_text(PLAYERS)
+    return lambda url, *options: sixtries_cli("daily", "--url", url, "--headless", *options)
+
+
+def test_it_solves_an_answer_off_our_list_and_shows_share_text_review_and_film(page, daily):
+    options = ["--date", "2024-04-06", "--video", "game.mp4", "--out", "run"]
+    code, out, error = daily(page("all", secret="guano"), *options)
+    assert code == 0
+    assert re.match(r"Wordle 1,022 \d/6\n\n([⬜🟨🟩]{5}\n)+🟩{5}\n\nguess ", out)
+    assert "not on the answer list" in out and out.endswith(f"{Path('run', 'report.html')}\n")
+    assert "/games/wordle/2024-04-06" in error and "[G] [U] [A] [N] [O]" in error
+    assert "robot notice" in error
+    (game,) = sixtries.load_run("run").games()
+    assert (game.player, game.secret, game.outcome) == ("optimal", "guano", "won")
+
+    import imageio_ffmpeg
+
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-i", "game.mp4", "-f", "null", "-"]
+    film = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "960x720" in film and int(re.findall(r"frame= *(\d+)", film)[-1]) > 25
+
+
+def test_a_profile_keeps_a_half_played_game_and_hard_mode(page, daily):
+    url, options = page(), ["--profile", "profile", "--json", "--no-grade"]
+    _, out, _ = daily(url, *options, "--mode", "hard", "--player", "mine.py:Opener")
+    first = json.loads(out)
+    assert (first["outcome"], first["secret"]) == ("forfeited", None)
+    assert first["rows"] == [["crane", "aapac"]]
+    assert sixtries.grade(first["folder"]).results[0].adjusted_score > 3
+
+    code, out, error = daily(url, *options)
+    second = json.loads(out)
+    assert (code, second["outcome"], second["rows"][0]) == (0, "won", ["crane", "aapac"])
+    assert re.match(r"Wordle [\d,]+ \d/6\*\n", second["share"]) and "1 of 6 rows" in error
+    assert Path(second["report"]).is_file()
+
+
+def test_a_word_that_only_the_page_knows_is_kept_ungraded(page, daily):
+    url = page(secret="crane", rules=Rules(Lexicon.of(["crane"], ["qqqqq"])))
+    code, out, error = daily(url, "--player", "mine.py:Opener", "--json")
+    told = json.loads(out)
+    assert (code, told["outcome"], len(told["rows"]), told["review"]) == (0, "won", 2, None)
+    assert "QQQQQ" in error and Path(told["report"]).is_file()
+
+
+def test_an_explorer_starts_at_the_welcome_with_hard_mode_set(page, daily, monkeypatch):
+    model = sixtries.ScriptedModel(Visitor("abide"))
+    monkeypatch.setattr("sixtries.cli.eval_options.open_model", lambda *_, **__: model)
+    options = ["--player", "explorer", "--model", "scripted", "--mode", "hard", "--json"]
+    told = json.loads(daily(page(), *options, "--no-grade")[1])
+    assert (told["outcome"], told["mode"], told["secret"]) == ("won", "hard", "abide")
+    assert any('button "Play"' in each.messages[-1].text for each in model.requests)
+
+
+def test_a_page_that_bars_the_way_is_an_errored_run_with_a_screenshot(page, daily):
+    code, out, error = daily(page("blocked"), "--json", "--out", "run")
+    told, (picture,) = json.loads(out), Path("run").glob("*.png")
+    assert (code, told["outcome"], told["rows"], told["share"]) == (1, "errored", [], None)
+    assert "robot notice" in told["error"] and picture.name in error.splitlines()[-1]
+
+
+def test_bad_input_is_refused_before_the_page_is_opened(page, daily):
+    url = page()
+    for options, said in [
+        (["--date", "yesterday"], "YYYY-MM-DD"),
+        (["--date", "2021-06-18"], "no puzzle for"),
+        (["--date", "2999-01-01"], "no puzzle for"),
+        (["--video", "game.txt"], ".mp4, .webm, .gif"),
+        (["--video", "nowhere/game.mp4"], "a folder that exists"),
+        (["--profile", "mine.py"], "is a file"),
+        (["--browser", "nowhere/chrome"], "no browser at"),
+        (["--player", "agent"], "needs a model"),
+        (["--effort", "-1"], "0 or more"),
+        (["--model", "a", "--model", "b", "--base-url", url], "played once"),
+    ]:
+        code, out, error = daily(url, *options)
+        assert (code, out, error.count("\n")) == (2, "", 1) and said in error
+    assert "no web address" in daily("file:///mine.py")[2]
+    assert not Path("runs").exists()

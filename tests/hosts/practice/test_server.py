@@ -1,0 +1,79 @@
+import json
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import pytest
+
+from sixtries import InputError
+from sixtries.hosts.practice.settings import ALL, Obstacle, PageSettings, obstacles_named
+
+
+@pytest.fixture(scope="module")
+def server():
+    pytest.importorskip("uvicorn", reason="needs the browser extra")
+    from sixtries.hosts.practice.server import PracticeServer
+
+    with PracticeServer(secret="ABIDE", settings=PageSettings(ALL)) as serving:
+        yield serving
+
+
+def ask(server, path, body=None, **headers):
+    connection = HTTPConnection(urlsplit(server.address).netloc)
+    data = json.dumps(body) if isinstance(body, dict) else body
+    headers = {"Content-Type": "application/json"} | {
+        k.replace("_", "-"): v for k, v in headers.items()
+    }
+    connection.request("GET" if body is None else "POST", path, data, headers)
+    reply = connection.getresponse()
+    try:
+        return reply.status, reply.read().decode()
+    finally:
+        connection.close()
+
+
+@pytest.fixture
+def game(server):
+    return f"/api/games/{json.loads(ask(server, '/api/games', {})[1])['token']}"
+
+
+def test_the_secret_stays_on_the_server_until_the_end(server, game):
+    sent = [ask(server, "/"), *(ask(server, game, {"word": "crane"}) for _ in range(5))]
+    sent.append(ask(server, game))
+    assert [status for status, _ in sent] == [200] * 7
+    assert "abide" not in str(sent).lower()
+    last, late = (json.loads(ask(server, game, {"word": w})[1]) for w in ("crane", "abide"))
+    assert (last["answer"], late) == ("ABIDE", {"refused": "The game is over"})
+
+
+def test_hard_mode_goes_on_before_the_first_guess_alone(server, game):
+    def move(**body):
+        return json.loads(ask(server, game, body)[1])
+
+    assert move(hard=True) == {"mode": "hard"}
+    move(word="crane")
+    assert move(word="moist") == {"refused": "5th letter must be E"}
+    assert move(hard=False) == {"mode": "normal"}
+    assert "before the first guess" in move(hard=True)["refused"]
+    assert json.loads(ask(server, game)[1])["rows"] == [["crane", "aapac"]]
+
+
+def test_a_bad_request_is_refused_and_spends_nothing(server, game):
+    word = {"word": "crane"}
+    replies = [
+        ask(server, game, "{"),
+        ask(server, game, {"word": 5}),
+        ask(server, game, {"word": "a" * 2000}),
+        ask(server, game, word, Content_Type="text/plain"),
+        ask(server, game, word, Host="elsewhere.invalid"),
+        ask(server, "/api/games/none", word),
+        ask(server, "/assets/..%2Fserver.py"),
+    ]
+    assert [status for status, _ in replies] == [400, 400, 413, 415, 400, 404, 404]
+    assert json.loads(ask(server, game)[1])["rows"] == []
+
+
+def test_obstacles_are_named_and_all_leaves_the_game_playable_and_secret():
+    assert obstacles_named(["terms,slow", "leak"]) == {"terms", "slow", "leak"}
+    assert set(Obstacle) - obstacles_named(["all"]) == {"leak", "blocked", "paywall"}
+    with pytest.raises(InputError, match="unknown obstacle 'ads': choose from all, terms"):
+        obstacles_named(["ads"])
