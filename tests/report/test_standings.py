@@ -78,6 +78,16 @@ def test_entries_with_no_secret_in_common_are_not_set_apart(tmp_path):
     assert "did not all play the same secrets" in board["notes"][0]
 
 
+def test_an_entry_that_is_found_worse_than_another_cannot_be_first(tmp_path):
+    both = play(tmp_path / "a", split="train", limit=30)
+    untested = play(tmp_path / "b", ["entropy"], split="test")
+    assert places(boards(both, untested)[0]) == {
+        "optimal": (1, 2),
+        "entropy": (1, 3),
+        "random": (2, 3),
+    }
+
+
 def test_two_secrets_that_were_never_shown_are_not_taken_for_one(tmp_path):
     (board,) = boards(*(from_a_page(tmp_path / day, day) for day in ("2024-01-01", "2024-01-02")))
     assert board["comparisons"] == []

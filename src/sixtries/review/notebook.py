@@ -13,6 +13,6 @@ def html_table(headers: Sequence[str], rows: Iterable[Sequence[str]], notes: Ite
 
 
 def _row(tag: str, cells: Sequence[str]) -> str:
-    aligned = zip(["left", *["right"] * (len(cells) - 1)], cells, strict=True)
+    aligned = zip(["left", *["right;white-space:nowrap"] * (len(cells) - 1)], cells, strict=True)
     made = (f'<{tag} style="text-align:{side}">{escape(cell)}</{tag}>' for side, cell in aligned)
     return f"<tr>{''.join(made)}</tr>"

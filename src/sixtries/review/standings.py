@@ -143,9 +143,11 @@ def _placed(ranked: Sequence[Standing], comparisons: Sequence[Comparison]) -> It
     apart = {frozenset((each.a, each.b)) for each in comparisons if each.verdict == "better"}
     for index, standing in enumerate(ranked):
         near = range(max(0, index - REACH), min(len(ranked), index + REACH + 1))
-        level = [n for n in near if frozenset((standing.entry, ranked[n].entry)) not in apart]
-        tied = tuple(ranked[n].entry for n in level if n != index)
-        yield replace(standing, places=(level[0] + 1, level[-1] + 1), tied_with=tied)
+        tied = [n for n in near if frozenset((standing.entry, ranked[n].entry)) not in apart]
+        # It stands below all that are found better, and above all that are found worse.
+        first = index + 1 - sum(n < index for n in tied)
+        others = tuple(ranked[n].entry for n in tied if n != index)
+        yield replace(standing, places=(first, first + len(others)), tied_with=others)
 
 
 def _upsets(comparisons: Sequence[Comparison]) -> Iterator[str]:

@@ -163,7 +163,7 @@ function select(side, name) {
 
 function attemptView(attempt) {
   const { turn, word, grade, broke, words } = attempt;
-  if (!attempt.feedback) return [h("h2", `Refused before guess ${turn}`), h("p", attempt.reason)];
+  if (!attempt.feedback) return h("h2", `Refused before guess ${turn}`);
   return [
     h("h2", `Guess ${turn}: ${capitals(word)}`, grade && badge(grade.label)),
     grade && bestMoves(attempt),
