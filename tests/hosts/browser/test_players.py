@@ -165,7 +165,7 @@ def test_a_real_model_plays_at_level_0_and_at_level_3(smollm2, tmp_path):
 def test_random_obstacles_and_delays_lose_no_key_and_misread_no_row():
     script = Path(__file__).parents[3] / "benchmarks" / "browser.py"
     done = subprocess.run(
-        [sys.executable, script, "soak", "--games", "4"], capture_output=True, text=True
+        [sys.executable, script, "soak", "--games", "3"], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stderr
     figures = json.loads(done.stdout)

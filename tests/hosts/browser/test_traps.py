@@ -36,9 +36,9 @@ async def test_3_tiles_in_help_and_menu_buttons_are_not_the_board(visit):
         await v.page.evaluate(
             f"{OPEN_HELP}; document.body.prepend(document.querySelector('dialog'))"
         )
+        assert (await v.game.board()).rows == (CRANE,)
         assert await v.page.locator("dialog [data-testid=tile]").count() == 15
         assert await v.page.locator("nav [data-state]").count() == 3
-        assert (await v.game.board()).rows == (CRANE,)
 
 
 async def test_4_a_useless_key_is_not_pressed_and_a_disabled_one_is_not_waited_for(visit):

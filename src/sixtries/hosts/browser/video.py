@@ -17,11 +17,14 @@ from playwright.async_api import Error, Page
 from sixtries.errors import InputError, needs_extra
 from sixtries.hosts.browser.chromium import WINDOW
 
+# The first frames can have another size, from before the window took ours.
+FIT = f"scale={WINDOW['width']}:{WINDOW['height']},setsar=1"
 ENCODINGS = {
-    ".mp4": ("-r", "25", "-pix_fmt", "yuv420p", "-preset", "veryfast"),
-    ".webm": ("-r", "25", "-pix_fmt", "yuv420p", "-deadline", "realtime", "-b:v", "1M"),
-    ".gif": ("-vf", "fps=12,scale=640:-1,split[a][b];[a]palettegen[p];[b][p]paletteuse"),
+    ".mp4": f"-vf {FIT},fps=25 -pix_fmt yuv420p -preset veryfast",
+    ".webm": f"-vf {FIT},fps=25 -pix_fmt yuv420p -deadline realtime -b:v 1M",
+    ".gif": f"-vf {FIT},fps=12,scale=640:-1,split[a][b];[a]palettegen[p];[b][p]paletteuse",
 }
+READING = "-nostdin -loglevel error -reinit_filter 0 -f concat -i frames.txt"
 
 
 class Video:
@@ -65,16 +68,6 @@ class Video:
         lines.append(f"file {len(lines) - 1}.jpg")  # or the last frame would get no time
         (folder / "frames.txt").write_text("\n".join(lines), "ascii")
         suffix = self._file.suffix.lower()
-        command = [
-            self._ffmpeg,
-            "-nostdin",
-            "-loglevel",
-            "error",
-            "-f",
-            "concat",
-            "-i",
-            "frames.txt",
-        ]
-        command += [*ENCODINGS[suffix], f"film{suffix}"]
+        command = [self._ffmpeg, *f"{READING} {ENCODINGS[suffix]} film{suffix}".split()]
         subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
         shutil.copyfile(folder / f"film{suffix}", self._file)
