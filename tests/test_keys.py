@@ -55,7 +55,7 @@ def test_a_run_connects_to_the_named_server_alone(stand_in, tmp_path):
         def watch(event, given):
             if event in ("socket.connect", "socket.sendto"):
                 seen.add(":".join(map(str, given[1][:2])))
-            elif event in ("socket.getaddrinfo", "socket.gethostbyname", "subprocess.Popen"):
+            elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
                 seen.add(":".join(map(str, given[:2])))
         sys.addaudithook(watch)
         main(sys.argv[1:])

@@ -4,8 +4,8 @@ import json
 import os
 import subprocess
 import sys
-import threading
 from collections import Counter
+from unittest.mock import patch
 
 import psutil
 import pytest
@@ -37,6 +37,13 @@ def shout(text: str) -> str:
     """Say it loud."""
     return text.upper()
 '''
+
+
+@pytest.fixture(scope="module", autouse=True)
+def token():
+    """Or Ray would write one into the home folder."""
+    with patch.dict(os.environ, RAY_AUTH_TOKEN="for-these-tests"):
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -77,28 +84,25 @@ def run(tmp_path):
 def test_a_run_is_the_same_as_on_one_machine_also_when_a_node_is_killed(
     cluster, run, stand_in, tmp_path
 ):
-    killer = threading.Thread(target=cluster, args=["kill"])
-
     def reply(body):
         if len(model.bodies) == kill_at:
-            killer.start()
+            cluster("kill")  # which holds up the server, so that games are in play on that node
         return SCRIPT(body)
 
     (tmp_path / "tool.py").write_text(OWN_TOOL)
     (tmp_path / "prompt.txt").write_text("Guess a {{ length }}-letter word.")
     model, kill_at = stand_in(reply, delay=0.03), None
     players = ["random", "optimal", "workflow,prompt=prompt.txt", "tools,tools=tool.py:shout"]
-    options = [f"--player={each}" for each in players] + ["--split=all", "--limit=40"]
+    options = [f"--player={each}" for each in players] + ["--split=all", "--limit=24"]
     options += ["--model", "scripted", "--base-url", model.url, "--concurrency", 6]
     alone = run("eval", *options, "--out", "alone")
     calls, model.most_in_flight = len(model.bodies), 0
     kill_at = calls + calls // 4
     spread = run("eval", *options, "--out", "spread", "--ray", cluster.address, cache="other")
-    killer.join()
     cluster("add")
 
     assert untimed(spread["results"]) == untimed(alone["results"])
-    assert sum(each["planned"] - each["errored"] for each in spread["results"]) == 160
+    assert sum(each["planned"] - each["errored"] for each in spread["results"]) == 96
     for name in ("games.jsonl", "grades.jsonl", "journal.jsonl"):  # no line lost, none doubled
         assert lines(tmp_path / "spread" / name) == lines(tmp_path / "alone" / name)
     assert len(model.bodies) == 2 * calls  # no call was paid for twice

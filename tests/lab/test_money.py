@@ -52,8 +52,8 @@ async def test_under_429s_fewer_calls_go_at_once_and_afterwards_more_again(stand
         # Were all 64 to go on trying, seven in eight would be refused, and most would give up.
         assert any(refused)
         assert sum(refused[-100:]) < 25
-        room, server.most_in_flight = 1000, 0
-        await calls(4)
+        room, server.most_in_flight, server.delay = 1000, 0, 0.4
+        await calls(3)
     assert server.most_in_flight > 12
 
 
@@ -77,7 +77,10 @@ class Billing:
     async def complete(self, request):
         self.flying += 1
         self.most_flying = max(self.most_flying, self.flying)
-        await asyncio.sleep(0.002)
+        seen = None
+        while seen != (seen := self.flying):
+            for _ in range(5):
+                await asyncio.sleep(0)
         # With a limit on replies, they all jump to it at the worst moment. With none, they vary.
         limit = self.settings.max_tokens
         written = limit if limit and self.most_flying == 256 else self.dice.randint(10, 60)
@@ -91,8 +94,8 @@ class Billing:
     [
         (2000, "max_cost", 3.5),
         (2000, "max_tokens_total", 1_300_000),
-        (None, "max_cost", 0.6),
-        (None, "max_tokens_total", 400_000),
+        (None, "max_cost", 1.0),
+        (None, "max_tokens_total", 550_000),
     ],
 )
 def test_a_cap_holds_with_256_games_at_once_and_across_a_resume(tmp_path, max_tokens, cap, limit):

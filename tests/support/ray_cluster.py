@@ -12,10 +12,10 @@ if __name__ == "__main__":
     os.environ["RAY_health_check_failure_threshold"] = "2"  # noqa: SIM112 (notice a death soon)
     from ray.cluster_utils import Cluster
 
-    from sixtries.lab.cluster.connection import without_reporting
+    from sixtries.lab.cluster.connection import kept_to_this_machine
 
     small = {"object_store_memory": 1 << 30}
-    with without_reporting():
+    with kept_to_this_machine():
         cluster = Cluster(initialize_head=True, head_node_args={"num_cpus": 0, **small})
     try:
         nodes = [cluster.add_node(num_cpus=1, **small) for _ in range(2)]

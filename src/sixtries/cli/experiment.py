@@ -22,7 +22,7 @@ def expand(tokens: list[str]) -> list[str]:
     path = Path(flat[flat.index(OPTION) + 1]).expanduser()
     try:
         options = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
     given = {token.replace("_", "-") for token in flat}
     added = [

@@ -24,7 +24,8 @@ def scorecards(folder: RunFolder) -> list[Scorecard]:
         graded = grades.get(record.key)
         marks = Marks.of(graded.game) if graded and graded.is_of(record) else None
         cards.append(Scorecard.of(record, folder.manifest.variants[record.variant], marks))
-    return cards
+    # Sums of floats depend on their order, and games end in any.
+    return sorted(cards, key=lambda card: card.key)
 
 
 def save_results(run: Run) -> Run:

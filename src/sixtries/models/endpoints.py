@@ -86,6 +86,13 @@ class Endpoint:
         path = self.redact(parts.path)
         return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", ""))
 
+    @property
+    def login(self) -> str:
+        """The URL's user and password, as HTTP's basic authentication sends them; or nothing."""
+        parts = urlsplit(self.url)
+        given = unquote(f"{parts.username or ''}:{parts.password or ''}")
+        return "" if given == ":" else b64encode(given.encode()).decode()
+
     def redact(self, text: str, shortest: int = 6) -> str:
         """Keys under `shortest` are taken for placeholders, which would match ordinary words."""
         for secret in self._secrets:
@@ -99,9 +106,7 @@ class Endpoint:
         in_url = [parts.password or parts.username or "", *_KEY_LIKE.findall(parts.path)]
         in_url += [field.rpartition("=")[2] or field for field in parts.query.split("&")]
         in_url += [value for _, value in parse_qsl(parts.query)]
-        login = unquote(f"{parts.username or ''}:{parts.password or ''}")
-        as_sent = b64encode(login.encode()).decode()
-        return sorted({self.key, as_sent, *in_url, *map(unquote, in_url)}, key=len, reverse=True)
+        return sorted({self.key, self.login, *in_url, *map(unquote, in_url)}, key=len, reverse=True)
 
     async def check_reachable(self) -> None:
         """Open a connection and send nothing, which costs nothing on any provider."""

@@ -129,7 +129,10 @@ class HostedModel:
                 timeout=httpx2.Timeout(self.settings.timeout + 10, connect=30),
                 limits=httpx2.Limits(max_connections=1 << 16),  # unset, it would be 100
                 follow_redirects=False,
-                event_hooks={"request": [self._note_dropped], "response": [limit_size]},
+                event_hooks={
+                    "request": [self._log_in, self._note_dropped],
+                    "response": [limit_size],
+                },
             )
             self._client = client_for(self._endpoint, self._id, self._http)
         return self._client
@@ -145,6 +148,12 @@ class HostedModel:
         elif ours.max_tokens is not None:
             theirs["max_tokens"] = ours.max_tokens
         return theirs
+
+    async def _log_in(self, sent: httpx2.Request) -> None:
+        """aiohttp refuses a login in the URL beside the key's header, so it takes that header."""
+        if login := self._endpoint.login:
+            sent.url = sent.url.copy_with(userinfo=b"")
+            sent.headers["Authorization"] = f"Basic {login}"
 
     async def _note_dropped(self, sent: httpx2.Request) -> None:
         """The client leaves out some settings without a word, so look at what really goes out."""

@@ -78,12 +78,14 @@ class Budget:
         def need(cap: _Cap) -> float:
             if not self._games.total():
                 return MARGIN * cap.dearest_game[entry] + cap.largest_claim
-            flying = [*self._games.elements(), (entry, most_calls)]
-            if Counter(name for name, _ in flying) - self._finished:
+            own = sum(count for (name, _), count in self._games.items() if name == entry)
+            if own >= self._finished[entry]:
                 return cap.limit
             return sum(
-                max(MARGIN * cap.dearest_game[name], calls * cap.dearest_call[name])
-                for name, calls in flying
+                count * max(MARGIN * cap.dearest_game[name], calls * cap.dearest_call[name])
+                if self._finished[name]
+                else cap.limit
+                for (name, calls), count in [*self._games.items(), ((entry, most_calls), 1)]
             )
 
         async with self._place(self._games, (entry, most_calls), need):

@@ -9,10 +9,12 @@ import filelock
 import msgspec
 
 from sixtries.errors import InputError
+from sixtries.game.board import Outcome
+from sixtries.game.feedback import ABSENT, CORRECT, PRESENT
 from sixtries.game.lexicon import SHIPPED, Lexicon, load_lexicon
 from sixtries.game.rules import Rules
-from sixtries.runs.lines import Appender, read_lines, write_whole
-from sixtries.runs.manifest import FORMAT, Manifest, changes
+from sixtries.runs.lines import UNREADABLE, Appender, read_lines, write_whole
+from sixtries.runs.manifest import FORMAT, Manifest, VariantInfo, changes
 from sixtries.runs.records import GameKey, GameRecord
 
 MANIFEST, GAMES, JOURNAL = "manifest.json", "games.jsonl", "journal.jsonl"
@@ -44,21 +46,25 @@ class RunFolder:
         path = Path(path).expanduser()
         try:
             raw = (path / MANIFEST).read_bytes()
-            if (found := msgspec.json.decode(raw, type=_Version).format) > FORMAT:
-                raise InputError(f"{path} has format {found}, not {FORMAT}: upgrade sixtries")
-            return cls(path, msgspec.json.decode(raw, type=Manifest))
+            if (found := msgspec.json.decode(raw, type=_Version).format) <= FORMAT:
+                return cls(path, msgspec.json.decode(raw, type=Manifest))
         except OSError as error:
             raise InputError(f"{path} is not a run: name a folder that eval wrote") from error
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        except UNREADABLE as error:
             raise InputError(f"{path / MANIFEST} is damaged: {error}; restore it") from error
+        raise InputError(f"{path} has format {found}, not {FORMAT}: upgrade sixtries")
 
     def games(self) -> Iterator[GameRecord]:
         """Each game's latest record, read one at a time."""
         keys = read_lines(self.path / GAMES, _Key)
         latest = {GameKey(key.entry, key.task, key.repeat): n for n, key in enumerate(keys)}
         for number, record in enumerate(read_lines(self.path / GAMES, GameRecord)):
-            if record.entry not in self.manifest.entries:
+            rules = self.manifest.variants.get(record.variant)
+            if record.entry not in self.manifest.entries or rules is None:
                 raise InputError(f"{self.path / GAMES} has games of another run: remove them")
+            if not _could_be_played(record, rules):
+                cure = "delete its line, and a resume will play it again"
+                raise InputError(f"{self.path / GAMES}: game {number + 1} is damaged; {cure}")
             if latest.get(record.key) == number:
                 yield record
 
@@ -70,7 +76,7 @@ class RunFolder:
         else:
             try:
                 words = msgspec.json.decode(path.read_bytes(), type=_Words)
-            except (OSError, msgspec.DecodeError) as error:
+            except (OSError, *UNREADABLE) as error:
                 raise InputError(f"{path} is missing or damaged: restore it") from error
             lexicon = Lexicon.of(words.answers, words.guesses, info.lexicon)
         if lexicon.checksum != info.words:
@@ -125,6 +131,18 @@ def open_for_writing(
             stack.enter_context(closing(Appender(path / n))) for n in (GAMES, JOURNAL)
         )
         yield RunWriter(RunFolder.open(path), games, journal)
+
+
+def _could_be_played(record: GameRecord, rules: VariantInfo) -> bool:
+    rows = record.rows
+    return (
+        len(rows) <= rules.max_guesses
+        and all(len(row.word) == len(row.feedback) == rules.length for row in rows)
+        and not any(row.feedback.strip(CORRECT + PRESENT + ABSENT) for row in rows)
+        and not any(row.won for row in rows[:-1])
+        and (record.outcome is Outcome.WON) == any(row.won for row in rows)
+        and (record.outcome is not Outcome.LOST or len(rows) == rules.max_guesses)
+    )
 
 
 def _words_file(folder: Path, checksum: str) -> Path:

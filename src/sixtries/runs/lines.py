@@ -12,6 +12,8 @@ from sixtries.errors import InputError
 
 T = TypeVar("T")
 
+UNREADABLE = (ValueError, RecursionError)  # what decoding damaged JSON raises
+
 
 def encode(value: object) -> bytes:
     try:
@@ -23,8 +25,14 @@ def encode(value: object) -> bytes:
 def write_whole(path: Path, value: object) -> None:
     """Replace a JSON file in one step, so that a reader sees the old one or the new."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.write_bytes(msgspec.json.format(encode(value)) + b"\n")
-    draft.replace(path)
+    try:
+        with draft.open("wb") as file:
+            file.write(msgspec.json.format(encode(value)) + b"\n")
+            file.flush()
+            os.fsync(file.fileno())  # or a power cut could leave the name on an empty file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def read_lines(path: Path, kind: type[T]) -> Iterator[T]:
@@ -37,7 +45,7 @@ def read_lines(path: Path, kind: type[T]) -> Iterator[T]:
             try:
                 if line.strip():
                     yield decoder.decode(line)
-            except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            except UNREADABLE as error:
                 if line.endswith(b"\n"):
                     cure = "delete that line, and a resume will make it again"
                     raise InputError(f"{path}, line {number} is damaged: {error}; {cure}") from None
@@ -75,7 +83,7 @@ class Appender:
             return
         try:
             json.loads(last)
-        except ValueError:
+        except UNREADABLE:
             self._file.truncate(start + len(tail) - len(last))
         else:
             self._file.write(b"\n")

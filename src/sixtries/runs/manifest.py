@@ -1,22 +1,25 @@
 """What a run was asked to do. A resumed run must be asked the same."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 
 from sixtries.game.rules import Mode
+from sixtries.limits import MAX_GUESSES
 
 FORMAT = 1
 
+Count = Annotated[int, Meta(ge=1, le=2**53)]
+
 
 class VariantInfo(Struct, frozen=True):
-    length: int
-    max_guesses: int
+    length: Count
+    max_guesses: Annotated[int, Meta(ge=1, le=MAX_GUESSES)]
     mode: Mode
     lexicon: str
     words: str  # the lexicon's checksum
-    tasks: int
+    tasks: Count
 
 
 class EntryInfo(Struct, frozen=True):
@@ -30,7 +33,7 @@ class EntryInfo(Struct, frozen=True):
 class RunSettings(Struct, frozen=True):
     split: str | None  # None if the secrets were named
     limit: int | None
-    repeats: int
+    repeats: Count
     seed: int
     max_rejections: int
     max_steps: int | None

@@ -3,8 +3,9 @@
 import logging
 import os
 import socket
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from urllib.parse import urlsplit
 
 from sixtries.errors import InputError, needs_extra
@@ -15,8 +16,6 @@ LOCAL = "local"
 @contextmanager
 def connected(address: str) -> Iterator[None]:
     """`local`, `auto`, HOST:PORT or ray://HOST:PORT. A program that has joined one stays in it."""
-    if address == LOCAL:  # Ray reads this on import, and then listens on loopback alone
-        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     with needs_extra("ray", "--ray"):
         import ray
     if ray.is_initialized():
@@ -24,28 +23,33 @@ def connected(address: str) -> Iterator[None]:
         return
     if address not in (LOCAL, "auto"):
         _check_reachable(address)
-    try:
-        with without_reporting() if address == LOCAL else nullcontext():
+    with ExitStack() as stack:
+        stack.enter_context(redirect_stdout(sys.stderr))  # where Ray tells of a lost node
+        if address == LOCAL:
+            stack.enter_context(kept_to_this_machine())
+        try:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (ConnectionError, RuntimeError, ValueError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(f"cannot join the Ray cluster at {address}: {cause}") from error
-    try:
+        except (ConnectionError, RuntimeError, ValueError) as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise InputError(f"cannot join the Ray cluster at {address}: {cause}") from error
+        stack.callback(ray.shutdown)
         yield
-    finally:
-        ray.shutdown()
 
 
 @contextmanager
-def without_reporting() -> Iterator[None]:
-    """A head node started inside this has no dashboard process.
+def kept_to_this_machine() -> Iterator[None]:
+    """A cluster started inside this listens on loopback, and has no dashboard process.
 
     That process reports usage, and even when told not to, it calls cloud providers' metadata
     addresses. No setting of Ray's leaves it out.
     """
-    from unittest import mock
+    from unittest.mock import patch
 
-    with mock.patch("ray._private.node.Node.start_api_server"):
+    with (
+        patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # which read it on import
+        patch("ray._private.node.Node.start_api_server"),
+    ):
         yield
 
 
