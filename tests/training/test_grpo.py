@@ -11,7 +11,7 @@ import torch
 import sixtries
 from sixtries.models.chat_format import prompt_text
 from sixtries.runs.records import Asked, Guessed
-from sixtries.training import fitting
+from sixtries.training import fitting, grpo
 from sixtries.training.conversations import Conversation
 from sixtries.training.grpo import GameTrainer, reinforce
 from sixtries.training.rollouts import reward_of
@@ -130,6 +130,16 @@ def test_an_interrupted_run_resumes_to_the_very_weights_of_an_unbroken_one(
     assert all(line["grad_norm"] > 0 for line in lines_of(course.out / "curve.jsonl"))
     assert max(largest_change(whole.out, done.out).values()) < 1e-6
     assert min(largest_change(course.model, done.out).values()) > 1e-4
+
+
+def test_it_also_trains_with_the_settings_that_a_gpu_gets(course, prompt, monkeypatch):
+    as_on_gpu = {"bf16": True, "activation_checkpointing": True}
+    monkeypatch.setattr(grpo, "arguments", lambda *given: fitting.arguments(*given) | as_on_gpu)
+    course = dataclasses.replace(course, layers=1)
+    player = sixtries.player("workflow", prompt=prompt)
+    done = reinforce(course, player, TASKS, dataclasses.replace(SAMPLING, reward="skill"))
+    changed = {name for name, change in largest_change(course.model, done.out).items() if change}
+    assert changed and all(name.startswith("model.layers.1.") for name in changed)
 
 
 def test_the_reward_is_the_environments_by_name():

@@ -112,8 +112,8 @@ def grpo(
     """Multi-turn GRPO: whole games on train words, with the loss on the model's own tokens.
 
     For example:
-      sixtries train grpo --model hf:models/sft --reward skill --steps 200 --out models/grpo
-      sixtries train grpo --model hf:Qwen/Qwen3-0.6B --player tools --out models/grpo
+      sixtries train grpo --model hf:models/sft --reward skill --out models/grpo
+      sixtries train grpo --model hf:models/sft --player chat --steps 9 --out try
 
     Args:
         secrets: A file of secrets, in place of the train pool. Test words are refused.

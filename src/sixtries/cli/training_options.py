@@ -16,8 +16,7 @@ from sixtries.training.lessons import trainable
 @dataclass(frozen=True, kw_only=True)
 class LevelOptions:
     player: str | None = None
-    """workflow (the default), chat, router, tools, agent or agent-json. Other settings can follow
-    the name, as in agent,memory=last."""
+    """workflow (the default), chat, router, tools, agent or agent-json; or as agent,memory=last."""
     prompt: Path | None = None
     """A template file in place of the player's own."""
     feedback: FeedbackFormat | None = None
