@@ -3,7 +3,8 @@
 #   make run                              a real model with no key, beside the baselines
 #   make run MODEL=openai:gpt-4.1-mini    your model; ARGS="..." adds options of `sixtries eval`
 #   make test                             the tests, less those that need a large download
-#   make test-all                         all of them, if llama-server is on PATH
+#   make test-all                         all of them, if llama-server and Chromium are on PATH
+#   make check-install                    each extra, from a wheel and from git, in clean venvs
 #   make lint                             ruff, mypy and import-linter
 
 PYTHON ?= python3
@@ -11,7 +12,12 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile \
 	--constraint constraints.txt
+UV := $(BIN)/uv --quiet
 EVAL := $(BIN)/sixtries eval
+
+EXTRAS := llm,local,serve,mcp,browser,gymnasium,textarena,trl,train,inspect,ray,dev
+# Their pins clash with the others', so each gets a venv of its own.
+APART := verifiers openreward
 
 SMOL := HuggingFaceTB/SmolLM2-135M-Instruct
 BASELINES := --player random --player entropy --player optimal
@@ -19,7 +25,7 @@ BASELINES := --player random --player entropy --player optimal
 # pip leaves compiling to the first import, which is quicker, as long as the result is kept.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-all lint models
+.PHONY: run test test-all everything lint check-install models
 .DELETE_ON_ERROR:
 
 ifndef MODEL
@@ -40,9 +46,14 @@ endif
 test: $(VENV)/.dev
 	$(BIN)/pytest $(ARGS)
 
-test-all: models test
+test-all: everything test
 
-lint: $(VENV)/.dev $(VENV)/.local
+everything: models $(VENV)/.all $(APART:%=.cache/venvs/%/.made)
+
+check-install: $(VENV)/.dev
+	$(BIN)/python scripts/check_install.py $(ARGS)
+
+lint: $(VENV)/.all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -66,6 +77,17 @@ $(VENV)/.llm: $(VENV)/.made pyproject.toml constraints.txt
 $(VENV)/.dev: $(VENV)/.made pyproject.toml constraints.txt
 	@echo "Downloading the packages for sixtries, the providers' clients and the tests."
 	@$(PIP) --editable '.[llm,dev]'
+	@touch $@
+
+$(VENV)/.all: $(VENV)/.dev $(VENV)/.local
+	@echo "Downloading the packages for every extra."
+	@$(UV) pip install --python $(BIN)/python --constraint constraints.txt --editable '.[$(EXTRAS)]'
+	@touch $@
+
+.cache/venvs/%/.made: tests/adapters/venvs/%.txt pyproject.toml | $(VENV)/.dev
+	@echo "Downloading the packages for $*."
+	@$(UV) venv --clear --python $(BIN)/python $(@D)
+	@$(UV) pip install --python $(@D)/bin/python --requirement $<
 	@touch $@
 
 # On Linux, plain torch is a CUDA build of several GB. So with no NVIDIA GPU, take a CPU build:

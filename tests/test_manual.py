@@ -1,13 +1,28 @@
+import io
 import re
 import shlex
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 
-from sixtries.cli import build
+from sixtries import ScriptedModel, evaluate, tasks, variant
+from tests.support.browsers import chromium_path
+from tests.support.stand_in import Say
+from tests.support.tiny_model import save_tiny_model
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+PRACTICE = "http://127.0.0.1:8765/"
+NEEDS = {"serve": "ors", "mcp": "mcp", "--ray": "ray", "train ": "trl"}
+SIZES = {"--games": "2", "--steps": "1", "--openers": "2"}
+
+
+def commands(page):
+    return re.findall(r"^\$ sixtries ([^\n#]+)", PAGES[page], re.MULTILINE)
 
 
 def found(pattern):
@@ -24,10 +39,90 @@ def test_python_examples_run(page, code, monkeypatch, tmp_path):
     exec(compile(code, page.name, "exec"), {})
 
 
-@pytest.mark.parametrize(("page", "line"), found(r"^(?:\$ )?sixtries ([^\n#]+)"))
-def test_commands_use_options_that_exist(page, line):
-    command, *_ = build().parse_args(shlex.split(line), exit_on_error=False)
-    assert command.__module__.startswith("sixtries.cli.")
+@pytest.fixture(scope="module")
+def earlier_work(tmp_path_factory):
+    """The runs and files that the manual takes its reader to have."""
+    folder, words = tmp_path_factory.mktemp("reader"), variant().rules.lexicon.answers
+    (folder / "my-words.txt").write_text("\n".join(words[::100]))
+    shutil.copytree(ROOT / "examples", folder / "examples")
+    secrets = [each.secret for each in tasks("train", "Wordle-v0")[:17]]
+    model = ScriptedModel(lambda request: f"ANSWER: {secrets[min(request.step, 16)]}")
+    for name, count in (("mini", 17), ("before", 3), ("after", 3)):
+        evaluate("workflow", model, secrets=secrets[:count], out=folder / "runs" / name)
+    levels = ["workflow", "agent", "agent-json"]
+    evaluate(levels, model, secrets=["abide", "crane"], max_steps=2, out=folder / "runs" / "ladder")
+    return folder
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda p: p.name)
+def test_commands_run(page, earlier_work, sixtries_cli, stand_in, monkeypatch, tmp_path, request):
+    """As they stand, but on loopback, with a tiny model, and on fewer games."""
+    shutil.copytree(earlier_work, tmp_path, dirs_exist_ok=True)
+    text, model = "\n".join(commands(page)), stand_in([Say("ANSWER: salet")]).url
+    for name in ("OPENAI_BASE_URL", "OLLAMA_BASE_URL"):
+        monkeypatch.setenv(name, model)
+    monkeypatch.setenv("RAY_AUTH_TOKEN", "for-these-tests")
+    monkeypatch.setattr("sys.stdin", io.StringIO())
+    for word, module in NEEDS.items():
+        if word in text:
+            pytest.importorskip(module, reason="needs an extra: make test-all")
+    ours = {"http://127.0.0.1:8080/v1": model, "10.0.0.5:6379": "local"}
+    if "hf:" in text:
+        tiny = save_tiny_model("tiny", request.getfixturevalue("smollm2"))
+        ours["hf:Qwen/Qwen3-0.6B"] = f"hf:{tiny}"
+    if "browser" in text:
+        chromium_path()
+    with ExitStack() as servers:
+        if "daily" in text:  # never the real page
+            ours[PRACTICE] = servers.enter_context(running(["practice", "--fast"]))
+        for line in commands(page):
+            words = [ours.get(word, word) for word in shlex.split(line)]
+            if words[0] in ("serve", "practice"):
+                ours["http://127.0.0.1:8080"] = servers.enter_context(running(words))
+                continue
+            if words[0] == "daily":
+                words = with_options(words, {"--url": ours[PRACTICE]})
+            if words[0] == "eval" and "--out" in words:
+                shutil.rmtree(words[words.index("--out") + 1], ignore_errors=True)
+            code, out, err = sixtries_cli(*shortened(words))
+            assert (code, bool(out or err)) == (0, True), f"{line}\n{err}"
+
+
+def shortened(words):
+    briefer = {name: size for name, size in SIZES.items() if name in words}
+    if words[0] == "eval":
+        briefer["--limit"] = "2"
+    if words[0] == "book":
+        briefer["--guesses"] = "my-words.txt"
+    if "--model" in words and words[:2] != ["train", "sft"]:
+        briefer |= {"--max-rejections": "1"} | ({} if "train" in words else {"--max-steps": "2"})
+    if any(word.startswith("hf:") for word in words) and "sft" not in words:
+        briefer["--max-tokens"] = "4"
+    return with_options(words, briefer)
+
+
+def with_options(words, options):
+    words = [*words]
+    for name, value in options.items():
+        at = words.index(name) if name in words else len(words)
+        words[at : at + 2] = [name, value]
+    return words
+
+
+@contextmanager
+def running(words):
+    command = [sys.executable, "-m", "sixtries", *with_options(words, {"--port": "0"})]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://[\d.:/]+", server.stdout.readline())[0]
+        finally:
+            server.terminate()
+
+
+def test_every_page_is_in_the_readme_and_has_no_gap():
+    for page, text in PAGES.items():
+        assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[ROOT / "README.md"]
+        assert not re.search(r"@[A-Z]+@|TODO", text), page.name
 
 
 @pytest.mark.parametrize(("page", "link"), found(r"\]\((?!https?:)([^)]+)\)"))

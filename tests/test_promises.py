@@ -3,6 +3,7 @@
 import inspect
 import re
 import shutil
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -10,39 +11,76 @@ import pytest
 import sixtries
 from sixtries.cli import COMMANDS
 
-API = """Board ContextOverflowError Dialogue FatalModelError GameOverError InputError Lexicon
-    Message Mode Model ModelError Player RefereedGame Rejection Reply Request Row Rules
+API = """Board ContextOverflowError Dialogue Episode FatalModelError GameOverError InputError
+    Lexicon Message Mode Model ModelError Player RefereedGame Rejection Reply Request Row Rules
     ScriptedModel Task ToolCall ToolError Usage Wordle __version__ compare evaluate grade load_run
-    open_model player score task tasks tool variant"""
+    open_model player score task tasks tool variant write_report"""
 ARGUMENTS = {
     "compare": "a b",
     "evaluate": """player model split secrets variant limit repeats seed max_rejections max_steps
-        concurrency max_cost max_tokens_total grade out host""",
-    "grade": "path effort",
-    "open_model": "name base_url temperature max_tokens reasoning_effort timeout retries price",
+        concurrency max_cost max_tokens_total grade out host ray""",
+    "grade": "path effort ray",
+    "open_model": """name base_url temperature max_tokens reasoning_effort timeout retries price
+        max_rate""",
     "score": "guess secret",
     "task": "of seed",
     "tasks": "split variants",
     "variant": "name length max_guesses mode lexicon answers guesses salt",
+    "write_report": "runs out",
+    "Episode": "task reward max_rejections",
     "Message": "role text calls state",
     "Reply": "text reasoning calls truncated usage dropped state",
     "Request": "messages tools schema choices seed step",
     "Rules": "lexicon max_guesses mode",
     "Wordle": "secret rules",
 }
+ADAPTERS = {
+    "ors.make_app": "variants reward token max_games idle_seconds",
+    "gymnasium.WordleEnv": "variant reward split render_mode",
+    "gymnasium.WordleVectorEnv": "num_envs variant reward split",
+    "textarena.WordleEnv": "variant reward split",
+    "trl.WordleEnv": "reward variants",
+    "trl.dataset": "split variants",
+    "trl.won": "environments _",
+    "inspect_ai.wordle": "split variant reward",
+}
 RULES = "json variant length max-guesses mode lexicon answers guesses"
+TASKS = "split secrets limit salt"
+MODEL = "model base-url temperature reasoning-effort max-tokens timeout retries price max-rate"
+FILTER = "json entry variant outcome fault worst secret"
+LEVEL = "player prompt feedback assist calling"
+LESSONS = f"""{RULES} {LEVEL} out no-reasoning games teacher openers slips secrets run entry effort
+    seed"""
+FITTING = "json model out steps minutes learning-rate micro-batch layers save-minutes seed"
 OPTIONS = {
-    "eval": f"""{RULES} split secrets limit salt out experiment repeats seed max-rejections
-        max-steps concurrency max-cost max-tokens-total no-grade effort watch player assist feedback
-        prompt toolset calling memory context strategy board-summary tools model base-url
-        temperature reasoning-effort max-tokens timeout retries price host""",
-    "grade": "json effort",
+    "eval": f"""{RULES} {TASKS} {MODEL} {LEVEL} out experiment repeats seed max-rejections max-steps
+        concurrency max-cost max-tokens-total no-grade effort watch toolset memory context strategy
+        board-summary tools host dry-run ray shots""",
+    "grade": "json effort ray",
     "compare": "json",
+    "report": "json out baselines transcripts",
+    "games": f"{FILTER} sort limit",
+    "replay": "json entry prompts brief",
+    "export games": f"{FILTER} format out",
+    "export moves": f"{FILTER} format out",
+    "export leaderboard": "json out",
+    "export share": "json entry out",
+    "export svg": "json entry no-letters out",
+    "export conversations": f"{LESSONS} opener-share",
+    "export preferences": f"{LESSONS} min-gap",
+    "daily": f"""{RULES} {MODEL} player url date headless video profile browser out seed
+        max-rejections max-steps no-grade effort""",
+    "practice": f"{RULES} port secret fast obstacle seed",
+    "serve": f"{RULES} host port reward token no-token max-games idle-seconds salt",
+    "mcp": f"{RULES} {TASKS} out name tool reward",
+    "train sft": f"{FITTING} validation batch",
+    "train grpo": f"""{FITTING} {LEVEL} {RULES} secrets reward groups group-size temperature
+        max-tokens max-rejections""",
     "play": f"{RULES} seed secret",
-    "tasks": f"{RULES} split secrets limit salt reveal",
+    "tasks": f"{RULES} {TASKS} reveal",
     "hint": f"{RULES} guess top must-win effort threads fresh",
     "review": f"{RULES} secret effort threads fresh",
-    "book": f"{RULES} best openers must-win threads out",
+    "book": f"{RULES} best openers must-win threads out ray",
 }
 
 
@@ -56,10 +94,23 @@ def test_the_public_arguments(name):
     assert list(inspect.signature(getattr(sixtries, name)).parameters) == ARGUMENTS[name].split()
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("path", ADAPTERS)
+def test_the_adapters_arguments(path):
+    module, name = path.split(".")
+    pytest.importorskip(module, reason="needs an extra: make test-all")
+    offered = getattr(import_module(f"sixtries.adapters.{module}"), name)
+    assert list(inspect.signature(offered).parameters) == ADAPTERS[path].split()
+
+
+def test_the_commands():
+    assert {command.split()[0] for command in OPTIONS} == set(COMMANDS)
+
+
+@pytest.mark.parametrize("command", OPTIONS)
 def test_the_options(sixtries_cli, command):
-    listed = re.findall(r"^\S --([a-z-]+)", sixtries_cli(command, "--help")[1], re.MULTILINE)
-    assert sorted(listed) == sorted(OPTIONS[command].split())
+    shown = sixtries_cli(*command.split(), "--help")[1]
+    listed = re.findall(r"^\S (?:\*  |   )?--([a-z-]+)", shown, re.MULTILINE)
+    assert set(listed) == set(OPTIONS[command].split())
 
 
 def test_a_run_in_format_1_opens_whole(tmp_path):

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from sixtries.lab.compare import compare
     from sixtries.lab.evaluate import evaluate
     from sixtries.lab.grading import grade
+    from sixtries.lab.reporting import write_report
     from sixtries.lab.roster import player
     from sixtries.lab.summary import load_run
     from sixtries.models.names import open_model
@@ -44,6 +45,7 @@ _LAZY = {
     "lab.compare": "compare",
     "lab.evaluate": "evaluate",
     "lab.grading": "grade",
+    "lab.reporting": "write_report",
     "lab.roster": "player",
     "lab.summary": "load_run",
     "models.names": "open_model",
@@ -59,7 +61,7 @@ __all__ = [
     "InputError", "Lexicon", "Message", "Mode", "Model", "ModelError", "Player", "RefereedGame",
     "Rejection", "Reply", "Request", "Row", "Rules", "ScriptedModel", "Task", "ToolCall",
     "ToolError", "Usage", "Wordle", "__version__", "compare", "evaluate", "grade", "load_run",
-    "open_model", "player", "score", "task", "tasks", "tool", "variant",
+    "open_model", "player", "score", "task", "tasks", "tool", "variant", "write_report",
 ]  # fmt: skip
 
 

@@ -15,6 +15,7 @@ from sixtries import Lexicon, load_run, variant
 from tests.support.sameness import by_the_prompt, lines, untimed
 from tests.support.servers import ROOT
 from tests.support.stand_in import Fail, StandIn
+from tests.support.tiny_model import save_tiny_model
 
 pytest.importorskip("ray", reason="needs the ray extra: make test-all")
 
@@ -124,13 +125,7 @@ def test_caps_errors_and_resuming_work_as_on_one_machine(cluster, run, stand_in,
 
 
 def test_a_users_code_and_model_reach_workers_that_cannot_see_them(cluster, run, tmp_path, smollm2):
-    from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM
-
-    tokenizer = AutoTokenizer.from_pretrained(smollm2, local_files_only=True)
-    sizes = {"hidden_size": 4, "intermediate_size": 4, "num_attention_heads": 1}
-    model = LlamaForCausalLM(LlamaConfig(vocab_size=len(tokenizer), num_hidden_layers=1, **sizes))
-    for part in (tokenizer, model):
-        part.save_pretrained(tmp_path / "model")
+    save_tiny_model(tmp_path / "model", smollm2)
     (tmp_path / "code").mkdir()
     (tmp_path / "code" / "own.py").write_text(OWN_PLAYER)
     (tmp_path / "code" / "neighbour.py").write_text(f"OPENER = {WORDS.answers[0]!r}")

@@ -27,6 +27,7 @@ class WordleConfig(vf.TasksetConfig):
 
 class WordleData(vf.TaskData):
     env_id: str
+    variant: str
     seed: int
     reward: str
 
@@ -39,15 +40,8 @@ class WordleTaskset(vf.Taskset[WordleTask, WordleConfig]):
     def load(self) -> Iterator[WordleTask]:
         reward = check_reward(self.config.reward)
         for each in Catalogue(self.config.variant or ()).split(self.config.split):
-            spec, prompt = spec_of(each), ANSWER.prompt(each.variant.rules)
-            data = WordleData(
-                id=each.id,
-                name=each.id,
-                prompt=prompt,
-                env_id=spec["env_id"],
-                seed=spec["seed"],
-                reward=reward,
-            )
+            prompt = ANSWER.prompt(each.variant.rules)
+            data = WordleData(name=each.id, prompt=prompt, reward=reward, **spec_of(each))
             yield WordleTask(data, self.config.task)
 
 

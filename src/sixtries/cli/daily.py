@@ -8,12 +8,12 @@ from sixtries.cli.options import NO_RULES, JsonFlag, RuleOptions, print_json
 from sixtries.engine import DEFAULT_EFFORT
 from sixtries.errors import InputError, needs_extra
 from sixtries.game.board import Outcome
-from sixtries.lab.evaluate import new_folder
 from sixtries.lab.reporting import refresh_report
 from sixtries.lab.roster import entries_for
 from sixtries.report.analysis import print_review
 from sixtries.report.live import Watcher
 from sixtries.report.screen import console, safe
+from sixtries.runs.folder import new_folder
 from sixtries.runs.plan import Plan
 from sixtries.runs.referee import Limits
 

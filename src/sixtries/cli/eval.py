@@ -7,11 +7,12 @@ from sixtries.cli.eval_options import NO_MODELS, NO_PLAYERS, ModelOptions, Playe
 from sixtries.cli.grade import show_results
 from sixtries.cli.options import NO_RULES, NO_TASKS, JsonFlag, RayOption, RuleOptions, TaskOptions
 from sixtries.engine import DEFAULT_EFFORT
-from sixtries.lab.evaluate import CONCURRENCY, Evaluation, make_plan, run_to_end
+from sixtries.lab.evaluate import CONCURRENCY, Evaluation, make_plan
+from sixtries.lab.event_loop import run_to_end
 from sixtries.lab.rehearsal import rehearse
-from sixtries.report.figures import counted
 from sixtries.report.live import Announcer, ProgressBar, Watcher
 from sixtries.report.screen import console
+from sixtries.review.figures import counted
 from sixtries.review.results import Run
 from sixtries.runs.folder import MANIFEST
 from sixtries.runs.referee import Limits

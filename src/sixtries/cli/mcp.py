@@ -11,8 +11,8 @@ from sixtries.cli.options import NO_RULES, NO_TASKS, JsonFlag, RuleOptions, Task
 from sixtries.environment.rewards import check_reward
 from sixtries.errors import needs_extra
 from sixtries.hosts.local import LocalHost
-from sixtries.lab.evaluate import new_folder
 from sixtries.lab.selection import select_tasks
+from sixtries.runs.folder import new_folder
 from sixtries.runs.manifest import EntryInfo
 from sixtries.runs.plan import Plan
 from sixtries.runs.referee import Limits

@@ -8,7 +8,7 @@ from typing import Any
 
 from sixtries.errors import InputError, unknown
 from sixtries.game.tasks import FIRST_TEST_SEED, Task, task, tasks
-from sixtries.game.variants import STANDARD, Variant, variant
+from sixtries.game.variants import STANDARD, Variant, as_variant
 
 SPLITS = ("train", "test", "train-full", "test-full")
 MAX_SEED = 2**63
@@ -19,10 +19,6 @@ Variants = str | Variant | Sequence[str | Variant]
 def spec_of(chosen: Task) -> dict[str, Any]:
     name = chosen.variant.id
     return {"id": chosen.id, "env_id": name, "variant": name, "seed": chosen.seed}
-
-
-def resolve(of: str | Variant) -> Variant:
-    return variant(of) if isinstance(of, str) else of
 
 
 def check_seed(seed: object) -> int:
@@ -40,7 +36,7 @@ class Catalogue:
 
     def __init__(self, variants: Variants = ()) -> None:
         listed = [variants] if isinstance(variants, str | Variant) else variants
-        self.variants = {each.id: each for each in map(resolve, listed or STANDARD)}
+        self.variants = {each.id: each for each in map(as_variant, listed or STANDARD)}
 
     def split(self, name: str) -> list[Task]:
         if name not in SPLITS:
@@ -78,7 +74,7 @@ class Deck:
     """
 
     def __init__(self, of: str | Variant, split: str | None = None) -> None:
-        self.variant, self._closed = resolve(of), split is not None
+        self.variant, self._closed = as_variant(of), split is not None
         self.tasks = _split(self.variant, split or "train-full")
         self._dice = random.Random()
 

@@ -41,7 +41,7 @@ class Episode:
         self.finished = False
         self.rejections_left = max_rejections
         self._task, self._game = task, task.start()
-        self._reward = REWARDS[check_reward(reward)](task.variant.rules)
+        self._reward = REWARDS[check_reward(reward)]
         self._paid = 0.0
 
     @property

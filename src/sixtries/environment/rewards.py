@@ -4,13 +4,11 @@ Every reward pays for each accepted guess and once more at the end, however that
 word pays nothing. So an episode's total is known at every step: it is what stopping there pays.
 """
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Protocol
 
 from sixtries.errors import unknown
 from sixtries.game.board import Board
-from sixtries.game.rules import Rules
 
 
 class Reward(Protocol):
@@ -71,11 +69,7 @@ def _saving(board: Board) -> float:
     return board.guesses_left + 1 - needed
 
 
-REWARDS: dict[str, Callable[[Rules], Reward]] = {
-    "win": lambda rules: Win(),
-    "efficiency": lambda rules: Efficiency(),
-    "skill": lambda rules: Skill(),
-}
+REWARDS: dict[str, Reward] = {"win": Win(), "efficiency": Efficiency(), "skill": Skill()}
 
 
 def check_reward(name: str) -> str:

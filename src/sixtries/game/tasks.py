@@ -8,7 +8,7 @@ from functools import lru_cache
 from sixtries.errors import InputError, unknown
 from sixtries.game.letters import fold
 from sixtries.game.lexicon import Lexicon
-from sixtries.game.variants import DEFAULT, STANDARD, Variant, variant
+from sixtries.game.variants import DEFAULT, STANDARD, Variant, as_variant
 from sixtries.game.wordle import Wordle
 
 FIRST_TEST_SEED = 10_000
@@ -32,7 +32,7 @@ class Task:
 
 def task(of: Variant | str = DEFAULT, seed: int = 0) -> Task:
     """The task of a seed. Seeds under 10000 draw from the train pool, others from the test pool."""
-    of = _named(of)
+    of = as_variant(of)
     held_out = seed >= FIRST_TEST_SEED
     pool = _pool(of.rules.lexicon, of.salt, held_out)
     if not pool:
@@ -49,7 +49,7 @@ def tasks(split: str = "test", *variants: Variant | str) -> list[Task]:
     if split == "gpt4-2023":
         secrets = GPT4_2023.split()
         return _interleave(tasks_for(secrets, of, "gpt4-2023-") for of in variants or [DEFAULT])
-    chosen = [_named(of) for of in variants or STANDARD]
+    chosen = [as_variant(of) for of in variants or STANDARD]
     pools = (False, True) if split == "all" else (split.startswith("test"),)
     most = SPLIT_SIZE if split in ("train", "test") else None
     found = _interleave(
@@ -66,7 +66,7 @@ def tasks_for(
     secrets: Iterable[str], of: Variant | str = DEFAULT, label: str = "line"
 ) -> list[Task]:
     """A task for each of your own secrets, numbered from 1."""
-    of = _named(of)
+    of = as_variant(of)
     found = [
         Task(f"{of.id}_{label}{number}", of, None, fold(secret))
         for number, secret in enumerate(secrets, 1)
@@ -74,10 +74,6 @@ def tasks_for(
     for each in found:
         each.start()  # refuses a secret that could never be guessed
     return found
-
-
-def _named(of: Variant | str) -> Variant:
-    return variant(of) if isinstance(of, str) else of
 
 
 @lru_cache(maxsize=32)

@@ -64,6 +64,10 @@ def variant(
     return Variant(f"Wordle-{shape}-{digest[:8]}", rules, offset, salt)
 
 
+def as_variant(of: Variant | str) -> Variant:
+    return variant(of) if isinstance(of, str) else of
+
+
 def _replace_words(
     base: Lexicon, answers: Sequence[str] | None, guesses: Sequence[str] | None
 ) -> Lexicon:

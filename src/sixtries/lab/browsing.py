@@ -7,20 +7,15 @@ from enum import StrEnum
 from sixtries.errors import InputError, unknown
 from sixtries.game.board import Outcome
 from sixtries.game.letters import fold
-from sixtries.game.rules import RejectionKind
 from sixtries.lab.compare import matching
-from sixtries.players.protocol import StepError
 from sixtries.review.archive import Played, Source, games_of
 from sixtries.review.clue_faults import ClueFault
 from sixtries.review.figures import counted
 from sixtries.review.grades import Label, label_for
 from sixtries.review.listing import GameRow
+from sixtries.review.protocol_faults import PROTOCOL_FAULTS
 
-FAULTS = (
-    *RejectionKind, *StepError, *ClueFault, "truncated", "guessed_without_reading",
-    "left_row_uncleared", "played_on_after_end", "false_claim", "stopped_early", "never_ended",
-    "context_overflow",
-)  # fmt: skip
+FAULTS = (*PROTOCOL_FAULTS, *ClueFault)
 
 
 class Order(StrEnum):

@@ -1,6 +1,5 @@
 """One game on a page that chooses the secret, kept as a run like any other."""
 
-import logging
 import re
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
@@ -21,7 +20,8 @@ from sixtries.hosts.browser.game import BrowserGame
 from sixtries.hosts.browser.host import visit
 from sixtries.hosts.browser.video import Video
 from sixtries.hosts.protocol import Game, HostError
-from sixtries.lab.evaluate import Evaluation, run_to_end
+from sixtries.lab.evaluate import Evaluation
+from sixtries.lab.event_loop import run_to_end
 from sixtries.lab.grading import grade_folder
 from sixtries.review.gradebook import read_grades
 from sixtries.review.grades import GradedGame
@@ -142,10 +142,7 @@ class Daily:
         return Evaluation(plan, self.folder, 1, None, None, self.grade, self.effort)
 
     def _review(self, folder: RunFolder, progress: Callable[[int, int], None]) -> GradedGame | None:
-        try:
-            grade_folder(folder.path, self.effort, progress, unproven_too=False)
-        except InputError as error:  # the page knows a word that the engine does not
-            logging.getLogger("sixtries").warning("The game cannot be graded: %s", error)
+        grade_folder(folder.path, self.effort, progress, unproven_too=False)
         return next((each.game for each in read_grades(folder).values()), None)
 
 

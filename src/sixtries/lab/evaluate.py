@@ -1,15 +1,11 @@
 """Evaluation: plan the games, play those that the folder lacks, and sum up."""
 
-import asyncio
-from collections.abc import Coroutine, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext, suppress
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import partial
-from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from sixtries.engine import DEFAULT_EFFORT, Engine
 from sixtries.errors import InputError, check_at_least
@@ -17,6 +13,7 @@ from sixtries.game.variants import Variant
 from sixtries.hosts.names import open_host
 from sixtries.hosts.protocol import Host
 from sixtries.lab.cluster.connection import connected
+from sixtries.lab.event_loop import run_to_end
 from sixtries.lab.grading import grade_folder
 from sixtries.lab.roster import PlayerLike, entries_for
 from sixtries.lab.selection import select_tasks
@@ -28,13 +25,11 @@ from sixtries.players.baselines import BASELINES
 from sixtries.players.explorer import NEEDS_PAGE
 from sixtries.review.results import Run
 from sixtries.runs.budget import Budget
-from sixtries.runs.folder import check_resumable, open_for_writing
+from sixtries.runs.folder import check_resumable, new_folder, open_for_writing
 from sixtries.runs.plan import Plan
 from sixtries.runs.referee import Limits
 from sixtries.runs.runner import Observer, Runner
 from sixtries.runs.table import Table, play_seat
-
-T = TypeVar("T")
 
 CONCURRENCY = 16
 
@@ -163,28 +158,3 @@ def _listed(given: Any) -> list[Any]:
     if given is None:
         return []
     return list(given) if isinstance(given, list | tuple) else [given]
-
-
-def new_folder() -> Path:
-    stamp = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
-    paths = (Path("runs", stamp + (f"_{n}" if n > 1 else "")) for n in count(1))
-    return next(path for path in paths if not path.exists())
-
-
-def run_to_end(job: Coroutine[Any, Any, T]) -> T:
-    """`asyncio.run`, also where a loop is running already, as in a notebook."""
-    running = None
-    with suppress(RuntimeError):
-        running = asyncio.get_running_loop()
-    if running is None:
-        return asyncio.run(job)
-    loop = asyncio.new_event_loop()
-    task = loop.create_task(job)
-    with ThreadPoolExecutor(1) as thread:
-        done = thread.submit(loop.run_until_complete, task)
-        try:
-            return done.result()
-        finally:
-            loop.call_soon_threadsafe(task.cancel)  # if the notebook was interrupted
-            wait([done])
-            loop.close()

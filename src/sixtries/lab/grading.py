@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sixtries.engine import DEFAULT_EFFORT, Engine
 from sixtries.engine.values import VERSION
-from sixtries.game.board import Outcome
+from sixtries.game.board import Board, Outcome
 from sixtries.game.feedback import Row
 from sixtries.game.rules import Rules
 from sixtries.lab.cluster.connection import connected
@@ -19,7 +19,7 @@ from sixtries.review.outlook import outlooks
 from sixtries.review.results import Run
 from sixtries.runs.folder import RunFolder, locked
 from sixtries.runs.lines import Appender
-from sixtries.runs.records import GameKey
+from sixtries.runs.records import GameKey, GameRecord
 
 
 class Ungraded(NamedTuple):
@@ -78,14 +78,26 @@ def _take_stock(
             kept.append(old)
             if old.game.exact or not unproven_too:
                 continue
-        if strange := {row.word for row in record.rows} - rules[record.variant].lexicon.accepted:
-            # A web page has a word list of its own.
-            notice = "%s is left ungraded: %s is not on our word list"
-            logging.getLogger("sixtries").warning(notice, record.task, min(strange).upper())
-        elif record.outcome is not Outcome.ERRORED:
+        if record.outcome is Outcome.ERRORED:
+            continue
+        if why := _beyond_the_engine(rules[record.variant], record):
+            logging.getLogger("sixtries").warning("%s cannot be graded: %s", record.task, why)
+        else:
             forfeited = record.outcome is Outcome.FORFEITED
             missing.append(Ungraded(record.key, record.variant, record.rows, forfeited))
     return kept, missing
+
+
+def _beyond_the_engine(rules: Rules, record: GameRecord) -> str:
+    """A web page has a word list of its own."""
+    board = Board(rules)
+    for row in record.rows:
+        if refusal := board.refusal(row.word):
+            return f"by our rules {refusal}"
+        board = board.after(row)
+    if record.secret not in rules.lexicon.accepted and not board.candidates().words:
+        return "no word of our list fits its rows"
+    return ""
 
 
 def _grade_here(

@@ -6,7 +6,7 @@ from pathlib import Path
 from sixtries.errors import InputError, check_at_least
 from sixtries.game.board import Board
 from sixtries.game.tasks import Task, tasks, tasks_for
-from sixtries.game.variants import Variant, variant
+from sixtries.game.variants import Variant, as_variant, variant
 from sixtries.game.wordfile import read_words
 
 
@@ -17,8 +17,7 @@ def select_tasks(
     limit: int | None,
 ) -> list[Task]:
     check_at_least(1, limit=limit)
-    named = (variant(each) if isinstance(each, str) else each for each in variants)
-    chosen = list({each.id: each for each in named}.values())
+    chosen = list({each.id: each for each in map(as_variant, variants)}.values())
     if secrets is None:
         return tasks(split or "test", *chosen)[:limit]
     if split is not None:

@@ -9,10 +9,10 @@ from rich.console import Console
 from sixtries.game.board import Board, Outcome
 from sixtries.game.letters import capitals
 from sixtries.models.protocol import NOTHING_USED
-from sixtries.report.figures import counted, dollars, percent
 from sixtries.report.keyboard import has_colour
 from sixtries.report.screen import LOG_SECONDS, safe
 from sixtries.report.tiles import tiles
+from sixtries.review.figures import counted, dollars, percent
 from sixtries.review.protocol_faults import protocol_faults
 from sixtries.runs.plan import Plan, Seat
 from sixtries.runs.records import Asked, Event, GameRecord, Guessed, Noted, Rejected, Used

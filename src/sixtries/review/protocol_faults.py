@@ -18,6 +18,11 @@ from sixtries.runs.records import (
     Used,
 )
 
+PROTOCOL_FAULTS = (
+    *RejectionKind, *StepError, "truncated", "guessed_without_reading", "left_row_uncleared",
+    "played_on_after_end", "false_claim", "stopped_early", "never_ended", "context_overflow",
+)  # fmt: skip
+
 # What a reply that was cut off comes to. The cause is reported, and not these.
 _CUT_OFF = (RejectionKind.UNPARSABLE, StepError.NO_ACTION, StepError.BAD_JSON)
 _CAN_PLAY = ("guess_word", "click_word", "click", "type", "press")
@@ -31,7 +36,7 @@ class Fault(NamedTuple):
 
 
 def protocol_faults(record: GameRecord) -> list[Fault]:
-    steps = list(_steps(record.events))
+    steps = list(events_by_step(record.events))
     reading = _Reading()
     faults = []
     for number, events in enumerate(steps, 1):
@@ -66,7 +71,7 @@ def _garbled(use: ToolUse) -> bool:
     return aimed and use.error is not None
 
 
-def _steps(events: tuple[Event, ...]) -> Iterator[list[Event]]:
+def events_by_step(events: tuple[Event, ...]) -> Iterator[list[Event]]:
     starts = Asked if any(isinstance(e, Asked) for e in events) else Guessed | Rejected | Overran
     step: list[Event] = []
     for event in events:

@@ -9,7 +9,7 @@ from sixtries.game.feedback import Row
 from sixtries.review.gradebook import Graded
 from sixtries.review.grades import GradedMove
 from sixtries.review.outlook import Option
-from sixtries.review.protocol_faults import _steps
+from sixtries.review.protocol_faults import events_by_step
 from sixtries.runs.records import Event, GameRecord, Guessed, Overran, Rejected
 
 
@@ -39,7 +39,7 @@ class Attempt:
 
 def steps_of(record: GameRecord) -> list[list[Event]]:
     """The events of each model call, or for a player with no model of each attempt."""
-    return list(_steps(record.events))
+    return list(events_by_step(record.events))
 
 
 def attempts_of(record: GameRecord, graded: Graded | None) -> list[Attempt]:

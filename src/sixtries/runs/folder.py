@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
 from pathlib import Path
 
 import filelock
@@ -89,6 +91,12 @@ class RunWriter:
     folder: RunFolder
     games: Appender
     journal: Appender
+
+
+def new_folder() -> Path:
+    stamp = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
+    paths = (Path("runs", stamp + (f"_{n}" if n > 1 else "")) for n in count(1))
+    return next(path for path in paths if not path.exists())
 
 
 def check_resumable(path: Path, manifest: Manifest) -> None:

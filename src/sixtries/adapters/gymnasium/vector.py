@@ -43,7 +43,7 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
 
-        self._reward = REWARDS[check_reward(reward)](rules)
+        self._reward = REWARDS[check_reward(reward)]
         # The other rewards depend only on the row of a win, so they can be looked up.
         self._for_win = None if reward == "skill" else np.array(self._pay_for_wins())
         self._pool = np.array([spelling.action[each.secret] for each in self._deck.tasks])

@@ -1,0 +1,147 @@
+"""Install the base and each extra as a user would, and have it do its main job.
+
+    python scripts/check_install.py [base] [EXTRA]...
+
+Each goes into a clean venv outside the checkout, once from a wheel and once from a git URL, so
+commit first. It needs the `dev` extra. `browser` needs Chrome or Chromium, and `local` and `train`
+need SmolLM2-135M, which `make models` fetches. Hosted models are a stand-in on loopback.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from uv import find_uv_bin
+
+ROOT = Path(__file__).resolve().parents[1]
+EXAMPLES = ROOT / "examples" / "adapters"
+SMOL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
+ONE_GAME = ["--variant", "Wordle-v0", "--limit", "1", "--no-grade"]
+
+sys.path.insert(0, str(ROOT))
+from tests.support.stand_in import Say, StandIn  # noqa: E402
+
+MCP = """
+import asyncio, sys, mcp
+async def main():
+    server = mcp.StdioServerParameters(command=sys.executable, args=["-m", "sixtries", "mcp"])
+    async with mcp.Client(server) as client:
+        await client.call_tool("new_game")
+        print((await client.call_tool("guess_word", {"word": "crane"})).content[0].text)
+asyncio.run(main())
+"""
+TRL = """
+from sixtries.adapters.trl import WordleEnv, dataset
+from trl import GRPOTrainer
+env = WordleEnv()
+env.reset(**dataset("train")[0])
+print(env.guess_word("crane"))
+"""
+
+
+class Venv:
+    def __init__(self, folder: Path, requirement: str, pins: list[Path]) -> None:
+        self.folder, self.bin = folder, folder / ("Scripts" if os.name == "nt" else "bin")
+        uv("venv", "--python", sys.executable, folder)
+        uv("pip", "install", "--python", folder, *(f"--constraint={p}" for p in pins), requirement)
+
+    def run(self, program: str, *arguments: object, expect: str = "") -> str:
+        command = [self.bin / program, *map(str, arguments)]
+        variables = {name: text for name, text in os.environ.items() if "_API_KEY" not in name}
+        variables |= {"SIXTRIES_CACHE": str(self.folder), "HF_HUB_OFFLINE": "1"}
+        variables |= dict.fromkeys(("LOCAL_API_KEY", "RAY_AUTH_TOKEN"), "unused")
+        done = subprocess.run(
+            command, cwd=self.folder, env=variables, capture_output=True, text=True
+        )
+        if done.returncode or expect not in done.stdout:
+            sys.exit(f"{command} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+        return done.stdout
+
+    def plays(self, *options: object) -> dict:
+        (result,) = json.loads(self.run("sixtries", "eval", *options, "--json"))["results"]
+        if result["partial"]:
+            sys.exit(f"eval {options} left games unplayed: {result['warnings']}")
+        return result
+
+
+def uv(*arguments: object) -> None:
+    # Where pip is told of a folder of wheels, as for a CPU build of torch, so is uv.
+    links = (
+        {"UV_FIND_LINKS": os.environ["PIP_FIND_LINKS"]} if "PIP_FIND_LINKS" in os.environ else {}
+    )
+    command = [find_uv_bin(), "--quiet", *map(str, arguments)]
+    subprocess.run(command, check=True, env=os.environ | links)
+
+
+def do_main_job(extra: str, venv: Venv, model: str) -> None:
+    match extra:
+        case "base":
+            assert venv.plays("--player", "optimal", "--limit", "4", "--out", "run")["won"] == 4
+            assert (venv.folder / "run" / "report.html").stat().st_size > 100_000
+        case "llm":
+            venv.plays("--model", "scripted", "--base-url", model, *ONE_GAME)
+        case "local":
+            venv.plays("--model", SMOL, "--max-tokens", "4", "--max-steps", "1", *ONE_GAME)
+        case "serve":
+            command = [venv.bin / "sixtries", "serve", "--port", "0"]
+            with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+                try:
+                    url = server.stdout.readline().split()[3].rstrip(",")
+                    venv.plays("--player", "random", "--host", url, *ONE_GAME)
+                finally:
+                    server.terminate()
+        case "mcp":
+            venv.run("python", "-c", MCP, expect="CRANE -> ")
+        case "browser":
+            venv.plays("--player", "random", "--host", "browser", *ONE_GAME)
+        case "gymnasium":
+            venv.run("python", EXAMPLES / "gymnasium_masks.py", expect=" wins")
+        case "textarena":
+            venv.run("python", EXAMPLES / "textarena_loop.py", expect="reward -1")
+        case "trl":
+            venv.run("python", "-c", TRL, expect="CRANE -> ")
+        case "train":
+            teaching = ["--teacher", "fitting", "--games", "1", "--out", "games.jsonl"]
+            venv.run("sixtries", "export", "conversations", *teaching)
+            brief = ["--steps", "1", "--batch", "1", "--layers", "1", "--out", "trained"]
+            venv.run("sixtries", "train", "sft", "games.jsonl", "--model", SMOL, *brief)
+            assert (venv.folder / "trained" / "model.safetensors").exists()
+        case "verifiers":
+            client = ["--client.base-url", model, "--client.api-key-var", "LOCAL_API_KEY"]
+            venv.run("vf-eval", "sixtries-wordle", "-n", "1", *client, "--no-push", "--no-rich")
+            assert '"won"' in next(venv.folder.rglob("traces.jsonl")).read_text("utf-8")
+        case "inspect":
+            where = ["--model", "openai-api/local/scripted", "--model-base-url", model]
+            venv.run("inspect", "eval", "sixtries/wordle", *where, "--limit", "1", expect="won")
+        case "ray":
+            venv.plays("--player", "random", "--ray", "local", *ONE_GAME)
+        case _:
+            sys.exit(f"there is no check of an extra called {extra}")
+
+
+def main(extras: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as scratch, StandIn([Say()]) as model:
+        uv("build", "--wheel", "--out-dir", scratch, ROOT)
+        sources = {
+            "wheel": next(Path(scratch).glob("*.whl")).as_uri(),
+            "git": f"git+{ROOT.as_uri()}",
+        }
+        for extra in extras:
+            name = "sixtries" if extra == "base" else f"sixtries[{extra}]"
+            pins = [] if extra == "verifiers" else [ROOT / "constraints.txt"]
+            for kind, url in sources.items():
+                started = time.monotonic()
+                with tempfile.TemporaryDirectory() as folder:
+                    do_main_job(extra, Venv(Path(folder), f"{name} @ {url}", pins), model.url)
+                print(f"{name} from {kind}: works ({time.monotonic() - started:.0f} s)", flush=True)
+
+
+if __name__ == "__main__":
+    import tomllib
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    main(sys.argv[1:] or ["base", *(e for e in project["optional-dependencies"] if e != "dev")])
