@@ -1,10 +1,12 @@
 """A key goes to its server and nowhere else, and nothing goes to any other."""
 
+import json
 import subprocess
 import sys
 
 import pytest
 
+from tests.support.browsers import chromium_path
 from tests.support.stand_in import Fail, Say
 
 KEY = "sk-live-4f9a8b7c6d5e4f3a2b1c"
@@ -26,7 +28,12 @@ def test_no_key_reaches_a_file_or_a_message_though_the_server_repeats_it(
         said = f"{KEY} {dict(server.headers[-1])} {server.paths[-1]}"
         sent.add(server.headers[-1].get("Authorization", "").removeprefix("Basic "))
         error = {"error": {"message": said}}
-        lines = [Say(said, thinking=said), Fail(400, error), Fail(500, said), Fail(401, error)]
+        lines = [
+            Say(said, said, [(KEY, json.dumps({"word": said}))]),
+            Fail(400, error),
+            Fail(500, said),
+            Fail(401, error),
+        ]
         return lines[min(len(server.bodies) - 1, 3)]
 
     server, sent = stand_in(repeat), set()
@@ -44,6 +51,39 @@ def test_no_key_reaches_a_file_or_a_message_though_the_server_repeats_it(
     files = [file.read_text("utf-8") for file in (tmp_path / "run").iterdir()]
     for secret in {KEY, *(each for each in sent if each and not each.startswith("Bearer"))}:
         assert not any(secret in text for text in [*written, *estimated, *files])
+
+
+@pytest.mark.parametrize("model", ["bare", "ollama:m", "openrouter:m"])
+def test_an_openai_account_is_not_shown_to_other_servers(
+    sixtries_cli, stand_in, monkeypatch, model
+):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"Authorization: Bearer {KEY}\nX-Gateway: {KEY}")
+    for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
+        monkeypatch.setenv(name, KEY)
+    server = stand_in()
+    options = ["--limit=1", "--max-steps=1", "--no-grade"]
+    sixtries_cli("eval", "--model", model, "--base-url", server.url, *options)
+    (headers,) = server.headers
+    assert KEY not in str(dict(headers))
+
+
+def test_a_key_in_a_pages_address_reaches_no_model_file_or_message(
+    sixtries_cli, stand_in, tmp_path
+):
+    chromium_path()
+    from sixtries.hosts.practice.server import PracticeServer
+
+    model = stand_in([Say(None, calls=[("look", "{}")])])
+    options = ["--player=explorer", "--model=m", "--base-url", model.url, "--max-steps=2"]
+    with PracticeServer() as page:
+        url = f"{page.address.replace('//', f'//me:{KEY}@')}?token={KEY}#{KEY}"
+        _, *said = sixtries_cli("daily", "--url", url, "--headless", "--no-grade", *options)
+    code, *failed = sixtries_cli(
+        "daily", "--url", url, "--headless", "--no-grade"
+    )  # now it is gone
+    assert (len(model.bodies), code, "cannot be opened" in failed[1]) == (2, 1, True)
+    files = [file.read_bytes() for file in tmp_path.glob("runs/*/*")]
+    assert KEY not in str([said, failed, model.bodies, files])
 
 
 def test_a_run_connects_to_the_named_server_alone(stand_in, tmp_path):

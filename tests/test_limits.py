@@ -1,5 +1,6 @@
 """Input past a limit is refused, and no input at all makes a reader crash."""
 
+import gzip
 import itertools
 import json
 import shutil
@@ -15,7 +16,7 @@ from sixtries import InputError, Reply, ScriptedModel, ToolCall, evaluate, limit
 from sixtries.cli import main
 from sixtries.environment.wording import read_brackets
 from sixtries.game.wordfile import read_words
-from tests.support.stand_in import ENDLESS
+from tests.support.stand_in import ENDLESS, Fail
 
 STORED = Path(__file__).parent / "runs" / "format_1"
 FUZZ = settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -80,6 +81,11 @@ def test_a_setting_past_its_limit_is_refused(sixtries_cli, options, message):
     assert (code, message in err) == (2, True)
 
 
+def test_a_slip_after_a_tilde_is_a_path_like_any_other(sixtries_cli):
+    code, _, err = sixtries_cli("eval", "--secrets=~no-such-user/words.txt")
+    assert (code, "cannot read ~no-such-user" in err) == (2, True)
+
+
 def test_a_list_or_a_word_past_its_limit_is_refused_in_a_short_line(tmp_path):
     words = ["".join(each) for each in itertools.product("abcdefghijklmno", repeat=5)]
     for content, message in (
@@ -107,7 +113,11 @@ def test_a_reply_past_its_limit_errors_its_game_and_is_not_kept(tmp_path, stand_
         "the reply has over 4,000,000 characters: set --max-tokens",
     ]
     assert len(server.bodies) == 1
-    assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 20_000
+    packed = Fail(200, gzip.compress(b" " * (65 << 20), 1), {"Content-Encoding": "gzip"})
+    model = sixtries.open_model("packed", base_url=stand_in([packed]).url)
+    (game,) = evaluate("workflow", model, limit=1, grade=False, out=tmp_path / "gzip").games()
+    assert game.error == "the answer is over 64 MB"
+    assert sum(file.stat().st_size for file in tmp_path.glob("*.json*")) < 20_000
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sixtries.errors import InputError
 from sixtries.limits import MAX_FILE_BYTES
+from sixtries.paths import expanded
 
 _USER = "sixtries_user:"  # starts the module name of a user's file
 
@@ -15,7 +16,7 @@ _USER = "sixtries_user:"  # starts the module name of a user's file
 def read_text(path: str | Path) -> str:
     """A file's text, in any Unicode encoding and with any line endings."""
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with expanded(path).open("rb") as file:
             raw = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
@@ -38,7 +39,7 @@ def load_code(name: str) -> object:
     file, _, attribute = name.rpartition(":")
     if not file.endswith(".py"):
         raise InputError(f"name what to take from the file, as in {name}:MyName")
-    path = Path(file).expanduser().resolve()
+    path = expanded(file).resolve()
     if not path.is_file():
         raise InputError(f"cannot read {file}: no such file; check the path")
     key = f"{_USER}{path}"

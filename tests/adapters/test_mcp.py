@@ -29,6 +29,13 @@ async def test_an_assistants_games_are_a_run_that_can_be_graded_and_gone_on_with
         await asyncio.gather(*(say(client, "guess_word", word=w) for w in ("crane", "x" * 10**7)))
         assert "You won" in await say(client, "guess_word", word=SECRETS[0])
         assert "over" in await say(client, "guess_word", word="crane")
+        assert grade(tmp_path / "run").results[0].won == 1  # while the assistant is still there
+        games = tmp_path / "run" / "games.jsonl"
+        whole = games.read_bytes()
+        games.write_bytes(b"damaged\n" + whole)
+        for _ in range(2):  # a retry must not deal the first task again
+            assert "line 1 is damaged" in await say(client, "new_game")
+        games.write_bytes(games.read_bytes().removeprefix(b"damaged\n"))
         await say(client, "new_game")
         assert SECRETS[1].upper() in await say(client, "give_up")
         await say(client, "new_game")

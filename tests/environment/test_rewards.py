@@ -146,6 +146,8 @@ def test_stopping_settles_the_total_and_gives_out_the_secret():
         episode.guess(episode.secret)
 
 
-def test_an_unknown_reward_is_refused():
+def test_an_unknown_reward_and_a_guess_that_is_no_text_are_refused():
+    with pytest.raises(InputError, match="not NoneType"):
+        Episode(task()).guess(None)
     with pytest.raises(InputError, match="choose from win, efficiency, skill"):
         Episode(task(), "partial")

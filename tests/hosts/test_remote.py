@@ -31,11 +31,13 @@ class TestRemoteHost(HostContract):
 
 
 @asynccontextmanager
-async def relay(url, spoil):
+async def relay(url, spoil, waits=()):
     """Passes requests on to the server, and lets `spoil` change or lose (None) each answer."""
     from aiohttp import ClientSession, test_utils, web
 
     async def pass_on(request):
+        for event in waits:
+            await event.wait()
         headers, body = request.headers, await request.read()
         async with upstream.request(
             request.method, request.path, headers=headers, data=body
@@ -75,6 +77,18 @@ async def test_a_server_that_plays_another_secret_is_an_error_and_no_record(url)
         async with open_host(address) as host, host.open(FIRST) as game:
             with pytest.raises(HostError, match="another secret"):
                 await game.guess("crane")
+
+
+async def test_a_server_that_freezes_holds_up_neither_the_guess_nor_the_closing(url, monkeypatch):
+    for name in ("TIMEOUT", "CLOSING"):
+        monkeypatch.setattr(f"sixtries.hosts.remote.{name}", 3)
+    frozen = []
+    async with relay(url, lambda _, answer: answer, frozen) as address, open_host(address) as host:
+        async with asyncio.timeout(60), host.open(FIRST) as game:
+            frozen.append(asyncio.Event())
+            with pytest.raises(HostError, match="TimeoutError"):
+                await game.guess("crane")
+        frozen[0].set()
 
 
 async def test_guesses_sent_together_are_played_in_order(url):

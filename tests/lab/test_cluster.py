@@ -77,6 +77,7 @@ def run(tmp_path):
         variables["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
         done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True)
         assert done.returncode == code, done.stderr[-3000:]
+        run.said = done.stderr
         return json.loads(done.stdout) if done.stdout else done.stderr
 
     return run
@@ -102,6 +103,7 @@ def test_a_run_is_the_same_as_on_one_machine_also_when_a_node_is_killed(
     spread = run("eval", *options, "--out", "spread", "--ray", cluster.address, cache="other")
     cluster("add")
 
+    assert "a Ray worker was lost" in run.said
     assert untimed(spread["results"]) == untimed(alone["results"])
     assert sum(each["planned"] - each["errored"] for each in spread["results"]) == 96
     for name in ("games.jsonl", "grades.jsonl", "journal.jsonl"):  # no line lost, none doubled

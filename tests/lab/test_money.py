@@ -10,7 +10,7 @@ import pytest
 from sixtries import Message, Reply, Request, Usage, evaluate, load_run, open_model
 from sixtries.models.estimates import BYTES_A_TOKEN, size_of
 from sixtries.models.settings import ModelSettings
-from tests.support.stand_in import Fail, Say
+from tests.support.stand_in import HANG, Fail, Say, chat_completion
 
 ASK = Request((Message("user", "Go."),))
 
@@ -116,6 +116,22 @@ def test_with_a_limit_on_replies_not_even_the_first_call_passes_a_cap(tmp_path):
     assert (model.spent.tokens, run.results[0].played, run.stopped is None) == (0, 0, False)
 
 
+@pytest.mark.parametrize("failure", ["an error that is billed", "a time-out"])
+def test_attempts_that_give_no_reply_count_towards_a_cap(stand_in, tmp_path, failure):
+    billed = chat_completion(Say(None, tokens=(100, 5000)), "m")
+    billed["choices"][0]["finish_reason"] = "error"
+    server = stand_in([HANG if "time" in failure else Fail(200, billed)])
+    waiting = {"timeout": 1} if "time" in failure else {}
+    model = open_model("m", base_url=server.url, max_tokens=5000, price=(1, 1), **waiting)
+    options = {"limit": 30, "max_tokens_total": 20_000, "grade": False, "out": tmp_path}
+    run = evaluate("workflow", model, **options)
+    assert (len(server.bodies) <= 3, "--max-tokens-total" in run.stopped) == (True, True)
+    if not waiting:  # what the provider counted is in the results, and a resume knows of it
+        assert run.results[0].cost == pytest.approx(3 * 5100 / 1e6)
+        evaluate("workflow", model, **options)
+        assert len(server.bodies) == 3
+
+
 def test_a_dry_run_calls_nothing_writes_nothing_and_shows_the_real_first_prompt(
     sixtries_cli, stand_in, tmp_path
 ):
@@ -129,6 +145,8 @@ def test_a_dry_run_calls_nothing_writes_nothing_and_shows_the_real_first_prompt(
     assert all(words in shown for words in ("You are playing Wordle", "tool click_word", "$0."))
     assert (baseline["games"], baseline["calls"], baseline["long"]["cost"]) == (16, 0, 0)
     assert agent["calls"] == 2 * workflow["calls"] + 16  # click and read, and then end
+    assert workflow["long"]["input_tokens"] == workflow["short"]["input_tokens"]
+    assert agent["long"]["input_tokens"] > 2 * agent["short"]["input_tokens"]  # it rereads itself
     for each in (workflow, agent):
         used = each["long"]
         assert used["output_tokens"] == 500 * each["calls"] < 500 * each["most_calls"]

@@ -77,6 +77,8 @@ class StandIn:
             return web.Response()
         if line in (CUT, ENDLESS):
             return await self._pour(request, endless=line == ENDLESS)
+        if isinstance(line, Fail) and isinstance(line.body, bytes):
+            return web.json_response(body=line.body, status=line.status, headers=line.headers)
         if isinstance(line, Fail):
             text = line.body if isinstance(line.body, str) else json.dumps(line.body)
             return web.json_response(text=text, status=line.status, headers=line.headers)

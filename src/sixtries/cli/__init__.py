@@ -15,6 +15,7 @@ from sixtries.errors import InputError
 from sixtries.version import __version__
 
 UNDONE, BAD_INPUT = 1, 2
+OPEN_FILES = 10_240  # the most that macOS grants
 _RAY_ADDRESS = re.compile(r"auto|local|[^-].*:\d+|\d+(\.\d+){3}")
 
 COMMANDS = {
@@ -68,6 +69,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         with suppress(AttributeError):  # a console without emoji shows ? and goes on
             stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    _allow_many_connections()
     notices = _Notices()
     logging.getLogger("sixtries").addHandler(notices)
     shown, warnings.showwarning = warnings.showwarning, lambda message, *_, **__: complain(message)
@@ -93,6 +95,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         warnings.showwarning = shown
         logging.getLogger("sixtries").removeHandler(notices)
+
+
+def _allow_many_connections() -> None:
+    """Each game at once needs one, and macOS starts a process with room for 256 files in all."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, OPEN_FILES)
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _with_ray_address(tokens: list[str]) -> list[str]:

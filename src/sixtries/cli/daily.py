@@ -10,6 +10,7 @@ from sixtries.errors import InputError, needs_extra
 from sixtries.game.board import Outcome
 from sixtries.lab.reporting import refresh_report
 from sixtries.lab.roster import entries_for
+from sixtries.paths import expanded, without_logins
 from sixtries.report.analysis import print_review
 from sixtries.report.live import Watcher
 from sixtries.report.screen import console, safe
@@ -78,7 +79,7 @@ def daily(
     )
     if others:
         raise InputError("a daily puzzle is played once: give one model, and one of each setting")
-    if profile is not None and (profile := profile.expanduser()).is_file():
+    if profile is not None and (profile := expanded(profile)).is_file():
         raise InputError(f"{profile} is a file: give --profile a folder")
     job = Daily(
         puzzle,
@@ -86,14 +87,14 @@ def daily(
         rules.resolve(),
         BrowserSettings(browser, headless or not has_display(), profile, puzzle.on_loopback),
         None if video is None else Video(video),
-        new_folder() if out is None else out.expanduser(),
+        new_folder() if out is None else expanded(out),
         Limits(max_rejections, max_steps),
         seed,
         not no_grade,
         effort,
     )
     screen = console(stderr=True)
-    screen.print(safe(f"Opening {puzzle.address}"), soft_wrap=True)
+    screen.print(safe(f"Opening {without_logins(puzzle.address)}"), soft_wrap=True)
     return _show(job.run(_OneGame(screen)), as_json)
 
 

@@ -27,9 +27,10 @@ def show_estimates(estimates: Sequence[Estimate], as_json: bool) -> None:
     for each in estimates:
         short, long = each.short, each.long
         cost = "unknown" if long.cost is None else f"${short.cost:,.2f}-{long.cost:,.2f}"
-        counts = (each.games, each.calls, each.most_calls, short.input_tokens)
+        counts = (each.games, each.calls, each.most_calls)
+        read = "-".join(dict.fromkeys(f"{used.input_tokens:,}" for used in (short, long)))
         written = f"{short.output_tokens:,}-{long.output_tokens:,}"
-        sums.add_row(safe(each.entry), *(f"{count:,}" for count in counts), written, cost)
+        sums.add_row(safe(each.entry), *(f"{count:,}" for count in counts), read, written, cost)
     screen.print(sums)
     long_reply = max(each.long_reply for each in estimates)
     screen.print(

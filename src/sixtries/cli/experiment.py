@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sixtries.errors import InputError
 from sixtries.files import read_text
+from sixtries.paths import expanded
 
 OPTION = "--experiment"
 FILES = ("out", "secrets", "answers", "guesses", "prompt")  # relative to the experiment file
@@ -19,7 +20,7 @@ def expand(tokens: list[str]) -> list[str]:
     flat = [part for t in tokens for part in (t.split("=", 1) if t.startswith("--") else [t])]
     if OPTION not in flat[:-1]:
         return tokens
-    path = Path(flat[flat.index(OPTION) + 1]).expanduser()
+    path = expanded(flat[flat.index(OPTION) + 1])
     try:
         options = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -56,4 +57,4 @@ def _tokens(name: str, value: object, path: Path) -> Iterator[str]:
 
 
 def _beside(experiment: Path, file: str) -> str:
-    return str(experiment.parent / Path(file).expanduser())
+    return str(experiment.parent / expanded(file))

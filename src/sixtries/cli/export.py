@@ -17,6 +17,7 @@ from sixtries.game.notation import share_text
 from sixtries.game.picture import board_svg
 from sixtries.lab.browsing import find_game
 from sixtries.lab.output import replacing
+from sixtries.paths import expanded
 from sixtries.report.exports import markdown, write_csv, write_json_lines
 from sixtries.review.archive import games_of, open_sources
 from sixtries.review.listing import GameRow, MoveRow, game_row, move_rows
@@ -203,7 +204,7 @@ def _write_text(
 @contextmanager
 def _opened(out: Path | None) -> Iterator[TextIO]:
     if out is not None:
-        with replacing(out.expanduser()) as file:
+        with replacing(expanded(out)) as file:
             yield file
         return
     if not sys.stdout.isatty():

@@ -12,6 +12,7 @@ from sixtries.environment.rewards import check_reward
 from sixtries.errors import needs_extra
 from sixtries.hosts.local import LocalHost
 from sixtries.lab.selection import select_tasks
+from sixtries.paths import expanded
 from sixtries.runs.folder import new_folder
 from sixtries.runs.manifest import EntryInfo
 from sixtries.runs.plan import Plan
@@ -55,7 +56,7 @@ def mcp(
     label = ",tools=".join(["mcp", "+".join(assists)] if assists else ["mcp"])
     entry = {f"{label}@{name}" if name else label: EntryInfo("mcp", name, {}, assists)}
     plan = Plan([], tasks, split, which.limit, 1, 0, Limits(), LocalHost())
-    folder = (out or new_folder()).expanduser().resolve()
+    folder = expanded(out or new_folder()).resolve()
     manifest = structs.replace(plan.manifest(), entries=entry)
     with closing(Sitting(folder, manifest, tasks, check_reward(reward))) as sitting:
         if as_json:

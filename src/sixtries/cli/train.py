@@ -12,6 +12,7 @@ from cyclopts import App, Group, Parameter
 from sixtries.cli.options import NO_RULES, JsonFlag, RuleOptions, print_json
 from sixtries.cli.training_options import ANY_LEVEL, LevelOptions
 from sixtries.errors import InputError, needs_extra
+from sixtries.paths import expanded
 from sixtries.report.screen import LOG_SECONDS, console, safe
 from sixtries.review.figures import counted
 from sixtries.training.conversations import read_conversations
@@ -59,7 +60,7 @@ class CourseOptions:
         if provider != "hf" or not name.strip():
             raise InputError(f"{self.model!r} cannot be trained here: give hf:ID or hf:FOLDER")
         given = {key: value for key, value in asdict(self).items() if value is not None}
-        given |= {"model": name, "out": self.out.expanduser()}
+        given |= {"model": name, "out": expanded(self.out)}
         return Course(**defaults | given)
 
 

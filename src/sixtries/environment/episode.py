@@ -11,6 +11,7 @@ from sixtries.game.tasks import Task
 from sixtries.game.wordle import GameOverError
 
 MAX_REJECTIONS = 10
+_GUESS = (str, Rejection)
 
 
 class Step(NamedTuple):
@@ -65,6 +66,8 @@ class Episode:
         """Play a word, or count a reply that held none. Raises GameOverError after the end."""
         if self.finished:
             raise GameOverError("the game is over")
+        if not isinstance(word, _GUESS):
+            raise InputError(f"a guess is a string, not {type(word).__name__}")
         before = self._game.board
         if isinstance(word, str) and not word.isascii():
             # A rejection repeats the word, and half a surrogate pair cannot be sent or stored.

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from contextvars import ContextVar
 from http import HTTPStatus
 from typing import Any, Self
@@ -29,6 +29,7 @@ TOKEN_VARIABLE = "SIXTRIES_TOKEN"
 # header, which no model can see or set.
 ATTEMPT_HEADER = "X-Attempt"
 TIMEOUT = 120  # seconds for one call, with the client's retries
+CLOSING = 5  # seconds
 NO_LIMIT = 2**31  # the referee counts the rejections, since it sees some that the server does not
 
 _attempt: ContextVar[int] = ContextVar("attempt", default=0)
@@ -71,12 +72,15 @@ class RemoteHost:
         if task.seed is None:
             raise InputError("a server deals tasks by seed, not by secret: use --split")
         spec: dict[str, Any] = {"id": task.id, "max_rejections": NO_LIMIT}
-        async with AsyncExitStack() as stack:
-            with _as_host_error():
-                async with asyncio.timeout(TIMEOUT):
-                    session = self._environment.session(ServedTask(ENVIRONMENT, spec))
-                    await stack.enter_async_context(session)
+        session = self._environment.session(ServedTask(ENVIRONMENT, spec))
+        with _as_host_error():
+            async with asyncio.timeout(TIMEOUT):
+                await session.__aenter__()
+        try:
             yield RemoteGame(session, task)
+        finally:
+            with suppress(TimeoutError):  # the server drops an idle game by itself
+                await asyncio.wait_for(session.__aexit__(None, None, None), CLOSING)
 
     async def _greet(self, client: aiohttp.ClientSession, token: str | None) -> None:
         """Meet a wrong address or token before the run begins."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sixtries.errors import InputError, unknown
 from sixtries.lab.summary import scorecards
+from sixtries.paths import expanded
 from sixtries.review.comparison import Comparison, Side, compare_sides
 from sixtries.review.results import luck_is_suspect
 from sixtries.review.tally import tally
@@ -47,7 +48,7 @@ def _sides(named: Named) -> tuple[Path, list[Side]]:
     # Both a Windows path and an entry's name can hold a colon.
     text = str(named)
     cuts = [len(text), *(i for i, char in enumerate(text) if char == ":")]
-    cut = next((i for i in cuts if (Path(text[:i]).expanduser() / MANIFEST).is_file()), len(text))
+    cut = next((i for i in cuts if (expanded(text[:i]) / MANIFEST).is_file()), len(text))
     folder = RunFolder.open(text[:cut])
     settings, cards = folder.manifest.settings, scorecards(folder)
     sides = []

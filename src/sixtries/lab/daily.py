@@ -49,9 +49,7 @@ class Puzzle:
             if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
                 raise ValueError
         except ValueError:
-            raise InputError(
-                f"{address!r} is no web address: write it as http://HOST/PAGE"
-            ) from None
+            raise InputError("--url is no web address: write it as http://HOST/PAGE") from None
         if day is not None:
             return cls(urljoin(address, f"/games/wordle/{_past(day)}"), _past(day))
         named = re.search(r"/(\d{4}-\d\d-\d\d)/?$", parts.path)

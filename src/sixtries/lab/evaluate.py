@@ -21,6 +21,7 @@ from sixtries.lab.summary import load_run, save_results
 from sixtries.limits import MAX_CONCURRENCY, check_at_most
 from sixtries.models.names import open_model
 from sixtries.models.protocol import Model
+from sixtries.paths import expanded
 from sixtries.players.baselines import BASELINES
 from sixtries.players.explorer import NEEDS_PAGE
 from sixtries.review.results import Run
@@ -112,7 +113,7 @@ class Evaluation:
         check_at_most(MAX_CONCURRENCY, concurrency=self.concurrency)
         check_at_least(0, max_cost=self.max_cost, max_tokens_total=self.max_tokens_total)
         Engine(self.plan.tasks[0].variant.rules, effort=self.effort)  # refuses a bad effort now
-        self.folder = new_folder() if self.out is None else Path(self.out).expanduser()
+        self.folder = new_folder() if self.out is None else expanded(self.out)
         check_resumable(self.folder, self.plan.manifest())
         for entry in self.plan.entries:
             if entry.info.player == "human":

@@ -80,21 +80,28 @@ def _estimate(plan: Plan, entry: Entry, games: Sequence[list[tuple[Request, Repl
     if not games:
         return Estimate(entry.name, count, None, 0, 0, limit, Usage(cost=0.0), Usage(cost=0.0))
 
+    opening = games[0][0][0]
+
     def usage(long: bool) -> Usage:
         """Priced call by call, since a list price can rise with a call's length."""
         total = Usage(cost=0.0)
         for request, reply in (call for game in games for call in game):
             brief = min(limit, _tokens(Request((reply.as_message(),))))
-            total += priced(entry.model, _tokens(request), limit if long else brief)
+            # Longer replies come back as input, wherever the prompt keeps them.
+            kept = _replies_in(request) - _replies_in(opening)
+            longer = (limit - brief) * long
+            total += priced(entry.model, _tokens(request) + kept * longer, brief + longer)
         scale = count / len(games)
         cost = None if total.cost is None else total.cost * scale
         return Usage(round(total.input_tokens * scale), round(total.output_tokens * scale), cost)
 
     most = plan.repeats * sum(plan.most_calls(Seat(entry, task, 0)) for task in plan.tasks)
     calls = round(count * fmean(map(len, games)))
-    return Estimate(
-        entry.name, count, games[0][0][0], calls, most, limit, usage(False), usage(True)
-    )
+    return Estimate(entry.name, count, opening, calls, most, limit, usage(False), usage(True))
+
+
+def _replies_in(request: Request) -> int:
+    return sum(message.role == "assistant" for message in request.messages)
 
 
 def _tokens(request: Request) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 from sixtries.errors import InputError
 from sixtries.files import describe
 from sixtries.lab.output import replacing
+from sixtries.paths import expanded
 from sixtries.review.archive import open_sources
 from sixtries.review.results import Run
 
@@ -33,7 +34,7 @@ def make_report(
     if not transcripts >= 0:
         raise InputError(f"transcripts must be 0 or more megabytes, not {transcripts}")
     sources = open_sources(runs)
-    path = sources[0].folder.path / REPORT if out is None else Path(out).expanduser()
+    path = sources[0].folder.path / REPORT if out is None else expanded(out)
     with replacing(path) as file:
         return {"report": str(path), **write_page(sources, file, transcripts * 1e6)}
 

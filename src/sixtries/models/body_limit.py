@@ -11,24 +11,18 @@ class _TooLargeError(Exception):
     pass
 
 
-class _Limited(httpx2.AsyncByteStream):
-    def __init__(self, stream: httpx2.AsyncByteStream) -> None:
-        self._stream = stream
+async def limit_size(response: httpx2.Response) -> None:
+    """Every way of reading a response goes through `aiter_bytes`, which has undone any gzip."""
+    unlimited = response.aiter_bytes
 
-    async def __aiter__(self) -> AsyncIterator[bytes]:
+    async def limited(chunk_size: int | None = None) -> AsyncIterator[bytes]:
         size = 0
-        async for chunk in self._stream:
+        async for chunk in unlimited(chunk_size):
             if (size := size + len(chunk)) > MAX_BODY_BYTES:
                 raise _TooLargeError
             yield chunk
 
-    async def aclose(self) -> None:
-        await self._stream.aclose()
-
-
-async def limit_size(response: httpx2.Response) -> None:
-    assert isinstance(response.stream, httpx2.AsyncByteStream)
-    response.stream = _Limited(response.stream)
+    response.aiter_bytes = limited  # type: ignore[method-assign]
 
 
 def was_too_large(error: BaseException | None) -> bool:

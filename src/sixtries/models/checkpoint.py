@@ -2,7 +2,6 @@
 
 import logging
 import sys
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -10,11 +9,12 @@ import transformers
 from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
 
 from sixtries.errors import InputError
+from sixtries.paths import expanded
 
 
 def load_checkpoint(source: str) -> tuple[Any, Any]:
     """The tokenizer, and the model on the GPU if there is one. No code from the hub is run."""
-    folder = Path(source).expanduser()
+    folder = expanded(source)
     place = str(folder) if folder.is_dir() else source
     if folder.is_dir() and not (folder / "config.json").is_file():
         raise InputError(f"{source} has no config.json: name a folder that transformers saved")

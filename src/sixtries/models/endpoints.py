@@ -52,6 +52,12 @@ PROVIDERS = {
 ANY_SERVER = Provider("", "", ("SIXTRIES_API_KEY",), needs_key=False)
 
 
+def openai_headers() -> dict[str, str]:
+    """The headers that OpenAI's client takes from the environment."""
+    lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+    return {name.strip(): text.strip() for name, _, text in (each.partition(":") for each in lines)}
+
+
 @dataclass(frozen=True)
 class Endpoint:
     provider: str
@@ -106,7 +112,9 @@ class Endpoint:
         in_url = [parts.password or parts.username or "", *_KEY_LIKE.findall(parts.path)]
         in_url += [field.rpartition("=")[2] or field for field in parts.query.split("&")]
         in_url += [value for _, value in parse_qsl(parts.query)]
-        return sorted({self.key, self.login, *in_url, *map(unquote, in_url)}, key=len, reverse=True)
+        in_headers = [text.rpartition(" ")[2] for text in openai_headers().values()]
+        every = {self.key, self.login, *in_headers, *in_url, *map(unquote, in_url)}
+        return sorted(every, key=len, reverse=True)
 
     async def check_reachable(self) -> None:
         """Open a connection and send nothing, which costs nothing on any provider."""

@@ -3,7 +3,8 @@
 import asyncio
 import re
 import warnings
-from dataclasses import replace
+from dataclasses import astuple, replace
+from functools import partial
 from typing import Self
 
 import genai_prices
@@ -17,12 +18,13 @@ from pydantic_ai.settings import ModelSettings as ClientSettings
 
 from sixtries.limits import MAX_BODY_BYTES
 from sixtries.models import wire
+from sixtries.models.billing import report_wasted
 from sixtries.models.body_limit import limit_size, was_too_large
-from sixtries.models.clients import client_for
-from sixtries.models.endpoints import PROVIDERS, Endpoint
+from sixtries.models.clients import NO_KEY, client_for
+from sixtries.models.endpoints import PROVIDERS, Endpoint, openai_headers
 from sixtries.models.failures import classify
 from sixtries.models.pacing import pacer_for
-from sixtries.models.protocol import Json, ModelError, Reply, Request
+from sixtries.models.protocol import Json, ModelError, Reply, Request, ToolCall, Usage
 from sixtries.models.retries import TransientError, with_retries
 from sixtries.models.settings import ModelSettings
 from sixtries.sampling import spread
@@ -78,20 +80,20 @@ class HostedModel:
         if choices and response.finish_reason != "length":
             held = any(f'"{choice.lower()}"' in said for choice in choices) or "\\u" in said
             dropped += [] if held else ["choices (the server did not hold the decoding)"]
-        reply = wire.reply(response, self._cost(response), tuple(dropped))
-        # Some gateways answer a bad key with a reply that quotes it.
-        text, reasoning = (
-            self._endpoint.redact(each, 16) for each in (reply.text, reply.reasoning)
-        )
-        if (text, reasoning) != (reply.text, reply.reasoning):
-            return replace(reply, text=text, reasoning=reasoning, state=None)
-        return reply
+        return self._without_key(wire.reply(response, self._cost(response), tuple(dropped)))
 
     def cost_of(self, input_tokens: int, output_tokens: int) -> float | None:
         if self.settings.price is None and self._listed:
             used = genai_prices.Usage(input_tokens=input_tokens, output_tokens=output_tokens)
             return self._list_price(used)
         return self.settings.cost(input_tokens, output_tokens)
+
+    def _without_key(self, reply: Reply) -> Reply:
+        """Some gateways answer a bad key with a reply that quotes it."""
+        hide = partial(self._endpoint.redact, shortest=16)
+        calls = tuple(ToolCall(*map(hide, astuple(call))) for call in reply.calls)
+        clean = replace(reply, text=hide(reply.text), reasoning=hide(reply.reasoning), calls=calls)
+        return reply if clean == reply else replace(clean, state=None)
 
     async def _attempt(self, request: Request, schema: Json | None) -> ModelResponse:
         client, settings = self._connect(), self._client_settings()
@@ -106,15 +108,19 @@ class HostedModel:
                     instrument=False,
                 )
         except TimeoutError:
+            report_wasted(None)
             raise TransientError(f"no reply in {self.settings.timeout:g} s") from None
         except Exception as error:  # a mangled body can raise anything from inside an SDK
             if was_too_large(error):
+                report_wasted(None)
                 raise ModelError(f"the answer is over {MAX_BODY_BYTES >> 20} MB") from None
             self._learn_from(error)
             if self._client_settings() != settings:
                 return await self._attempt(request, schema)
             raise classify(error, self._endpoint) from None  # the cause may show the key
         if response.finish_reason in (None, "error") and not (response.text or response.tool_calls):
+            if (used := response.usage).total_tokens:
+                report_wasted(Usage(used.input_tokens, used.output_tokens, self._cost(response)))
             raise TransientError("the provider sent an error in place of a reply")
         return response
 
@@ -150,7 +156,13 @@ class HostedModel:
         return theirs
 
     async def _log_in(self, sent: httpx2.Request) -> None:
-        """aiohttp refuses a login in the URL beside the key's header, so it takes that header."""
+        """Send this server's own credentials, and no others."""
+        if self._endpoint.provider not in ("openai", "anthropic", "google"):
+            # OpenAI's client also speaks to the other servers, and adds its account's headers.
+            for name in ("OpenAI-Organization", "OpenAI-Project", *openai_headers()):
+                sent.headers.pop(name, None)
+            sent.headers["Authorization"] = f"Bearer {self._endpoint.key or NO_KEY}"
+        # aiohttp refuses a login in the URL beside the key's header, so it takes that header.
         if login := self._endpoint.login:
             sent.url = sent.url.copy_with(userinfo=b"")
             sent.headers["Authorization"] = f"Basic {login}"

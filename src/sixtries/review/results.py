@@ -131,13 +131,13 @@ def results_of(folder: RunFolder, cards: Sequence[Scorecard]) -> list[Result]:
 
 
 def _unfinished(folder: RunFolder, cards: Sequence[Scorecard]) -> Mapping[GameKey, Usage]:
-    """What was spent on games that errored or were cut short, summed over a task's repeats."""
+    """What was spent beside the played games' replies, summed over a task's repeats."""
     each = {card.key: card.usage for card in cards if not card.played}
     played = {card.key for card in cards if card.played}
     for key, lines in read_journal(folder.path / JOURNAL, played).items():
         each[key] = sum((line.reply.usage for line in lines), NOTHING_USED)
     summed: defaultdict[GameKey, Usage] = defaultdict(lambda: NOTHING_USED)
-    for key, usage in each.items():
+    for key, usage in sorted(each.items()):
         summed[key._replace(repeat=0)] += usage
     return summed
 

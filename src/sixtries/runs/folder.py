@@ -1,10 +1,10 @@
 """The run folder on disk."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 
 import filelock
@@ -15,6 +15,7 @@ from sixtries.game.board import Outcome
 from sixtries.game.feedback import ABSENT, CORRECT, PRESENT
 from sixtries.game.lexicon import SHIPPED, Lexicon, load_lexicon
 from sixtries.game.rules import Rules
+from sixtries.paths import expanded
 from sixtries.runs.lines import UNREADABLE, Appender, read_lines, write_whole
 from sixtries.runs.manifest import FORMAT, Manifest, VariantInfo, changes
 from sixtries.runs.records import GameKey, GameRecord
@@ -45,7 +46,7 @@ class RunFolder:
 
     @classmethod
     def open(cls, path: str | Path) -> "RunFolder":
-        path = Path(path).expanduser()
+        path = expanded(path)
         try:
             raw = (path / MANIFEST).read_bytes()
             if (found := msgspec.json.decode(raw, type=_Version).format) <= FORMAT:
@@ -94,9 +95,8 @@ class RunWriter:
 
 
 def new_folder() -> Path:
-    stamp = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
-    paths = (Path("runs", stamp + (f"_{n}" if n > 1 else "")) for n in count(1))
-    return next(path for path in paths if not path.exists())
+    """The random ending keeps apart runs that a script starts in the same second."""
+    return Path("runs", f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{os.urandom(2).hex()}")
 
 
 def check_resumable(path: Path, manifest: Manifest) -> None:

@@ -10,6 +10,8 @@ from sixtries.models.protocol import Reply, Request
 from sixtries.runs.lines import encode, read_lines
 from sixtries.runs.records import GameKey
 
+WASTED = ""  # in place of a fingerprint: an attempt that was paid for and gave no reply
+
 
 class Journalled(Struct, frozen=True):
     game: GameKey
@@ -26,9 +28,9 @@ def fingerprint(request: Request) -> str:
 
 
 def read_journal(path: Path, played: Container[GameKey]) -> dict[GameKey, list[Journalled]]:
-    """The replies of each game that has not been played to its end."""
+    """The replies of each game that has not been played to its end, and all wasted attempts."""
     pending: dict[GameKey, list[Journalled]] = {}
     for line in read_lines(path, Journalled):
-        if line.game not in played:
+        if line.game not in played or line.request == WASTED:
             pending.setdefault(line.game, []).append(line)
     return pending

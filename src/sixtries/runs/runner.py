@@ -10,11 +10,11 @@ from functools import partial
 from sixtries.errors import InputError
 from sixtries.game.board import Outcome
 from sixtries.limits import MAX_REPLY
-from sixtries.models import estimates
+from sixtries.models import billing, estimates
 from sixtries.models.protocol import FatalModelError, Model, ModelError, Reply, Request, Usage
 from sixtries.runs.budget import Budget, BudgetSpent
 from sixtries.runs.folder import JOURNAL, RunWriter
-from sixtries.runs.journal import Journalled, fingerprint, read_journal
+from sixtries.runs.journal import WASTED, Journalled, fingerprint, read_journal
 from sixtries.runs.lines import Appender
 from sixtries.runs.plan import Plan, Seat
 from sixtries.runs.records import Event, GameKey, GameRecord
@@ -135,8 +135,16 @@ class Runner:
         for line in earlier:
             if (line.step, line.request) == (step, asked):
                 return line.reply, line.seconds
-        async with self._budget.call(game.entry, partial(estimates.most_usage, model, request)):
+        most_usage = partial(estimates.most_usage, model, request)
+
+        def waste(usage: Usage | None) -> None:
+            if usage is not None:
+                _store(self._writer.journal, Journalled(game, step, WASTED, Reply(usage=usage), 0))
+            self._budget.waste(game.entry, usage, most_usage())
+
+        async with self._budget.call(game.entry, most_usage):
             started = time.perf_counter()
+            billing.wasted.set(waste)
             reply = _checked(await model.complete(request))
             seconds = time.perf_counter() - started
             earlier.append(Journalled(game, step, asked, reply, seconds))  # if a worker is lost
@@ -158,6 +166,7 @@ def _checked(reply: object) -> Reply:
         raise InputError(f"the model's complete() returned {type(reply).__name__}: return a Reply")
     parts = (reply.text, reply.reasoning, *(call.arguments for call in reply.calls))
     if sum(len(part or "") for part in parts) > MAX_REPLY:
+        billing.report_wasted(reply.usage)
         raise ModelError(f"the reply has over {MAX_REPLY:,} characters: set --max-tokens")
     # Half of a surrogate pair could be neither stored nor sent back.
     return replace(reply, text=(reply.text or "").encode(errors="replace").decode())

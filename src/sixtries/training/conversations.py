@@ -15,6 +15,7 @@ import msgspec
 from sixtries.errors import InputError
 from sixtries.models.chat_format import chat_tools, chat_turn
 from sixtries.models.protocol import Message, ToolCall, ToolSpec
+from sixtries.paths import expanded
 from sixtries.players.teacher import Kind
 from sixtries.training.lessons import Call
 
@@ -93,9 +94,9 @@ class _Line(msgspec.Struct):
 def read_conversations(path: Path) -> list[Conversation]:
     """The conversations of a JSON Lines file, each with at least one reply to learn."""
     try:
-        with path.expanduser().open("rb") as file:
+        with expanded(path).open("rb") as file:
             encoding = json.detect_encoding(file.read(4))
-        with path.expanduser().open(encoding=encoding) as lines:
+        with expanded(path).open(encoding=encoding) as lines:
             found = list(_parse(path, lines))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error

@@ -9,6 +9,7 @@ from typing import Any
 
 from sixtries.errors import InputError, check_at_least
 from sixtries.lab.output import replacing
+from sixtries.paths import expanded
 from sixtries.players.presets import ModelPlayer
 from sixtries.players.teacher import held_out
 from sixtries.sampling import derive_seed
@@ -81,7 +82,7 @@ def _labels(lesson: Lesson, player: ModelPlayer, reasoned: bool) -> dict[str, st
 
 def _write(lessons: Iterable[Lesson], lines: Lines, out: Path, seed: int) -> Written:
     done = Written(str(out))
-    with replacing(out.expanduser()) as file:
+    with replacing(expanded(out)) as file:
         for lesson in lessons:
             for line in lines(lesson, random.Random(derive_seed(seed, "lines", done.games))):
                 file.write(json.dumps(line, ensure_ascii=False) + "\n")

@@ -1,12 +1,12 @@
 """An assistant's games, one after another, kept as a run."""
 
 import time
-from collections import deque
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from sixtries.environment.episode import Episode, Step
+from sixtries.errors import InputError
 from sixtries.game.board import MAX_ECHO
 from sixtries.game.feedback import Row
 from sixtries.game.tasks import Task
@@ -22,7 +22,8 @@ class Sitting:
     """Deals the tasks that the folder lacks, in order.
 
     A game is written down when it starts and after each move, as forfeited until it is over. So
-    closing the assistant, or killing this server, loses no game and takes none back.
+    closing the assistant, or killing this server, loses no game and takes none back. The folder is
+    held only during a game, since an assistant keeps its servers running whether it plays or not.
     """
 
     def __init__(
@@ -30,8 +31,8 @@ class Sitting:
     ) -> None:
         check_resumable(folder, manifest)
         self.folder, self._manifest, self._reward = folder, manifest, reward
-        self._tasks = deque(tasks)
-        self._stack = ExitStack()
+        self._tasks = tasks
+        self._held, self._unsaved = ExitStack(), False
         self._writer: RunWriter | None = None
         self._episode: Episode | None = None
 
@@ -44,21 +45,21 @@ class Sitting:
     def new_game(self) -> Episode:
         if self._episode and not self._episode.finished:
             raise ToolError("A game is under way. Finish it, or call give_up.")
-        if self._writer is None:  # only now, as assistants start their servers whether used or not
-            self._open()
-        if not self._tasks:
-            raise ToolError("Every game has been played.")
-        self._save()  # what was done since the last game's last move
-        self._task, self._started = self._tasks.popleft(), time.monotonic()
-        self._episode = Episode(self._task, self._reward, self._manifest.settings.max_rejections)
-        self._events: list[records.Event] = []
-        self._ending = Ending.RETURNED
-        self._save()
+        with self._holding() as writer:
+            self._write(writer)  # what was done after the last game's end
+            played = {record.task for record in writer.folder.games()}
+            if (task := next((t for t in self._tasks if t.id not in played), None)) is None:
+                raise ToolError("Every game has been played.")
+            self._task, self._started = task, time.monotonic()
+            self._episode = Episode(task, self._reward, self._manifest.settings.max_rejections)
+            self._events: list[records.Event] = []
+            self._ending, self._seconds, self._unsaved = Ending.RETURNED, 0.0, True
+            self._write(writer)
         return self._episode
 
     def guess(self, word: str) -> Step:
         if self.episode.finished:
-            self._events.append(records.Overran(word[:MAX_ECHO]))
+            self._add(records.Overran(word[:MAX_ECHO]))
             raise ToolError("The game is over.")
         step = self.episode.guess(word)
         if not self.episode.rejections_left:
@@ -75,26 +76,41 @@ class Sitting:
         self._save()
 
     def note(self, use: ToolUse) -> None:
-        self._events.append(records.Used(use))
+        self._add(records.Used(use))
 
     def close(self) -> None:
-        with self._stack:
-            self._save()
+        with self._held, suppress(InputError):  # if the folder is busy, only notes are lost
+            if self._unsaved:
+                with self._holding() as writer:
+                    self._write(writer)
 
-    def _open(self) -> None:
-        lexicons = {each.variant.rules.lexicon for each in self._tasks}
-        self._writer = self._stack.enter_context(
-            open_for_writing(self.folder, self._manifest, lexicons)
-        )
-        played = {record.task for record in self._writer.folder.games()}
-        self._tasks = deque(each for each in self._tasks if each.id not in played)
+    def _add(self, *events: records.Event) -> None:
+        self._events += events
+        self._unsaved = True
 
     def _save(self, *events: records.Event) -> None:
-        if self._writer is None or self._episode is None:
+        self._add(*events)
+        self._seconds = time.monotonic() - self._started
+        with self._holding() as writer:
+            self._write(writer)
+
+    @contextmanager
+    def _holding(self) -> Iterator[RunWriter]:
+        """The folder, which is let go afterwards unless a game is under way."""
+        if self._writer is None:
+            lexicons = {each.variant.rules.lexicon for each in self._tasks}
+            opening = open_for_writing(self.folder, self._manifest, lexicons)
+            self._writer = self._held.enter_context(opening)
+        try:
+            yield self._writer
+        finally:
+            if self._episode is None or self._episode.finished:
+                self._writer = None
+                self._held.close()
+
+    def _write(self, writer: RunWriter) -> None:
+        if not self._unsaved:
             return
-        if events or not self._events:
-            self._seconds = time.monotonic() - self._started
-        self._events += events
         ((entry, info),) = self._manifest.entries.items()
         record = GameRecord(
             entry,
@@ -111,4 +127,5 @@ class Sitting:
             seconds=self._seconds,
             events=tuple(self._events),
         )
-        self._writer.games.append(record)
+        writer.games.append(record)
+        self._unsaved = False

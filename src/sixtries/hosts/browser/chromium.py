@@ -14,6 +14,7 @@ from typing import Any, Self, TypeVar
 from playwright.async_api import Browser, BrowserContext, Error, Page, async_playwright
 
 from sixtries.errors import InputError
+from sixtries.paths import expanded
 
 T = TypeVar("T")
 
@@ -49,7 +50,7 @@ def has_display() -> bool:
 def find_browser(path: str | Path | None = None) -> str | None:
     """The browser that was named, or else an installed Chrome or Chromium, or else None."""
     if named := path or os.environ.get(VARIABLE):
-        if found := shutil.which(Path(named).expanduser()):
+        if found := shutil.which(expanded(named)):
             return found
         raise InputError(f"there is no browser at {named}: name the program of Chrome or Chromium")
     mac = [

@@ -13,6 +13,7 @@ from playwright.async_api import Page as Window
 from sixtries.hosts.browser.tab import FROZEN, Tab
 from sixtries.hosts.browser.view import ENTER, View
 from sixtries.hosts.page import PageError
+from sixtries.paths import without_logins
 
 # No modifier and no function key, so no developer tools, page source or clipboard.
 KEYS = (
@@ -28,7 +29,7 @@ _REF = re.compile(r"\W*(?:ref=)?((?:f\d{1,6})?e\d{1,9})\W*")
 
 class FencedPage:
     def __init__(self, tab: Tab, address: str) -> None:
-        self.address = address
+        self._start, self.address = address, without_logins(address)  # the model is told this
         self._tab, self._page = tab, tab.page
         self._origin = _origin(tab.page.url)  # where the address led, if it redirects
         self._turned_back = False
@@ -108,7 +109,7 @@ class FencedPage:
                 raise PageError(f"{why}. Look again.") from error
             if _origin(self._page.url) != self._origin:  # about:blank needs no request
                 self._turned_back = True
-                await self._page.goto(self.address, wait_until="commit")
+                await self._page.goto(self._start, wait_until="commit")
         if self._turned_back:
             self._turned_back = False
             raise PageError(STAYED)

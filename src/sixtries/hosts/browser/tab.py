@@ -13,6 +13,7 @@ from playwright.async_api import Error, Page
 
 from sixtries.hosts.browser.view import PAYWALL, ROBOT, View, line_with
 from sixtries.hosts.protocol import HostError
+from sixtries.paths import without_logins
 
 WATCH = Path(__file__).parent / "watch.js"
 
@@ -205,4 +206,4 @@ def robot_notice(line: str) -> str:
 
 def _cause(error: Error) -> str:
     """Playwright's message, without the name of the call and its log."""
-    return error.message.splitlines()[0].split(": ", 1)[-1]
+    return without_logins(error.message.splitlines()[0].split(": ", 1)[-1])

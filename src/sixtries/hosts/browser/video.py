@@ -16,6 +16,7 @@ from playwright.async_api import Error, Page
 
 from sixtries.errors import InputError, needs_extra
 from sixtries.hosts.browser.chromium import WINDOW
+from sixtries.paths import expanded
 
 # The first frames can have another size, from before the window took ours.
 FIT = f"scale={WINDOW['width']}:{WINDOW['height']},setsar=1"
@@ -31,7 +32,7 @@ class Video:
     """Refuses a file that could not be written, before any guess is spent."""
 
     def __init__(self, file: Path) -> None:
-        self._file = file = file.expanduser()
+        self._file = file = expanded(file)
         if file.suffix.lower() not in ENCODINGS:
             raise InputError(f"cannot film into {file}: end its name with {', '.join(ENCODINGS)}")
         if file.is_dir() or not file.parent.is_dir():

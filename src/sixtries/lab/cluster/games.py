@@ -1,10 +1,10 @@
 """Games on workers. Every model call comes back here first, for the journal and the caps."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import ray
@@ -25,6 +25,7 @@ from sixtries.models.protocol import (
     Request,
 )
 from sixtries.models.settings import ModelSettings
+from sixtries.paths import expanded
 from sixtries.runs.plan import Plan, Seat
 from sixtries.runs.records import Event
 from sixtries.runs.referee import Ask, Verdict
@@ -150,6 +151,9 @@ class Workers:
             except (RayActorError, TimeoutError) as error:
                 cause = str(error).strip().rpartition("\n")[2] or "none could be set up in time"
                 if post.actor is actor:
+                    logging.getLogger("sixtries").warning(
+                        "a Ray worker was lost; another takes over"
+                    )
                     ray.kill(actor)
                     post.actor = None
             finally:
@@ -179,7 +183,7 @@ async def _answer(ask: Ask, request: Request) -> Answer:
 
 def _checkpoint(model: LocalModel) -> Checkpoint:
     source = model.name.removeprefix("hf:")
-    folder = Path(source).expanduser()
+    folder = expanded(source)
     files = read_folder(folder) if folder.is_dir() else ()
     return Checkpoint(source, model.settings, {name: ray.put(data) for name, data in files})
 
