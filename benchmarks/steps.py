@@ -1,6 +1,6 @@
 """Steps a CPU second, beside the Wordles of GEM and TextArena.
 
-python benchmarks/steps.py
+python benchmarks/steps.py [skill]
 
 It needs the gymnasium and textarena extras and `gem-llm`. The peers need
 NLTK's `words` and `averaged_perceptron_tagger_eng`; one whose data is missing is left out.
@@ -8,7 +8,9 @@ Every game is a reset and six legal, wrong guesses. Making an environment is not
 """
 
 import itertools
+import random
 import statistics
+import sys
 import time
 from collections.abc import Callable
 
@@ -100,6 +102,20 @@ def rate(play: Game) -> float:
     return steps / spent
 
 
+def skill_cost() -> None:
+    """With whatever the engine's cache holds: set SIXTRIES_CACHE to an empty folder."""
+    dice = random.Random(0)
+    Episode(tasks("test")[0], "skill").guess("boxes")  # which compiles the engine
+    for variant in ("Wordle-v0", "Wordle-v0-long"):
+        started, moves = time.process_time(), 0
+        for task in tasks("train", variant)[:10]:
+            game = Episode(task, "skill")
+            while not game.finished:
+                game.guess(dice.choice(game.board.candidates().words))
+                moves += 1
+        print(f"skill on {variant}: {(time.process_time() - started) / moves:.2f} CPU s a guess")
+
+
 def main() -> None:
     nltk.download = lambda *_, **__: False  # both peers try one whenever they are made
     makers = {
@@ -127,4 +143,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    skill_cost() if sys.argv[1:] == ["skill"] else main()

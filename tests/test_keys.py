@@ -53,7 +53,7 @@ def test_no_key_reaches_a_file_or_a_message_though_the_server_repeats_it(
         assert not any(secret in text for text in [*written, *estimated, *files])
 
 
-@pytest.mark.parametrize("model", ["bare", "ollama:m", "openrouter:m"])
+@pytest.mark.parametrize("model", ["bare", "ollama:m", "openrouter:a/m"])
 def test_an_openai_account_is_not_shown_to_other_servers(
     sixtries_cli, stand_in, monkeypatch, model
 ):

@@ -85,7 +85,8 @@ def test_commands_run(page, earlier_work, sixtries_cli, stand_in, monkeypatch, t
             if words[0] == "eval" and "--out" in words:
                 shutil.rmtree(words[words.index("--out") + 1], ignore_errors=True)
             code, out, err = sixtries_cli(*shortened(words))
-            assert (code, bool(out or err)) == (0, True), f"{line}\n{err}"
+            assert code == 0, f"{line}\n{err}"
+            assert out or Path(words[words.index("--out") + 1]).exists(), line
 
 
 def shortened(words):

@@ -190,6 +190,11 @@ def test_bad_input_gets_one_line_before_any_game(sixtries_cli, arguments, cause)
     assert not Path("runs").exists()
 
 
+def test_a_name_that_the_provider_cannot_have_is_bad_input(sixtries_cli, stand_in):
+    code, _, err = sixtries_cli("eval", "--model=openrouter:m", "--base-url", stand_in().url)
+    assert (code, "must be prefixed" in err) == (2, True)
+
+
 @pytest.mark.parametrize("provider", ["openai", "anthropic", "google", "openrouter"])
 def test_a_missing_key_is_named(provider):
     from sixtries import InputError, open_model

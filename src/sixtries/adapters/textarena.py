@@ -42,7 +42,8 @@ class WordleEnv(ta.Env):  # type: ignore[misc]
         step = episode.guess(read_brackets(action))
         state.add_observation(action, ta.ObservationType.PLAYER_ACTION, from_id=0)
         state.add_observation(BRACKETS.tell(episode, step.result), ta.ObservationType.GAME_MESSAGE)
-        state.game_state, state.step_info = episode.facts(), episode.facts(step.result)
+        state.game_state = episode.facts(step.result)
+        state.step_info = state.game_state.copy()
         state.made_invalid_move = isinstance(step.result, Rejection)
         if step.finished:
             self._settle()

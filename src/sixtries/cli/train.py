@@ -21,7 +21,8 @@ from sixtries.training.sources import training_tasks
 
 HELP = """Train a model on the environment.
 
-Each recipe leaves a folder that eval --model hf:FOLDER plays. The same command resumes it.
+Each recipe leaves a folder that eval --model hf:FOLDER plays. The same command resumes it,
+and --json prints one JSON document.
 
 For example:
   sixtries export conversations --player chat --out chat.jsonl

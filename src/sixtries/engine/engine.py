@@ -135,7 +135,8 @@ class Engine:
                 on_progress(progress)
 
         resume = saved and Progress(saved[0], saved[1], tuple(map(tuple, saved[2])))
-        helpers = self.farm and (self.farm.width, partial(self._on_farm, Engine._try_openers))
+        elsewhere = partial(self._on_farm, Engine._try_openers)
+        helpers = (self.farm.width, elsewhere) if self.farm else None
         moves = self._call(
             lambda: self._solver.best_moves(position, count, float("inf"), resume, report, helpers)
         )

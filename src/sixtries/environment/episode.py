@@ -11,7 +11,6 @@ from sixtries.game.tasks import Task
 from sixtries.game.wordle import GameOverError
 
 MAX_REJECTIONS = 10
-_GUESS = (str, Rejection)
 
 
 class Step(NamedTuple):
@@ -66,22 +65,23 @@ class Episode:
         """Play a word, or count a reply that held none. Raises GameOverError after the end."""
         if self.finished:
             raise GameOverError("the game is over")
-        if not isinstance(word, _GUESS):
-            raise InputError(f"a guess is a string, not {type(word).__name__}")
-        before = self._game.board
-        if isinstance(word, str) and not word.isascii():
+        game, before = self._game, self._game.board
+        if isinstance(word, str):
             # A rejection repeats the word, and half a surrogate pair cannot be sent or stored.
-            word = word.encode(errors="replace").decode()
-        result = self._game.guess(word) if isinstance(word, str) else word
+            result = game.guess(word if word.isascii() else word.encode(errors="replace").decode())
+        elif isinstance(word, Rejection):
+            result = word
+        else:
+            raise InputError(f"a guess is a string, not {type(word).__name__}")
         if isinstance(result, Row):
             reward = self._reward.for_move(before, result.word)
-            self.finished = self._game.board.over
+            self.finished = game.over
         else:
             reward = 0.0
             self.rejections_left -= 1
             self.finished = not self.rejections_left
         if self.finished:
-            reward += self._reward.at_end(self._game.board)
+            reward += self._reward.at_end(game.board)
         self._paid += reward
         return Step(result, reward, self.finished)
 
@@ -91,16 +91,17 @@ class Episode:
 
     def facts(self, last: Row | Rejection | None = None) -> dict[str, Any]:
         """The state as JSON, with the result of the last guess if that is given."""
+        board, finished = self._game.board, self.finished
         return {
             "task": self._task.id,
             "row": list(last) if isinstance(last, Row) else None,
             "rejection": vars(last) | {"kind": str(last.kind)}
             if isinstance(last, Rejection)
             else None,
-            "guesses_used": len(self.board.rows),
-            "guesses_left": self.board.guesses_left,
-            "won": self.board.won,
+            "guesses_used": len(board.rows),
+            "guesses_left": board.guesses_left,
+            "won": board.won,
             "total_reward": self.total,
-            "outcome": str(self.outcome) if self.finished else None,
+            "outcome": str(board.outcome) if finished else None,
             "secret": self.secret,
         }

@@ -36,14 +36,15 @@ class Wording:
     def tell(self, episode: Episode, result: Row | Rejection) -> str:
         """What is new after a step, and nothing else."""
         told = self.show(result) if isinstance(result, Row) else f"Error: {result}."
-        if episode.board.won:
-            return f"{told}\nYou won."
-        if episode.secret is not None:
-            ending = "You lost" if episode.board.over else "Too many rejections, so you forfeit"
-            return f"{told}\n{ending}. The word was {capitals(episode.secret)}."
-        if isinstance(result, Rejection):
+        board, secret = episode.board, episode.secret
+        if secret is None and isinstance(result, Row):
+            return f"{told}\nGuesses left: {board.guesses_left}"
+        if secret is None:
             return f"{told} It cost no guess."
-        return f"{told}\nGuesses left: {episode.board.guesses_left}"
+        if board.won:
+            return f"{told}\nYou won."
+        ending = "You lost" if board.over else "Too many rejections, so you forfeit"
+        return f"{told}\n{ending}. The word was {capitals(secret)}."
 
 
 @lru_cache(maxsize=64)

@@ -40,7 +40,7 @@ class Board:
 
     @property
     def won(self) -> bool:
-        return bool(self.rows) and self.rows[-1].won
+        return self.rows[-1].won if self.rows else False
 
     @property
     def guesses_left(self) -> int:
@@ -48,7 +48,7 @@ class Board:
 
     @property
     def over(self) -> bool:
-        return self.guesses_left <= 0 or self.won
+        return len(self.rows) >= self.rules.max_guesses or self.won
 
     @property
     def outcome(self) -> Outcome:
@@ -79,6 +79,8 @@ class Board:
     def refusal(self, word: str) -> Rejection | None:
         """Why this lower-case word cannot be played here, or None if it can."""
         rules = self.rules
+        if word in rules.lexicon.accepted and (not self.rows or rules.mode is Mode.NORMAL):
+            return None
         if len(word) != rules.length:
             return Rejection(
                 RejectionKind.WRONG_LENGTH,
@@ -88,8 +90,6 @@ class Board:
             )
         if word not in rules.lexicon.accepted:
             return Rejection(RejectionKind.NOT_A_WORD, word, "Not in word list")
-        if rules.mode is Mode.NORMAL:
-            return None
         for breach in self.clues.breaches(word):
             if rules.mode is Mode.STRICT or breach.clue in (Clue.CORRECT, Clue.AT_LEAST):
                 repeated = breach.clue is Clue.AT_LEAST and breach.number > 1

@@ -31,14 +31,18 @@ def score(guess: str, secret: str) -> str:
     guess, secret = guess.lower(), secret.lower()
     if len(guess) != len(secret):
         raise ValueError(f"the guess has {len(guess)} letters and the secret {len(secret)}")
-    unmatched = [s for g, s in zip(guess, secret, strict=True) if g != s]
-    feedback = ""
-    for g, s in zip(guess, secret, strict=True):
-        if g == s:
-            feedback += CORRECT
-        elif g in unmatched:
-            unmatched.remove(g)
-            feedback += PRESENT
-        else:
+    feedback, unmatched = "", None
+    for position, letter in enumerate(guess):
+        if letter not in secret:
             feedback += ABSENT
+        elif letter == secret[position]:
+            feedback += CORRECT
+        else:
+            if unmatched is None:  # most guesses need no count of them
+                unmatched = [s for i, s in enumerate(secret) if s != guess[i]]
+            if letter in unmatched:
+                unmatched.remove(letter)
+                feedback += PRESENT
+            else:
+                feedback += ABSENT
     return feedback

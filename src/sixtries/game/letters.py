@@ -5,6 +5,8 @@ import unicodedata
 
 def fold(text: str) -> str:
     """The form in which words are stored and compared: trimmed, lower case, accents composed."""
+    if text.isascii():
+        return text.strip().lower()
     # Turkish dotted I would otherwise become two characters.
     return unicodedata.normalize("NFC", text.strip()).replace("İ", "i").lower()
 

@@ -24,16 +24,18 @@ class Wordle:
     def __init__(self, secret: str, rules: Rules | None = None) -> None:
         self.rules = rules or Rules()
         self.board = Board(self.rules)
+        self.over = False  # as the board has it, which takes longer to ask
         self._secret = fold(secret)
         if refusal := self.board.refusal(self._secret):
             raise InputError(f"the secret could never be guessed: {refusal}")
 
     def guess(self, word: str) -> Row | Rejection:
-        if self.board.over:
+        if self.over:
             raise GameOverError("the game is over")
         word = fold(word)
         if refusal := self.board.refusal(word):
             return refusal
         row = Row(word, score(word, self._secret))
-        self.board = self.board.after(row)
+        self.board = board = self.board.after(row)
+        self.over = word == self._secret or len(board.rows) == self.rules.max_guesses
         return row

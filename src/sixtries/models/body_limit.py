@@ -1,6 +1,6 @@
 """An end to reading a provider's answer that has none."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 
 import httpx2
 
@@ -15,7 +15,7 @@ async def limit_size(response: httpx2.Response) -> None:
     """Every way of reading a response goes through `aiter_bytes`, which has undone any gzip."""
     unlimited = response.aiter_bytes
 
-    async def limited(chunk_size: int | None = None) -> AsyncIterator[bytes]:
+    async def limited(chunk_size: int | None = None) -> AsyncGenerator[bytes, None]:
         size = 0
         async for chunk in unlimited(chunk_size):
             if (size := size + len(chunk)) > MAX_BODY_BYTES:

@@ -6,8 +6,10 @@ Each SDK takes up to a second to import, so only the one in use is imported.
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
+from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model
 
+from sixtries.errors import InputError
 from sixtries.models.endpoints import Endpoint
 
 NO_KEY = "no-key"  # the SDKs insist on one
@@ -15,7 +17,10 @@ NO_KEY = "no-key"  # the SDKs insist on one
 
 def client_for(endpoint: Endpoint, name: str, http: httpx2.AsyncClient) -> Model:
     build = {"anthropic": _anthropic, "google": _google}.get(endpoint.provider, _openai_like)
-    return build(endpoint, name, http)
+    try:
+        return build(endpoint, name, http)
+    except UserError as error:  # as for a name that the provider could never have
+        raise InputError(endpoint.redact(str(error))) from None
 
 
 def _anthropic(endpoint: Endpoint, name: str, http: httpx2.AsyncClient) -> Model:

@@ -29,7 +29,8 @@ class Graded(Struct, frozen=True):
 
     def is_of(self, record: GameRecord) -> bool:
         """False if the game was deleted and played again since."""
-        return tuple((move.guess, move.feedback) for move in self.game.moves) == record.rows
+        rows = tuple((move.guess, move.feedback) for move in self.game.moves)
+        return rows == record.rows and len(self.outlooks) in (0, len(rows))
 
 
 def read_grades(folder: RunFolder) -> dict[GameKey, Graded]:

@@ -113,7 +113,7 @@ def _parse(path: Path, lines: Iterator[str]) -> Iterator[Conversation]:
             continue
         try:
             line = msgspec.json.decode(text, type=_Line)
-        except msgspec.DecodeError as error:
+        except (msgspec.DecodeError, RecursionError) as error:
             cure = 'write one {"messages": [...]} a line, as export conversations does'
             raise InputError(f"{path}, line {number}: {error}; {cure}") from error
         learned = tuple(

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import asdict
 from statistics import fmean
-from typing import Any
+from typing import Any, cast
 
 import datasets
 import torch
@@ -99,7 +99,7 @@ class GameTrainer(GRPOTrainer):
         with unwrap_model_for_generation(
             self.model,
             self.accelerator,
-            gradient_checkpointing_kwargs=self.args.activation_checkpointing_kwargs,
+            gradient_checkpointing_kwargs=cast(Any, self.args.activation_checkpointing_kwargs),
         ) as model:
             # A new generator, because the old one's cache was made by the old weights.
             generator = Generator(self.processing_class, model, settings, whole_distribution=True)
@@ -117,11 +117,11 @@ class GameTrainer(GRPOTrainer):
             found["env_mask"].append(mask[first:])
         return found | {"logprobs": None, "games": games}
 
-    def environment(self, games: list[Rollout], log_metric: Any, **_: Any) -> list[float]:
+    def environment(self, games: list[Rollout], log_metric: Any, **_: Any) -> list[float | None]:
         log_metric("win_rate", fmean(game.verdict.outcome is Outcome.WON for game in games))
         return [reward_of(game.task, game.verdict.rows, self._sampling.reward) for game in games]
 
-    def _get_per_token_logps_and_entropies(  # type: ignore[override]
+    def _get_per_token_logps_and_entropies(
         self,
         model: Any,
         input_ids: torch.Tensor,

@@ -72,10 +72,12 @@ spelling_of = lru_cache(maxsize=16)(Spelling)
 def marks_for(guesses: Array, secrets: Array) -> Array:
     """A letter is yellow if the secret has more unmatched copies than the guess has to its left."""
     green = guesses == secrets
-    unmatched, spare = guesses * ~green, secrets * ~green
+    rest = (~green).view(np.uint8)  # views, because NumPy converts booleans slowly
+    unmatched, spare = guesses * rest, secrets * rest
     marks = np.empty(guesses.shape, np.uint8)
     for position, letter in enumerate(guesses):
-        to_the_left = (unmatched[:position] == letter).sum(0, dtype=np.uint8)
-        yellow = (spare == letter).sum(0, dtype=np.uint8) > to_the_left
-        marks[position] = (yellow | green[position]).view(np.uint8) + green[position] + 1
+        to_the_left = (unmatched[:position] == letter).view(np.uint8).sum(0, np.uint8)
+        yellow = (spare == letter).view(np.uint8).sum(0, np.uint8) > to_the_left
+        marks[position] = (yellow | green[position]).view(np.uint8)
+    marks += green.view(np.uint8) + MARKS[ABSENT]
     return marks

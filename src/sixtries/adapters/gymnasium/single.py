@@ -53,7 +53,7 @@ class WordleEnv(gymnasium.Env[Observation, np.integer[Any]]):
         episode = self._episode
         if episode is None or episode.finished:
             raise gymnasium.error.ResetNeeded("the game is over, or has not begun: call reset")
-        if not self.action_space.contains(action):
+        if not hasattr(action, "__index__") or not 0 <= action < len(self.words):
             raise InputError(f"an action is an integer from 0 to {len(self.words) - 1}")
         result, reward, finished = episode.guess(self.words[action])
         if isinstance(result, Row):

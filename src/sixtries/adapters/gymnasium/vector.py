@@ -120,7 +120,10 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
         letters, rows = self._spelling.letters, self._used[games]
         guesses = letters.take(actions, axis=1)
         marks = marks_for(guesses, letters.take(self._secrets[games], axis=1))
-        self._letters[games, rows], self._marks[games, rows] = guesses.T, marks.T
+        tiles = (games * self.rules.max_guesses + rows) * self.rules.length
+        for position in range(self.rules.length):  # several times as fast as setting whole rows
+            self._letters.reshape(-1)[position:][tiles] = guesses[position]
+            self._marks.reshape(-1)[position:][tiles] = marks[position]
         self._used[games] = rows + 1
         if self._allowed is not None:
             self._allowed[games] &= self._spelling.allowed_after(guesses, marks, self.rules.mode)
@@ -128,7 +131,9 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
         return won
 
     def _restart(self, games: Array) -> None:
-        self._secrets[games] = self.np_random.choice(self._pool, len(games))
+        if not len(games):
+            return
+        self._secrets[games] = self._pool[self.np_random.integers(len(self._pool), size=len(games))]
         for state in (self._letters, self._marks, self._used, self._rejections):
             state[games] = 0
         if self._allowed is not None:

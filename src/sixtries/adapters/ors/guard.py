@@ -138,14 +138,14 @@ class Guard:
 
 
 async def _read_body(receive: Receive) -> bytes | None:
-    body: bytes = b""
+    body = bytearray()
     while (message := await receive())["type"] == "http.request":
         body += message.get("body", b"")
         if len(body) > MAX_BODY:
             detail = f"the request is over {MAX_BODY >> 10} kB: send one word"
             raise _Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, detail)
         if not message.get("more_body"):
-            return body
+            return bytes(body)
     return None
 
 
