@@ -18,6 +18,7 @@ from pathlib import Path
 from statistics import fmean
 
 import sixtries
+from sixtries.engine.threads import cores
 from sixtries.players.teacher import held_out
 
 MODEL = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -31,16 +32,19 @@ PLAY = ["--temperature", "0.8", "--max-tokens", "10", "--concurrency", "64", "--
 VALIDATION_WORDS = 64
 
 
-def run(*arguments: object) -> dict:
-    """One command, with what it cost."""
-    words = list(map(str, arguments))
-    print("$ sixtries", shlex.join(words), flush=True)
+def run(*commands: list[object]) -> None:
+    """Several commands run at once, and share the cores: decoding gains little from a second."""
     started, before = time.monotonic(), os.times()
-    command = [sys.executable, "-m", "sixtries", *words, "--json"]
-    output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+    threads = {"OMP_NUM_THREADS": str(max(1, cores() // len(commands)))}
+    running = []
+    for words in (list(map(str, command)) for command in commands):
+        print("$ sixtries", shlex.join(words), flush=True)
+        whole = [sys.executable, "-m", "sixtries", *words]
+        running.append(subprocess.Popen(whole, env=os.environ | threads))
+    if failed := [code for code in [each.wait() for each in running] if code]:
+        sys.exit(failed[0])
     wall, cpu = time.monotonic() - started, sum(os.times()[2:4]) - sum(before[2:4])
-    print(f"  {wall:.0f} s, {cpu:.0f} s of CPU", flush=True)
-    return {"command": words, "wall": wall, "cpu": cpu, "result": json.loads(output)}
+    print(f"{wall:.0f} s, and {cpu:.0f} s of CPU\n", flush=True)
 
 
 def write_secrets(folder: Path) -> tuple[Path, Path]:
@@ -94,26 +98,25 @@ def main() -> None:
     export = ["export", "conversations", *LEVEL, *TEACHER]
     words = ["--split", "test-full", "--variant", "Wordle-v0"]
     play = ["eval", *LEVEL, *PLAY, *(["--secrets", validation] if asked.tuning else words)]
-    commands = [
-        [*export, "--secrets", train, "--games", 7000, "--slips", 0.25, "--opener-share", 0.04,
-         "--out", data],
-        [*export, "--secrets", validation, "--games", VALIDATION_WORDS, "--slips", 0,
-         "--opener-share", 0, "--out", checks],
-        ["train", "sft", data, "--validation", checks, "--model", MODEL, *TRAINING,
-         "--minutes", asked.minutes, "--out", folder / "model"],
-        [*play, "--model", f"hf:{folder / 'model'}", "--out", folder / "after"],
+    mix = ["--games", 7000, "--slips", 0.25, "--opener-share", 0.04]
+    plain = ["--games", VALIDATION_WORDS, "--slips", 0, "--opener-share", 0]
+    model, started = folder / "model", time.monotonic()
+    run(
+        [*export, "--secrets", train, *mix, "--out", data],
+        [*export, "--secrets", validation, *plain, "--out", checks],
+    )
+    budget = ["--minutes", asked.minutes, "--validation", checks]
+    run(["train", "sft", data, "--model", MODEL, *TRAINING, *budget, "--out", model])
+    run(
+        [*play, "--model", f"hf:{model}", "--out", folder / "after"],
         [*play, "--model", MODEL, "--out", folder / "before"],
-        ["compare", folder / "after", folder / "before"],
-    ]  # fmt: skip
-    done = [run(*command) for command in commands]
-    (folder / "summary.json").write_text(json.dumps(done, indent=2), "utf-8")
+    )
+    run(["compare", folder / "after", folder / "before"])
     draw_curve(folder)
-    subprocess.run([sys.executable, "-m", "sixtries", *map(str, commands[-1])], check=True)
     won = [game for game in sixtries.load_run(folder / "after").games() if game.outcome == "won"]
     clean = sum(len(game.replies) == len(game.rows) for game in won)
-    wall, cpu = (sum(each[key] for each in done) / 60 for key in ("wall", "cpu"))
     print(f"{clean} of the {len(won)} wins came with no rejected word.")
-    print(f"In all {wall:.1f} minutes, and {cpu:.1f} of CPU.")
+    print(f"In all {(time.monotonic() - started) / 60:.1f} minutes.")
 
 
 if __name__ == "__main__":
