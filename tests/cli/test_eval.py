@@ -124,6 +124,12 @@ def test_a_grid_runs_from_the_command_line_or_a_file(sixtries_cli, stand_in):
     assert json.loads(out)["results"][3]["entry"] == "agent-json@smol,temperature=1.0"
 
 
+def test_an_empty_experiment_file_is_refused(sixtries_cli):
+    Path("empty.toml").write_text("# nothing yet\n")
+    code, _, err = sixtries_cli("eval", "--experiment", "empty.toml")
+    assert (code, "sets no option" in err) == (2, True)
+
+
 def test_the_example_player_and_tool_run_from_their_files(sixtries_cli, stand_in):
     Path("secrets.txt").write_text("abide")
     server = stand_in([Say("1. Crane 2. Slate 3. Abide")])

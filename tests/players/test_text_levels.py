@@ -116,6 +116,14 @@ def test_a_plain_prompt_file_replaces_the_instructions(tmp_path):
     assert record.entry == "workflow,prompt=mine.txt@scripted"
 
 
+def test_spaces_at_the_ends_of_a_prompt_files_lines_change_nothing(tmp_path):
+    def opening(ending):
+        (tmp_path / "p").write_text(f"{{% if english %}}{ending}Guess.{ending}Now.{{% endif %}}")
+        return play(f"workflow,prompt={tmp_path / 'p'}", ["ANSWER: abide"])[1][0].messages[0].text
+
+    assert opening(" \t\n") == opening("\n") == "Guess.\nNow."
+
+
 def test_a_prompt_file_with_blocks_replaces_those(tmp_path):
     (tmp_path / "mine.txt").write_text("{% block turn %}So far: {{ history }}{% endblock %}")
     player = sixtries.player("workflow", prompt=tmp_path / "mine.txt")

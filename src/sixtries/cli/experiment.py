@@ -25,6 +25,8 @@ def expand(tokens: list[str]) -> list[str]:
         options = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
+    if not options:
+        raise InputError(f"{path} sets no option: write them as in limit = 20")
     given = {token.replace("_", "-") for token in flat}
     added = [
         token

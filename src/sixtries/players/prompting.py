@@ -62,7 +62,9 @@ class Prompt:
     def __init__(self, level: str, settings: Settings, file: str | Path | None = None) -> None:
         self._level, self._settings, self._file = level, settings, file
         self._shots = Shots()
-        self._source = None if file is None else read_text(file)
+        # Spaces at a line's end cannot be seen, but would change what the model reads.
+        lines = [] if file is None else read_text(file).split("\n")
+        self._source = "\n".join(line.rstrip(" \t") for line in lines) if lines else None
         sources = [(FOLDER / f"{name}.jinja").read_text("utf-8") for name in ("rules", level)]
         if self._source is not None:
             sources.append(self._source)
