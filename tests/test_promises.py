@@ -110,6 +110,7 @@ def test_the_commands():
 def test_the_options(sixtries_cli, command):
     shown = sixtries_cli(*command.split(), "--help")[1]
     listed = re.findall(r"^\S (?:\*  |   )?--([a-z-]+)", shown, re.MULTILINE)
+    assert f"  sixtries {command}" in shown  # an example
     assert set(listed) == set(OPTIONS[command].split())
 
 

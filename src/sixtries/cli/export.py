@@ -35,16 +35,8 @@ For example:
   sixtries export svg runs/mini 17 --out board.svg
 """
 export = App(name="export", help=HELP)
-export.command(
-    "sixtries.cli.export_training:conversations",
-    name="conversations",
-    help="Supervised conversations in the chat messages format.",
-)
-export.command(
-    "sixtries.cli.export_training:preferences",
-    name="preferences",
-    help="Preference pairs, ranked by loss.",
-)
+export.command("sixtries.cli.export_training:conversations", name="conversations")
+export.command("sixtries.cli.export_training:preferences", name="preferences")
 
 
 class Format(StrEnum):
