@@ -69,7 +69,7 @@ REPLIES = pieced(
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--max-guesses 101", "at most 100"),
+        ("--max-guesses 1001", "at most 1,000"),
         ("--max-rejections 1001", "at most 1,000"),
         ("--max-steps 10001", "at most 10,000"),
         ("--concurrency 10001", "at most 10,000"),

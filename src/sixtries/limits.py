@@ -7,7 +7,7 @@ from sixtries.errors import InputError
 
 MAX_FILE_BYTES = 32 << 20
 MAX_WORDS = 500_000  # in one list
-MAX_GUESSES = 100  # in one game
+MAX_GUESSES = 1_000  # in one game
 MAX_REJECTIONS = 1_000
 MAX_STEPS = 10_000  # model calls in one game
 MAX_CONCURRENCY = 10_000
