@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sixtries.review.gradebook import read_grades
 from sixtries.review.results import Run, results_of
-from sixtries.review.scorecard import Marks, Scorecard
+from sixtries.review.scorecard import Marks, Scorecard, in_fixed_order
 from sixtries.runs.folder import RunFolder
 from sixtries.runs.lines import encode, write_whole
 
@@ -24,8 +24,7 @@ def scorecards(folder: RunFolder) -> list[Scorecard]:
         graded = grades.get(record.key)
         marks = Marks.of(graded.game) if graded and graded.is_of(record) else None
         cards.append(Scorecard.of(record, folder.manifest.variants[record.variant], marks))
-    # Sums of floats depend on their order, and games end in any.
-    return sorted(cards, key=lambda card: card.key)
+    return in_fixed_order(cards)
 
 
 def save_results(run: Run) -> Run:

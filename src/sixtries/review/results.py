@@ -12,7 +12,7 @@ from sixtries.game.board import Outcome
 from sixtries.models.protocol import NOTHING_USED, Usage
 from sixtries.review.notebook import html_table
 from sixtries.review.protocol_faults import protocol_faults
-from sixtries.review.scorecard import Scorecard
+from sixtries.review.scorecard import Scorecard, in_fixed_order
 from sixtries.review.tally import COLUMNS, Tally, tally
 from sixtries.runs.folder import JOURNAL, RunFolder
 from sixtries.runs.journal import read_journal
@@ -96,7 +96,7 @@ def results_of(folder: RunFolder, cards: Sequence[Scorecard]) -> list[Result]:
     manifest, repeats = folder.manifest, folder.manifest.settings.repeats
     unfinished = _unfinished(folder, cards)
     by_entry = defaultdict(list)
-    for card in cards:
+    for card in in_fixed_order(cards):
         by_entry[card.key.entry].append(card)
     results = []
     for name, entry in manifest.entries.items():

@@ -1,5 +1,6 @@
 """A game boiled down to what statistics need, small enough to hold a whole run of."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sixtries.game.board import Outcome
@@ -83,3 +84,8 @@ class Scorecard:
     @property
     def won(self) -> bool:
         return self.outcome is Outcome.WON
+
+
+def in_fixed_order(cards: Iterable[Scorecard]) -> list[Scorecard]:
+    """Sums of floats depend on their order, and games end in any."""
+    return sorted(cards, key=lambda card: card.key)

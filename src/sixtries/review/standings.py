@@ -13,7 +13,7 @@ from sixtries.review.archive import Source
 from sixtries.review.comparison import Comparison, Side, compare_sides
 from sixtries.review.intervals import Interval, mean_interval
 from sixtries.review.results import Result, cautions, luck_is_suspect
-from sixtries.review.scorecard import Scorecard
+from sixtries.review.scorecard import Scorecard, in_fixed_order
 from sixtries.review.tally import Tally, by_secret, ratio
 
 REACH = 15  # places; entries further apart are not tested, so that the work stays linear
@@ -180,7 +180,7 @@ def _seat(entrant: Entrant, variants: Sequence[str], alone: bool) -> _Seat:
     games = {
         n: card for n, card in entrant.games.items() if card.played and card.variant in variants
     }
-    cards = list(games.values())
+    cards = in_fixed_order(games.values())
     marks = [card.marks for card in cards if card.marks and figures.par is not None]
     # A model that played through MCP made its calls elsewhere: what they used is unknown, not zero.
     metered = [] if result.model and not figures.calls else cards
