@@ -2,8 +2,8 @@
 
     python scripts/check_install.py [base] [EXTRA]...
 
-Each goes into a clean venv outside the checkout, once from a wheel and once from a git URL, so
-commit first. It needs the `dev` extra. `browser` needs Chrome or Chromium, and `local` and `train`
+Each goes into a clean venv outside the checkout, once from a wheel and once from a git URL.
+It needs git and the `dev` extra. `browser` needs Chrome or Chromium, and `local` and `train`
 need SmolLM2-135M, which `make models` fetches. Hosted models are a stand-in on loopback.
 """
 
@@ -77,6 +77,16 @@ def uv(*arguments: object) -> None:
     subprocess.run(command, check=True, env=os.environ | links)
 
 
+def committed(repository: Path) -> Path:
+    """A repository of the files as they stand, so that the check covers what is not committed."""
+    git = ["git", f"--git-dir={repository}", f"--work-tree={ROOT}", "-c", "commit.gpgsign=false"]
+    git += ["-c", "user.name=check", "-c", "user.email=check@localhost"]
+    subprocess.run(["git", "init", "--quiet", "--bare", repository], check=True)
+    for step in (["add", "--all"], ["commit", "--quiet", "--no-verify", "--message", "Check"]):
+        subprocess.run([*git, *step], check=True, cwd=ROOT)
+    return repository
+
+
 def do_main_job(extra: str, venv: Venv, model: str) -> None:
     match extra:
         case "base":
@@ -128,7 +138,7 @@ def main(extras: list[str]) -> None:
         uv("build", "--wheel", "--out-dir", scratch, ROOT)
         sources = {
             "wheel": next(Path(scratch).glob("*.whl")).as_uri(),
-            "git": f"git+{ROOT.as_uri()}",
+            "git": f"git+{committed(Path(scratch, 'repository')).as_uri()}",
         }
         for extra in extras:
             name = "sixtries" if extra == "base" else f"sixtries[{extra}]"
