@@ -6,6 +6,9 @@ Its working folder and engine cache are its own, so the nodes share no file with
 
 import os
 import sys
+from contextlib import suppress
+
+import psutil
 
 if __name__ == "__main__":
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
@@ -22,7 +25,13 @@ if __name__ == "__main__":
         print("at", cluster.address, flush=True)
         for line in sys.stdin:
             if line == "kill\n":
+                # As when a machine dies. Left alone, workers outlive their node by some seconds.
+                (raylet,) = nodes[0].all_processes["raylet"]
+                workers = psutil.Process(raylet.process.pid).children(recursive=True)
                 cluster.remove_node(nodes.pop(0), allow_graceful=False)
+                for worker in workers:
+                    with suppress(psutil.NoSuchProcess):
+                        worker.kill()
             else:
                 nodes.append(cluster.add_node(num_cpus=1, **small))
             print("at", cluster.address, flush=True)
