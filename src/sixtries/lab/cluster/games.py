@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
 import ray
-from ray.exceptions import RayActorError
+from ray.exceptions import ActorUnschedulableError, RayActorError
 
 from sixtries.errors import InputError
 from sixtries.files import describe
@@ -148,7 +148,7 @@ class Workers:
                 if problem := await asyncio.shield(ready):
                     raise problem
                 return await work(actor)
-            except (RayActorError, TimeoutError) as error:
+            except (RayActorError, ActorUnschedulableError, TimeoutError) as error:
                 cause = str(error).strip().rpartition("\n")[2] or "none could be set up in time"
                 if post.actor is actor:
                     logging.getLogger("sixtries").warning(
@@ -164,6 +164,9 @@ class Workers:
         # It takes no CPU from the cluster's count, so that grading need not wait for it to go.
         actor: Any = ray.remote(Worker)
         post.actor = actor.options(num_cpus=0, max_concurrency=1 << 20, **post.options).remote()
+        # Ray puts an actor with no CPU on any node, unless it is bound to one. A successor is not
+        # bound, since that node may be the very thing that was lost.
+        post.options.pop("scheduling_strategy", None)
         setting_up = post.actor.set_up.remote(self._parcel, self._checkpoints)
         post.ready = asyncio.ensure_future(asyncio.wait_for(setting_up, SET_UP_SECONDS))
 
@@ -196,7 +199,7 @@ def _places(needs_gpu: bool) -> list[dict[str, Any]]:
     if needs_gpu and (gpus := int(ray.available_resources().get("GPU", 0))):
         return [{"num_gpus": 1}] * gpus
     return [
-        {"scheduling_strategy": NodeAffinitySchedulingStrategy(node, soft=True)}
+        {"scheduling_strategy": NodeAffinitySchedulingStrategy(node, soft=False)}
         for node, has in nodes.items()
         for _ in range(-(-int(has.get("CPU", 0)) // CORES_EACH))
     ] or [{}]
