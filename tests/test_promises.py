@@ -10,6 +10,8 @@ import pytest
 
 import sixtries
 from sixtries.cli import COMMANDS
+from sixtries.runs.journal import fingerprint, read_journal
+from sixtries.runs.records import exchanges
 
 API = """Board ContextOverflowError Dialogue Episode FatalModelError GameOverError InputError
     Lexicon Message Mode Model ModelError Player RefereedGame Rejection Reply Request Row Rules
@@ -129,3 +131,13 @@ def test_a_run_in_format_1_opens_whole(tmp_path):
     (stored / "grades.jsonl").unlink()
     for graded in (run, sixtries.grade(stored)):
         assert [r.adjusted_score for r in graded.results] == pytest.approx([1.8, 2.3, 6.8])
+
+
+def test_the_journal_of_a_run_in_format_1_still_answers_its_requests():
+    stored = Path(__file__).parent / "runs" / "format_1"
+    journal = read_journal(stored / "journal.jsonl", played=())
+    games = [game for game in sixtries.load_run(stored).games() if game.replies]
+    assert games
+    for game in games:
+        asked = [fingerprint(request) for request, _ in exchanges(game.events)]
+        assert asked == [line.request for line in journal[game.key]]

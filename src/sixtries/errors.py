@@ -1,9 +1,11 @@
-"""The error that users' input can cause."""
+"""The error that users' input can cause, and errors in one line."""
 
 import math
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
+from pathlib import Path
 from typing import TypeVar
 
 E = TypeVar("E", bound=StrEnum)
@@ -41,3 +43,10 @@ def needs_extra(extra: str, what: str) -> Iterator[None]:
         raise InputError(
             f'{what} needs the {extra} extra: run pip install ".[{extra}]" in the sixtries folder'
         ) from error
+
+
+def describe(error: BaseException) -> str:
+    """An exception from a user's code in one line, with the place where it was raised."""
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{'' if isinstance(error, SyntaxError) else place}"

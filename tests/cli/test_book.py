@@ -35,3 +35,12 @@ def test_bad_options_are_refused_before_any_search(sixtries_cli):
     for arguments in (("--best", 0), ("--openers", -1), ("--out", "file")):
         code, out, err = sixtries_cli("book", *arguments)
         assert (code, out, err.count("\n")) == (2, "", 1)
+
+
+def test_a_tilde_that_no_shell_expanded_is_the_home_folder(sixtries_cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("SIXTRIES_CACHE", "~/cache")
+    Path("words.txt").write_text("light\nmight\nnight\nright")
+    assert sixtries_cli("book", "--answers=words.txt", "--out=~/books")[0] == 0
+    assert {each.name for each in Path("home").iterdir()} == {"books", "cache"}
+    assert not Path("~").exists()

@@ -215,7 +215,8 @@ def test_a_missing_key_is_named(provider):
 def test_a_missing_extra_gives_the_install_command(
     sixtries_cli, monkeypatch, model, missing, extra
 ):
-    monkeypatch.setitem(sys.modules, missing, None)
+    for name in [missing, *(name for name in sys.modules if name.startswith(f"{missing}."))]:
+        monkeypatch.setitem(sys.modules, name, None)
     monkeypatch.delitem(sys.modules, "sixtries.models.hosted", raising=False)
     closed = f"http://127.0.0.1:{free_port()}/v1"
     code, _, err = sixtries_cli("eval", "--model", model, "--base-url", closed)

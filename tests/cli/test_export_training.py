@@ -129,7 +129,7 @@ def test_a_models_best_games_keep_its_words_and_do_not_teach_its_slips(export, s
     options = {"secrets": [test, *train[::-1]], "variant": sixtries.variant(answers=FEW)}
     sixtries.evaluate("workflow", sixtries.ScriptedModel(script), out="run", **options)
     games = defaultdict(list)
-    for line in export("conversations", "--run", "run"):
+    for line in export("conversations", "--run", "run", "--entry", "workflow"):
         assert line["reasoning"] == "model"
         games[line["secret"]].append(line["messages"][-1]["content"])
     assert list(games) == train

@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 
 from sixtries import Lexicon, variant
+from sixtries.runs.journal import UNCOUNTED
 from tests.support.processes import start
 from tests.support.sameness import by_the_prompt, lines, untimed
 from tests.support.stand_in import CUT, DROP, HANG, Fail, StandIn
@@ -98,7 +99,10 @@ def test_a_provider_that_fails_three_calls_in_ten(undisturbed, stand_in, tmp_pat
     assert (codes[0], codes[-1], len(dealt)) == (1, 0, 7)
     results, files = trial.outcome()
     files["games"] = [line for line in files["games"] if json.loads(line)["outcome"] != "errored"]
+    given_up = [line for line in files["journal"] if json.loads(line)["request"] == UNCOUNTED]
+    files["journal"] = [line for line in files["journal"] if line not in given_up]
     assert (results, files) == outcome
+    assert len(given_up) == dealt["hangs"]
     assert dealt["answers"] == calls
 
 
@@ -113,6 +117,17 @@ def test_a_disk_that_fills_again_and_again(undisturbed, stand_in, tmp_path):
     assert trial.outcome() == outcome
     assert len(trial.model.bodies) - calls <= AT_ONCE * len(sizes)
     assert not list(trial.out.glob(".*.json*"))  # no draft is left
+
+
+def test_a_full_disk_takes_no_grade_and_no_summary_that_the_folder_had(stand_in, tmp_path):
+    trial = Trial(tmp_path, stand_in(SCRIPT))
+    assert trial.finish()[0] == 0
+    grades = trial.out / "grades.jsonl"
+    grades.write_bytes(b"".join(grades.read_bytes().splitlines(keepends=True)[:-1]))
+    files = [grades, *(trial.out / name for name in ("results.json", "faults.jsonl"))]
+    before = [file.read_bytes() for file in files]
+    assert trial.finish(most_bytes=1000)[0] == 1
+    assert [file.read_bytes() for file in files] == before
 
 
 @pytest.mark.parametrize("name", ["games", "journal"])

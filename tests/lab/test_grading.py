@@ -8,8 +8,9 @@ import pytest
 import sixtries
 from sixtries import Lexicon, ScriptedModel
 from sixtries.game.lexicon import load_lexicon
-from sixtries.lab.summary import scorecards
+from sixtries.review.archive import scorecards
 from sixtries.review.gradebook import read_grades
+from sixtries.review.scorecard import in_fixed_order
 from sixtries.review.tally import tally
 from sixtries.runs.folder import RunFolder
 
@@ -72,7 +73,8 @@ def test_over_a_whole_list_a_deterministic_players_luck_is_zero(whole_list):
 @pytest.mark.parametrize(("games", "trials"), [(30, 1500), (200, 500)])
 @pytest.mark.parametrize("entry", ["random", "Sloppy"])
 def test_the_intervals_cover_as_stated(whole_list, entry, games, trials):
-    cards = [c for c in scorecards(RunFolder.open(whole_list.folder)) if c.key.entry == entry]
+    every = in_fixed_order(scorecards(RunFolder.open(whole_list.folder)))
+    cards = [card for card in every if card.key.entry == entry]
     truth, chance, won, adjusted = tally(cards, len(cards), 1), random.Random(games), [], []
     for _ in range(trials):
         drawn = [

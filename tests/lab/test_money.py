@@ -126,10 +126,20 @@ def test_attempts_that_give_no_reply_count_towards_a_cap(stand_in, tmp_path, fai
     options = {"limit": 30, "max_tokens_total": 20_000, "grade": False, "out": tmp_path}
     run = evaluate("workflow", model, **options)
     assert (len(server.bodies) <= 3, "--max-tokens-total" in run.stopped) == (True, True)
-    if not waiting:  # what the provider counted is in the results, and a resume knows of it
-        assert run.results[0].cost == pytest.approx(3 * 5100 / 1e6)
-        evaluate("workflow", model, **options)
-        assert len(server.bodies) == 3
+    # Only what the provider counted is in the results, but a resume knows of both.
+    assert run.results[0].cost == pytest.approx(0 if waiting else 3 * 5100 / 1e6)
+    evaluate("workflow", model, **options)
+    assert len(server.bodies) == 3
+
+
+def test_with_no_limit_on_replies_a_resume_counts_a_time_out_by_the_dearest_call(
+    stand_in, tmp_path
+):
+    server = stand_in([Say("ANSWER: zzzzz", tokens=(900, 100)), HANG])
+    model = open_model("m", base_url=server.url, timeout=1)
+    for _ in range(2):
+        evaluate("workflow", model, limit=1, max_tokens_total=5000, grade=False, out=tmp_path)
+        assert len(server.bodies) == 3  # 1,000 tokens, and twice 1,500: a third would pass the cap
 
 
 def test_a_dry_run_calls_nothing_writes_nothing_and_shows_the_real_first_prompt(

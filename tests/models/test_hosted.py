@@ -10,6 +10,7 @@ from sixtries import (
     Message,
     ModelError,
     Request,
+    evaluate,
     open_model,
 )
 from sixtries.models import retries
@@ -292,3 +293,24 @@ async def test_an_unreachable_server_is_named_without_its_credentials():
     model = open_model("local", base_url=f"http://me:hunter22@127.0.0.1:{port}/v1?key=hunter22")
     with pytest.raises(InputError, match=f"cannot reach http://127.0.0.1:{port}/v1: start"):
         await model.__aenter__()
+
+
+@pytest.mark.parametrize("name", MAIN)
+@pytest.mark.parametrize("thinking", ["", "Hm \ud800."])
+def test_half_a_surrogate_pair_is_a_bad_guess_and_no_failure_of_the_provider(
+    stand_in, tmp_path, name, thinking
+):
+    word = "cr\ud800ne"
+    action = {"guess": word, "action": {"tool": "guess_word", "args": {"word": word}}}
+    call = ("guess_word", json.dumps({"word": word}))
+    server = stand_in(
+        lambda body: Say(json.dumps(action), thinking, calls=[call] * bool(body.get("tools")))
+    )
+    base_url = server.url.removesuffix("/v1") if name == GEMINI else server.url
+    model = open_model(name, base_url=base_url, max_tokens=4000)
+    players = ["tools", "tools,calling=prompt,memory=last,context=json", "workflow,assist=choices"]
+    options = {"limit": 1, "max_rejections": 2, "max_tokens_total": 10**6, "grade": False}
+    run = evaluate(players, model, out=tmp_path, **options)
+    assert [(r.warnings[: r.errored], r.faults) for r in run.results] == [
+        ([], {"not_a_word": 2})
+    ] * 3

@@ -76,10 +76,22 @@ async def test_decoding_is_held_to_choices_or_a_schema_row_by_row(model):
     assert len(json.loads(listed.text)) == 2
 
 
-async def test_an_overlong_prompt_fails_alone(model):
-    calls = model.complete(asking("word " * 9000)), model.complete(asking("Hi."))
-    overlong, fine = await asyncio.gather(*calls, return_exceptions=True)
-    assert isinstance(overlong, ContextOverflowError) and fine.text
+async def test_a_choice_is_taken_as_it_is_written(model):
+    choices = ("A+ (or so)?", "a.* [b]")
+    assert (await model.complete(asking("Say.", choices=choices, seed=0))).text in choices
+
+
+@pytest.mark.parametrize(
+    ("bad", "error"),
+    [
+        (asking("word " * 9000), ContextOverflowError),
+        (asking("Say.", schema={"type": "no such type"}), ModelError),
+    ],
+)
+async def test_a_request_that_cannot_be_served_fails_alone(model, bad, error):
+    calls = model.complete(bad), model.complete(asking("Hi."))
+    failed, fine = await asyncio.gather(*calls, return_exceptions=True)
+    assert isinstance(failed, error) and fine.text
 
 
 async def test_a_template_that_drops_tools_is_noticed(model):

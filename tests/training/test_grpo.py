@@ -1,6 +1,8 @@
 """A small model is first taught a few words, so that its games differ in reward."""
 
 import dataclasses
+import random
+import shutil
 
 import pytest
 
@@ -9,15 +11,18 @@ pytest.importorskip("trl", reason="needs the train extra: make test-all")
 import torch
 
 import sixtries
-from sixtries.models.chat_format import prompt_text
-from sixtries.runs.records import Asked, Guessed
+from sixtries.models.chat_format import prompt_text, split_calls
+from sixtries.players.teacher import Method, Teacher
+from sixtries.runs.records import Guessed, exchanges
 from sixtries.training import fitting, grpo
-from sixtries.training.conversations import Conversation
+from sixtries.training.conversations import Conversation, conversations_of
 from sixtries.training.grpo import GameTrainer, reinforce
+from sixtries.training.lessons import staged_calls
 from sixtries.training.rollouts import reward_of
 from sixtries.training.settings import Course, Sampling
 from sixtries.training.sft import fine_tune
-from tests.training.support import interrupt_at, largest_change, lines_of
+from sixtries.training.sources import taught
+from tests.training.support import ROOT, interrupt_at, largest_change, lines_of
 
 WORDS = ["plant", "house", "water", "light"]
 VARIANT = sixtries.variant(answers=WORDS, guesses=WORDS, max_guesses=3)
@@ -48,6 +53,19 @@ def guesser(tiny, tmp_path_factory):
     return fine_tune(Course(model=tiny, out=out, steps=60, learning_rate=0.05), data, batch=4).out
 
 
+@pytest.fixture(scope="module")
+def caller(tiny, prompt, tmp_path_factory):
+    """The same with native calls, for which the template must show tools."""
+    base = shutil.copytree(tiny, tmp_path_factory.mktemp("base") / "model")
+    shutil.copy(ROOT / "scripts" / "smollm2_tools.jinja", base / "chat_template.jinja")
+    player, data = sixtries.player("tools", prompt=prompt), []
+    for lesson in taught(Teacher(Method.FITTING), TASKS, 16, 0):
+        data += conversations_of(staged_calls(lesson, player, False), 1, random.Random(0))
+    out = tmp_path_factory.mktemp("caller")
+    course = Course(model=str(base), out=out, steps=100, learning_rate=0.03)
+    return fine_tune(course, data, batch=2).out
+
+
 @pytest.fixture
 def course(guesser, tmp_path):
     out = tmp_path / "model"
@@ -56,19 +74,14 @@ def course(guesser, tmp_path):
     )
 
 
-def requests_of(game):
-    """Read back from the referee's record, as for a game of `eval`."""
-    before = ()
-    for asked in (event for event in game.verdict.events if isinstance(event, Asked)):
-        messages = (*before[: asked.kept], *asked.messages)
-        before = (*messages, asked.reply.as_message())
-        yield sixtries.Request(messages), asked.reply
-
-
-@pytest.mark.parametrize("level", ["chat", "workflow"])
+@pytest.mark.parametrize("level", ["chat", "workflow", "tools"])
 def test_a_group_has_one_secret_and_the_loss_falls_on_replies_alone(
-    course, prompt, level, monkeypatch
+    course, prompt, level, monkeypatch, request
 ):
+    sampling = SAMPLING
+    if level == "tools":
+        course = dataclasses.replace(course, model=request.getfixturevalue("caller"))
+        sampling = dataclasses.replace(SAMPLING, max_tokens=32)
     played, scored, gradients = [], [], []
     play, score = GameTrainer.play, GameTrainer._get_per_token_logps_and_entropies
 
@@ -85,37 +98,37 @@ def test_a_group_has_one_secret_and_the_loss_falls_on_replies_alone(
     monkeypatch.setattr(GameTrainer, "play", spy_on_play)
     monkeypatch.setattr(GameTrainer, "_get_per_token_logps_and_entropies", spy_on_score)
     player = sixtries.player(level, prompt=prompt, feedback="letters")
-    reinforce(dataclasses.replace(course, steps=1), player, TASKS, SAMPLING)
+    reinforce(dataclasses.replace(course, steps=1), player, TASKS, sampling)
     ((games),) = [batch["games"] for batch in played]
     secrets = [game.task.secret for game in games]
     assert len(set(secrets)) == 2 and secrets == [secrets[0]] * 4 + [secrets[4]] * 4
     assert any(sum(isinstance(e, Guessed) for e in game.verdict.events) > 1 for game in games)
-    assert any(len(game.threads) > 1 for game in games) or level == "chat"
+    assert any(len(game.threads) > 1 for game in games) or level != "workflow"
 
     tokenizer, model = fitting.load_student(course)
     by_tokens = {tuple(t for thread in g.threads for t in thread.tokens): g for g in games}
-    taught = 0
+    pulled = 0
     for (rows, reals, scores), gradient in zip(scored, gradients, strict=True):
         for row, real, logps, pulls in zip(rows, reals == 1, scores, gradient, strict=True):
             game, kept = by_tokens[tuple(row[real].tolist())], real[-len(logps) :]
             mask = [bit for thread in game.threads for bit in thread.mask]
             own = torch.tensor(mask[mask.index(1) :]) == 1
             assert not pulls[kept][~own].any() and not pulls[~kept].any()
-            taught += bool(pulls[kept][own].all())
+            pulled += bool(pulls[kept][own].all())
             # The masked-in tokens are the replies, scored as if each had only eval's prompt.
             written, expected = row[-len(logps) :][kept][own].tolist(), []
-            for request, reply in requests_of(game):
+            for sent, reply in exchanges(game.verdict.events):
                 count = reply.usage.output_tokens
                 said, written = written[:count], written[count:]
-                assert (
-                    tokenizer.decode(said).removesuffix("<|im_end|>").strip() == reply.text.strip()
-                )
-                asked = tokenizer(prompt_text(tokenizer, request, None)).input_ids
+                text, calls = split_calls(tokenizer.decode(said).removesuffix("<|im_end|>"), 0)
+                assert text == reply.text.strip()
+                assert [call.arguments for call in calls] == [c.arguments for c in reply.calls]
+                asked = tokenizer(prompt_text(tokenizer, sent, None)).input_ids
                 logits = model(torch.tensor([asked + said[:-1]]), logits_to_keep=count).logits[0]
                 expected += logits.log_softmax(-1)[range(count), said].tolist()
             assert not written
             assert logps[kept][own].tolist() == pytest.approx(expected, abs=1e-3)
-    assert taught >= 2
+    assert pulled >= 2
 
 
 def test_an_interrupted_run_resumes_to_the_very_weights_of_an_unbroken_one(

@@ -110,6 +110,18 @@ def test_a_folder_is_kept_from_other_settings(course):
         sft.fine_tune(dataclasses.replace(course, learning_rate=0.5), DATA, batch=2)
 
 
+def test_a_model_whose_checkpoint_was_deleted_is_not_trained_over(course):
+    course.out.mkdir()
+    (course.out / ".DS_Store").touch()  # hidden files do not make it someone else's folder
+    sft.fine_tune(dataclasses.replace(course, steps=1), DATA, batch=2)
+    shutil.rmtree(course.out / "checkpoint-1")
+    weights = (course.out / "model.safetensors").read_bytes()
+    for data in (DATA, DATA[1:]):
+        with pytest.raises(InputError, match="holds a trained model"):
+            sft.fine_tune(course, data, batch=2)
+    assert (course.out / "model.safetensors").read_bytes() == weights
+
+
 def test_nothing_is_reported(course, monkeypatch):
     sent = []
     monkeypatch.delenv("CI", raising=False)

@@ -5,10 +5,11 @@ can use the tool, a log can be scored again, and neither holds the secret before
 """
 
 from sixtries.environment.catalogue import Catalogue, Variants, spec_of
-from sixtries.environment.episode import MAX_REJECTIONS, Episode
+from sixtries.environment.episode import Episode
 from sixtries.environment.rewards import check_reward
 from sixtries.environment.wording import OVER, TOOL
 from sixtries.errors import needs_extra
+from sixtries.game.rules import REJECTION_LIMIT
 
 with needs_extra("inspect", "the Inspect task"):
     from anyio import to_thread
@@ -27,7 +28,7 @@ WORDS = "sixtries:words"  # the key in a sample's store
 def wordle(split: str = "test", variant: Variants = (), reward: str = "win") -> Task:
     """Wordle with one tool, `guess_word`. A reply with no call ends the sample, as a forfeit."""
     tasks = Catalogue(variant).split(split)
-    most_calls = max(each.variant.rules.max_guesses for each in tasks) + MAX_REJECTIONS
+    most_calls = max(each.variant.rules.max_guesses for each in tasks) + REJECTION_LIMIT
     return Task(
         [
             Sample(TOOL.prompt(each.variant.rules), id=each.id, metadata=spec_of(each))

@@ -6,7 +6,10 @@ from sixtries.cli.options import NO_RULES, JsonFlag, RayOption, RuleOptions, pri
 from sixtries.engine.book_making import BEST_OPENERS, make_book
 from sixtries.errors import InputError, check_at_least
 from sixtries.lab.cluster.connection import connected
-from sixtries.report.analysis import print_book, stage_bar
+from sixtries.lab.output import replacing
+from sixtries.paths import expanded
+from sixtries.report.analysis import print_book
+from sixtries.report.progress import stage_bar
 from sixtries.report.screen import console
 
 
@@ -41,7 +44,7 @@ def book(
     chosen = rules.resolve().rules
     if out is not None:
         try:
-            out.mkdir(parents=True, exist_ok=True)
+            expanded(out).mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"cannot make {out}: {error.strerror}; name a folder") from error
     with ExitStack() as stack:
@@ -61,7 +64,8 @@ def book(
             on_progress=stack.enter_context(stage_bar(console(stderr=True))),
         )
     if out is not None:
-        (out / f"{made.game}.json").write_text(made.to_json(), "utf-8", newline="\n")
+        with replacing(out / f"{made.game}.json") as file:
+            file.write(made.to_json())
     if as_json:
         print_json({"par": made.par, **asdict(made)})
     else:

@@ -12,14 +12,14 @@ from sixtries.lab.reporting import refresh_report
 from sixtries.lab.roster import entries_for
 from sixtries.paths import expanded, without_logins
 from sixtries.report.analysis import print_review
-from sixtries.report.live import Watcher
 from sixtries.report.screen import console, safe
+from sixtries.report.watcher import Watcher
 from sixtries.runs.folder import new_folder
 from sixtries.runs.plan import Plan
 from sixtries.runs.referee import Limits
 
 if TYPE_CHECKING:
-    from sixtries.lab.daily import Played
+    from sixtries.lab.daily import DailyGame
 
 
 def daily(
@@ -103,7 +103,7 @@ class _OneGame(Watcher):
         pass
 
 
-def _show(played: "Played", as_json: bool) -> int:
+def _show(played: "DailyGame", as_json: bool) -> int:
     record, review = played.record, played.review
     outcome = record.outcome if record else Outcome.ERRORED
     failure = played.run.stopped or (

@@ -10,8 +10,9 @@ from sixtries.engine import DEFAULT_EFFORT
 from sixtries.lab.evaluate import CONCURRENCY, Evaluation, make_plan
 from sixtries.lab.event_loop import run_to_end
 from sixtries.lab.rehearsal import rehearse
-from sixtries.report.live import Announcer, ProgressBar, Watcher
+from sixtries.report.progress import Announcer, ProgressBar
 from sixtries.report.screen import console
+from sixtries.report.watcher import Watcher
 from sixtries.review.figures import counted
 from sixtries.review.results import Run
 from sixtries.runs.folder import MANIFEST

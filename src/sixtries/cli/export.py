@@ -1,7 +1,6 @@
 """`sixtries export`: a run's games, moves and results in forms that other programs read."""
 
 import sys
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from enum import StrEnum
@@ -17,12 +16,10 @@ from sixtries.game.notation import share_text
 from sixtries.game.picture import board_svg
 from sixtries.lab.browsing import find_game
 from sixtries.lab.output import replacing
-from sixtries.paths import expanded
 from sixtries.report.exports import markdown, write_csv, write_json_lines
 from sixtries.review.archive import games_of, open_sources
 from sixtries.review.listing import GameRow, MoveRow, game_row, move_rows
 from sixtries.review.overview import overview
-from sixtries.review.scorecard import Scorecard
 
 HELP = """Write games, results or training data for other programs.
 
@@ -102,10 +99,7 @@ def leaderboard(*runs: Path, out: Path | None = None, as_json: JsonFlag = False)
         out: The file to write; by default standard output.
     """
     sources = open_sources(runs)
-    cards: defaultdict[str, dict[int, Scorecard]] = defaultdict(dict)
-    for game in games_of(sources):
-        cards[game.entry][game.number] = game.card
-    found = overview(sources, cards)
+    found = overview(sources, games_of(sources))
     document = {"leaderboards": found.to_json()["leaderboards"]}
     _write_text("markdown", markdown(found.leaderboards), out, as_json, document)
 
@@ -196,7 +190,7 @@ def _write_text(
 @contextmanager
 def _opened(out: Path | None) -> Iterator[TextIO]:
     if out is not None:
-        with replacing(expanded(out)) as file:
+        with replacing(out) as file:
             yield file
         return
     if not sys.stdout.isatty():

@@ -1,6 +1,5 @@
 """`sixtries export conversations` and `preferences`: data to train on."""
 
-import time
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -13,7 +12,7 @@ from sixtries.engine import DEFAULT_EFFORT
 from sixtries.errors import InputError, check_at_least
 from sixtries.game.letters import fold
 from sixtries.players.teacher import Method, Teacher
-from sixtries.report.screen import LOG_SECONDS, console, safe
+from sixtries.report.screen import Pulse, console, safe
 from sixtries.review.figures import counted
 from sixtries.review.grades import LABEL_FROM, Label
 from sixtries.training.exporting import Written, write_conversations, write_preferences
@@ -39,7 +38,7 @@ class GameOptions:
     run: Path | None = None
     """In place of a teacher, the games that this run won on train words, best first."""
     entry: str | None = None
-    """Only this entry of the run."""
+    """Only this entry of the run. A unique part of its name is enough."""
     effort: float = DEFAULT_EFFORT
     """The engine's work on one position; by default 10."""
     seed: int = 0
@@ -134,10 +133,9 @@ def preferences(
 
 
 def _with_progress(lessons: Iterable[Lesson]) -> Iterator[Lesson]:
-    logged = time.monotonic()
+    pulse = Pulse()
     for number, lesson in enumerate(lessons):
-        if time.monotonic() > logged + LOG_SECONDS:
-            logged = time.monotonic()
+        if pulse.due():
             console(stderr=True).print(f"{counted(number, 'game')} written")
         yield lesson
 

@@ -6,7 +6,7 @@ from cyclopts import Group, Parameter
 
 from sixtries.cli.options import JsonFlag, print_json
 from sixtries.errors import check_at_least
-from sixtries.lab.browsing import Filter, Order, in_order
+from sixtries.lab.browsing import Filter, Order, sorted_by
 from sixtries.report.games import print_games
 from sixtries.report.screen import console
 from sixtries.review.archive import open_sources
@@ -38,7 +38,7 @@ def games(
         limit: Only the first so many.
     """
     check_at_least(1, limit=limit)
-    rows = in_order(map(game_row, which.games(open_sources([run]))), sort)
+    rows = sorted_by(map(game_row, which.games(open_sources([run]))), sort)
     if as_json:
         print_json({"games": msgspec.to_builtins(rows[:limit])})
     else:

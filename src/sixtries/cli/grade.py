@@ -5,7 +5,7 @@ from sixtries.engine import DEFAULT_EFFORT
 from sixtries.lab.grading import grade_folder
 from sixtries.lab.reporting import refresh_report
 from sixtries.lab.summary import load_run, save_results
-from sixtries.report.live import ProgressBar
+from sixtries.report.progress import ProgressBar
 from sixtries.report.results import print_results
 from sixtries.report.screen import console, safe
 from sixtries.review.results import Run

@@ -11,7 +11,7 @@ from sixtries.cli.options import NO_RULES, NO_TASKS, JsonFlag, RuleOptions, Task
 from sixtries.environment.rewards import check_reward
 from sixtries.errors import needs_extra
 from sixtries.hosts.local import LocalHost
-from sixtries.lab.selection import select_tasks
+from sixtries.lab.selection import select_tasks, split_played
 from sixtries.paths import expanded
 from sixtries.runs.folder import new_folder
 from sixtries.runs.manifest import EntryInfo
@@ -51,7 +51,7 @@ def mcp(
         from sixtries.adapters.mcp.server import make_server
 
     tasks = select_tasks(which.split, which.secrets, rules.chosen(which.salt), which.limit)
-    split = which.split or ("test" if which.secrets is None else None)
+    split = split_played(which.split, which.secrets)
     assists: list[str] = sorted(set(tool))
     label = ",tools=".join(["mcp", "+".join(assists)] if assists else ["mcp"])
     entry = {f"{label}@{name}" if name else label: EntryInfo("mcp", name, {}, assists)}

@@ -2,7 +2,7 @@ import random
 
 from sixtries.cli.options import NO_RULES, JsonFlag, RuleOptions, print_json
 from sixtries.errors import InputError
-from sixtries.game.letters import capitals
+from sixtries.game.letters import capitals, fold
 from sixtries.game.notation import share_text
 from sixtries.game.rules import Mode, Rejection
 from sixtries.game.tasks import task
@@ -50,7 +50,7 @@ def play(
     share = share_text(board)
     if as_json:
         print_json(
-            {"outcome": board.outcome, "secret": secret.lower(), "rows": board.rows, "share": share}
+            {"outcome": board.outcome, "secret": fold(secret), "rows": board.rows, "share": share}
         )
     else:
         print(share)

@@ -9,7 +9,6 @@ from sixtries.report.games import print_replay
 from sixtries.report.screen import console
 from sixtries.review.archive import open_sources
 from sixtries.review.listing import game_row
-from sixtries.review.story import steps_of
 
 
 def replay(
@@ -43,6 +42,6 @@ def replay(
         print_replay(console(), found, prompts=prompts, brief=brief)
         return
     document: dict[str, object] = {"game": game_row(found), "attempts": found.attempts()}
-    document |= {} if brief else {"steps": steps_of(found.record)}
+    document |= {} if brief else {"steps": found.record.steps()}
     document |= {"prompts": found.record.prompts()} if prompts else {}
     print_json(msgspec.to_builtins(document))

@@ -4,7 +4,7 @@ from sixtries.cli import complain
 from sixtries.cli.options import JsonFlag, print_json
 from sixtries.lab.references import play_baselines
 from sixtries.lab.reporting import TRANSCRIPT_MB, make_report
-from sixtries.report.live import ProgressBar
+from sixtries.report.progress import ProgressBar
 from sixtries.report.screen import console, plain
 from sixtries.review.archive import open_sources
 from sixtries.review.figures import counted

@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 from sixtries.cli.engine_options import NO_SEARCH, SearchOptions, Typed, typed_text
 from sixtries.cli.options import NO_RULES, JsonFlag, RuleOptions, print_json
 from sixtries.errors import InputError
+from sixtries.game.letters import fold
 from sixtries.game.rules import Mode
 from sixtries.game.typed_rows import read_board, shared_from_hard_mode
 from sixtries.report.analysis import print_review
@@ -39,7 +40,7 @@ def review(
             "give the guesses, as in: sixtries review --secret abbey crane kebab abbey"
         )
     game = grade_game(search.engine(board.rules), board.rows, forfeited=not board.over)
-    if secret is not None and secret.lower() not in board.rules.lexicon.answers:
+    if secret is not None and fold(secret) not in board.rules.lexicon.answers:
         game = replace(game, off_list=True)
     if not as_json:
         print_review(console(), board, game)

@@ -1,7 +1,7 @@
 """`sixtries train`: two recipes on TRL."""
 
 import sys
-import time
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -13,7 +13,7 @@ from sixtries.cli.options import NO_RULES, JsonFlag, RuleOptions, print_json
 from sixtries.cli.training_options import ANY_LEVEL, LevelOptions
 from sixtries.errors import InputError, needs_extra
 from sixtries.paths import expanded
-from sixtries.report.screen import LOG_SECONDS, console, safe
+from sixtries.report.screen import Pulse, console, safe
 from sixtries.review.figures import counted
 from sixtries.training.conversations import read_conversations
 from sixtries.training.settings import Course, Sampling, Trained
@@ -92,7 +92,7 @@ def sft(
     with needs_extra("train", "training"):
         from sixtries.training.sft import fine_tune
     with redirect_stdout(sys.stderr):  # the libraries print
-        done = fine_tune(course, lessons, held_back, batch, _Progress())
+        done = fine_tune(course, lessons, held_back, batch, _progress())
     _show(done, as_json)
 
 
@@ -139,19 +139,19 @@ def grpo(
     with needs_extra("train", "training"):
         from sixtries.training.grpo import reinforce
     with redirect_stdout(sys.stderr):
-        done = reinforce(course, player, tasks, sampling, _Progress())
+        done = reinforce(course, player, tasks, sampling, _progress())
     _show(done, as_json)
 
 
-class _Progress:
-    def __init__(self) -> None:
-        self._logged = -float("inf")
+def _progress() -> Callable[[dict[str, float]], None]:
+    pulse = Pulse(at_once=True)
 
-    def __call__(self, line: dict[str, float]) -> None:
-        if "eval_loss" in line or time.monotonic() > self._logged + LOG_SECONDS:
-            self._logged = time.monotonic()
+    def show(line: dict[str, float]) -> None:
+        if pulse.due() or "eval_loss" in line:
             where = f"step {line['step']}, {line['seconds'] / 60:.1f} min"
             console(stderr=True).print(f"{where}: {_figures(line)}")
+
+    return show
 
 
 def _figures(line: dict[str, float]) -> str:

@@ -12,12 +12,13 @@ from typing import Any
 import platformdirs
 
 from sixtries.engine.values import VERSION
+from sixtries.paths import expanded
 
 BUSY_SECONDS = 5  # how long to wait for another process that is writing
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("SIXTRIES_CACHE") or platformdirs.user_cache_path("sixtries"))
+    return expanded(os.environ.get("SIXTRIES_CACHE") or platformdirs.user_cache_path("sixtries"))
 
 
 class Store:

@@ -6,11 +6,9 @@ from sixtries.environment.rewards import REWARDS, check_reward
 from sixtries.errors import InputError
 from sixtries.game.board import Board, Outcome
 from sixtries.game.feedback import Row
-from sixtries.game.rules import Rejection
+from sixtries.game.rules import REJECTION_LIMIT, Rejection
 from sixtries.game.tasks import Task
 from sixtries.game.wordle import GameOverError
-
-MAX_REJECTIONS = 10
 
 
 class Step(NamedTuple):
@@ -34,7 +32,7 @@ class Episode:
     __slots__ = ("_game", "_paid", "_reward", "_task", "finished", "rejections_left")
 
     def __init__(
-        self, task: Task, reward: str = "win", max_rejections: int = MAX_REJECTIONS
+        self, task: Task, reward: str = "win", max_rejections: int = REJECTION_LIMIT
     ) -> None:
         if max_rejections < 1:
             raise InputError(f"max-rejections must be 1 or more, not {max_rejections}")

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 import jinja2
 
-from sixtries.environment.episode import MAX_REJECTIONS, Episode
+from sixtries.environment.episode import Episode
 from sixtries.game.feedback import ABSENT, CORRECT, PRESENT, Row
 from sixtries.game.letters import capitals, is_letters
-from sixtries.game.rules import Rejection, RejectionKind, Rules
+from sixtries.game.rules import REJECTION_LIMIT, Rejection, RejectionKind, Rules
 from sixtries.models.protocol import Reply
 from sixtries.models.thinking import split_thinking
 from sixtries.players.parsing import final_answer
@@ -29,7 +29,7 @@ class Wording:
     show: Callable[[Row], str]
     how_to_guess: str  # may name an {example}, which is never an answer
 
-    def prompt(self, rules: Rules, max_rejections: int = MAX_REJECTIONS) -> str:
+    def prompt(self, rules: Rules, max_rejections: int = REJECTION_LIMIT) -> str:
         """The same for every task of a variant."""
         return _prompt(self, rules, max_rejections)
 

@@ -1,6 +1,10 @@
 """Words in any alphabet. One character is one tile."""
 
 import unicodedata
+from collections.abc import Iterable
+
+QWERTY = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+ROW_OF_KEYS = 10
 
 
 def fold(text: str) -> str:
@@ -21,6 +25,14 @@ def capitals(word: str) -> str:
 def is_letters(text: str) -> bool:
     """True for a run of letters, with the vowel signs that some scripts count as marks."""
     return text.isalpha() or (bool(text) and all(unicodedata.category(c)[0] in "LM" for c in text))
+
+
+def key_rows(words: Iterable[str]) -> list[str]:
+    """A keyboard: rows of the words' other letters, over QWERTY if they use any of it."""
+    alphabet, latin = set("".join(words)), set("".join(QWERTY))
+    others = "".join(sorted(alphabet - latin))
+    rows = [others[i : i + ROW_OF_KEYS] for i in range(0, len(others), ROW_OF_KEYS)]
+    return rows + list(QWERTY if alphabet & latin else ())
 
 
 def ordinal(position: int) -> str:

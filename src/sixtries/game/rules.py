@@ -8,6 +8,8 @@ from sixtries.game.letters import capitals
 from sixtries.game.lexicon import Lexicon, load_lexicon
 from sixtries.limits import MAX_GUESSES, check_at_most
 
+REJECTION_LIMIT = 10  # by default, the rejection that forfeits a game
+
 
 class Mode(StrEnum):
     NORMAL = "normal"  # any accepted word

@@ -76,6 +76,12 @@ def tasks_for(
     return found
 
 
+def checksum_of(chosen: Iterable[Task]) -> str:
+    """Of every task's id and secret. Folders hold it, so it must never change."""
+    secrets = " ".join(f"{each.id}={each.secret}" for each in chosen)
+    return hashlib.sha256(secrets.encode()).hexdigest()[:16]
+
+
 @lru_cache(maxsize=32)
 def _pool(lexicon: Lexicon, salt: str, held_out: bool) -> tuple[str, ...]:
     """A salt changes the order alone, so that no train word ever becomes a test word."""

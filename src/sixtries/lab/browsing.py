@@ -7,8 +7,7 @@ from enum import StrEnum
 from sixtries.errors import InputError, unknown
 from sixtries.game.board import Outcome
 from sixtries.game.letters import fold
-from sixtries.lab.compare import matching
-from sixtries.review.archive import Played, Source, games_of
+from sixtries.review.archive import Played, Source, games_of, matching
 from sixtries.review.clue_faults import ClueFault
 from sixtries.review.figures import counted
 from sixtries.review.grades import Label, label_for
@@ -54,7 +53,7 @@ class Filter:
 
     def games(self, sources: Sequence[Source]) -> Iterator[Played]:
         """Names are checked at once, and the games read as they are asked for."""
-        entries = matching([e for each in sources for e in each.entries.values()], self.entry or "")
+        entries = matching([e for each in sources for e in each.entries.values()], self.entry)
         variants = dict.fromkeys(name for each in sources for name in each.folder.manifest.variants)
         if self.variant is not None and self.variant not in variants:
             raise unknown("variant", self.variant, variants)
@@ -74,7 +73,7 @@ class Filter:
         )
 
 
-def in_order(rows: Iterable[GameRow], order: Order) -> list[GameRow]:
+def sorted_by(rows: Iterable[GameRow], order: Order) -> list[GameRow]:
     """As they were played, or from the largest figure down, with those that lack it last."""
     size = _SIZES[order]
     return sorted(rows, key=lambda row: (size(row) is None, -(size(row) or 0)))

@@ -5,11 +5,12 @@ from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
-from sixtries.errors import InputError, unknown
-from sixtries.lab.summary import scorecards
+from sixtries.errors import InputError
 from sixtries.paths import expanded
+from sixtries.review.archive import matching, scorecards
 from sixtries.review.comparison import Comparison, Side, compare_sides
 from sixtries.review.results import luck_is_suspect
+from sixtries.review.scorecard import in_fixed_order
 from sixtries.review.tally import tally
 from sixtries.runs.folder import MANIFEST, RunFolder
 
@@ -50,7 +51,7 @@ def _sides(named: Named) -> tuple[Path, list[Side]]:
     cuts = [len(text), *(i for i, char in enumerate(text) if char == ":")]
     cut = next((i for i in cuts if (expanded(text[:i]) / MANIFEST).is_file()), len(text))
     folder = RunFolder.open(text[:cut])
-    settings, cards = folder.manifest.settings, scorecards(folder)
+    settings, cards = folder.manifest.settings, in_fixed_order(scorecards(folder))
     sides = []
     for name in matching(list(folder.manifest.entries), text[cut + 1 :]):
         own = [card for card in cards if card.key.entry == name]
@@ -62,17 +63,3 @@ def _sides(named: Named) -> tuple[Path, list[Side]]:
     if not sides:
         raise InputError(f"{text} has no played games: resume its run first")
     return folder.path, sides
-
-
-def matching(entries: list[str], wanted: str) -> list[str]:
-    """The one entry that a name, or a part of one, stands for. With no name, all of them."""
-    if not wanted:
-        return entries
-    for found in (
-        [name for name in entries if name == wanted],
-        [name for name in entries if wanted in name.split("@", 1)],
-        [name for name in entries if wanted in name],
-    ):
-        if len(found) == 1:
-            return found
-    raise unknown("or ambiguous entry", wanted, entries)

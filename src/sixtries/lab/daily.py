@@ -71,7 +71,7 @@ def _past(text: str) -> date:
 
 
 @dataclass(frozen=True)
-class Played:
+class DailyGame:
     run: Run
     record: GameRecord | None  # None if the run was stopped before the game's end
     board: Board
@@ -98,14 +98,14 @@ class Daily:
         Engine(self.variant.rules, effort=self.effort)
         find_browser(self.browser.path)
 
-    def run(self, observer: Observer) -> Played:
+    def run(self, observer: Observer) -> DailyGame:
         job, stopped, notice = run_to_end(self._play(observer))
         folder = RunFolder.open(self.folder)
         record = next(folder.games(), None)
         board = Board(job.plan.tasks[0].variant.rules, record.rows if record else ())
         review = self._review(folder, observer.grading) if self.grade else None
         share = share_text(board, daily_title(self.puzzle.day))
-        return Played(job.sum_up(stopped), record, board, share, review, notice)
+        return DailyGame(job.sum_up(stopped), record, board, share, review, notice)
 
     async def _play(self, observer: Observer) -> tuple[Evaluation, str | None, str | None]:
         """The page comes before the plan, since it may be in hard mode already."""

@@ -16,7 +16,7 @@ from sixtries.lab.cluster.connection import connected
 from sixtries.lab.event_loop import run_to_end
 from sixtries.lab.grading import grade_folder
 from sixtries.lab.roster import PlayerLike, entries_for
-from sixtries.lab.selection import select_tasks
+from sixtries.lab.selection import select_tasks, split_played
 from sixtries.lab.summary import load_run, save_results
 from sixtries.limits import MAX_CONCURRENCY, check_at_most
 from sixtries.models.names import open_model
@@ -84,7 +84,7 @@ def make_plan(
     tasks = select_tasks(split, secrets, _listed(variant), limit)
     models = [open_model(each) if isinstance(each, str) else each for each in _listed(model)]
     entries = entries_for(_listed(player) or default_players(bool(models)), models, tasks, seed)
-    split = split or ("test" if secrets is None else None)
+    split = split_played(split, secrets)
     host = open_host(host) if isinstance(host, str) else host
     if host.kind != "browser" and any(getattr(each.player, "explores", False) for each in entries):
         raise InputError(NEEDS_PAGE)

@@ -17,6 +17,7 @@ from sixtries.review.gradebook import GRADES, Graded, read_grades
 from sixtries.review.grades import grade_game
 from sixtries.review.outlook import outlooks
 from sixtries.review.results import Run
+from sixtries.runs.drafts import write_lines
 from sixtries.runs.folder import RunFolder, locked
 from sixtries.runs.lines import Appender
 from sixtries.runs.records import GameKey, GameRecord
@@ -59,10 +60,8 @@ def grade_folder(
             from sixtries.lab.cluster.searches import grade_on_cluster
 
             grader = grade_on_cluster
-        (folder.path / GRADES).unlink(missing_ok=True)  # and with it any damaged line
+        write_lines(folder.path / GRADES, kept)  # which drops any stale or damaged line
         file = stack.enter_context(closing(Appender(folder.path / GRADES)))
-        for each in kept:
-            file.append(each)
         progress(0, len(missing))
         for done, each in enumerate(grader(rules, effort, missing), 1):
             file.append(each)

@@ -1,19 +1,21 @@
 """Files that are made from runs."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from sixtries.errors import InputError
+from sixtries.paths import expanded
 from sixtries.review.gradebook import GRADES
+from sixtries.runs.drafts import drafting
 from sixtries.runs.folder import GAMES, JOURNAL, MANIFEST
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """A UTF-8 file that takes the place of `path` once it is whole. A run's own are refused."""
+    path = expanded(path)
     if path.is_dir():
         raise InputError(f"{path} is a folder: give --out the name of a file")
     if path.exists() and not path.is_file():  # a device or a pipe is written to, not replaced
@@ -24,14 +26,8 @@ def replacing(path: Path) -> Iterator[TextIO]:
     own = real.name.lower() in (MANIFEST, GAMES, JOURNAL, GRADES) or real.match("words-*.json")
     if own and (real.parent / MANIFEST).exists():
         raise InputError(f"{path} is one of a run's own files: give another --out")
-    draft = real.with_name(f".{real.name}.{os.getpid()}")
-    file = _open(draft, path)
-    try:
-        with file:
-            yield file
-        draft.replace(real)
-    finally:
-        draft.unlink(missing_ok=True)
+    with drafting(real) as draft, _open(draft, path) as file:
+        yield file
 
 
 def _open(path: Path, named: Path) -> TextIO:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sixtries.errors import InputError
-from sixtries.files import describe
+from sixtries.errors import InputError, describe
 from sixtries.lab.output import replacing
 from sixtries.paths import expanded
 from sixtries.review.archive import open_sources

@@ -8,8 +8,8 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from sixtries.errors import InputError, unknown
-from sixtries.files import describe, load_code, names_code, read_text
+from sixtries.errors import InputError, describe, unknown
+from sixtries.files import read_text
 from sixtries.game.tasks import Task
 from sixtries.models.protocol import Model
 from sixtries.models.settings import ModelSettings
@@ -20,6 +20,7 @@ from sixtries.players.protocol import Dialogue, Player, RefereedGame, converse
 from sixtries.report.keyboard import ask_at_terminal
 from sixtries.runs.manifest import EntryInfo
 from sixtries.runs.plan import Entry
+from sixtries.user_code import load_code, names_code
 
 PlayerLike = str | Player | type[Player] | type[Dialogue]
 

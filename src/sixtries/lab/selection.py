@@ -9,6 +9,8 @@ from sixtries.game.tasks import Task, tasks, tasks_for
 from sixtries.game.variants import Variant, as_variant, variant
 from sixtries.game.wordfile import read_words
 
+DEFAULT_SPLIT = "test"
+
 
 def select_tasks(
     split: str | None,
@@ -19,11 +21,16 @@ def select_tasks(
     check_at_least(1, limit=limit)
     chosen = list({each.id: each for each in map(as_variant, variants)}.values())
     if secrets is None:
-        return tasks(split or "test", *chosen)[:limit]
+        return tasks(split or DEFAULT_SPLIT, *chosen)[:limit]
     if split is not None:
         raise InputError("--split and --secrets both choose the tasks: give one")
     groups = [_own_tasks(secrets, each) for each in chosen or [variant()]]
     return [each for same_secret in zip(*groups, strict=True) for each in same_secret][:limit]
+
+
+def split_played(split: str | None, secrets: object) -> str | None:
+    """The split that those options come to, or None if they name the secrets."""
+    return split or (DEFAULT_SPLIT if secrets is None else None)
 
 
 def _own_tasks(secrets: str | Path | Sequence[str], of: Variant) -> list[Task]:

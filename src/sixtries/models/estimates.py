@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-import msgspec
-
+from sixtries.models.encoding import encode_request
 from sixtries.models.protocol import Model, Request, Usage
 from sixtries.models.settings import ModelSettings
 
@@ -13,8 +12,7 @@ FRAMING = 1000  # tokens that a provider may add, as for its instructions on too
 
 def size_of(request: Request) -> int:
     """In bytes."""
-    said = [(message.role, message.text, message.calls) for message in request.messages]
-    return len(msgspec.json.encode([said, request.tools, request.schema, request.choices]))
+    return len(encode_request(request))
 
 
 def priced(model: Model | None, input_tokens: int, output_tokens: int) -> Usage:

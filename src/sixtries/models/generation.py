@@ -1,6 +1,7 @@
 """Batched, seeded and constrained decoding with transformers. It blocks: call it from a thread."""
 
 import json
+import re
 import threading
 from collections.abc import Sequence
 from functools import cached_property
@@ -54,19 +55,25 @@ class Generator:
         self, requests: Sequence[Request], stop: threading.Event
     ) -> list[Sample | Exception]:
         """A reply to each request, or the error that it alone ran into."""
-        texts = [prompt_text(self._tokenizer, request, self._thinking) for request in requests]
-        prompts = self._tokenizer(texts, add_special_tokens=False, verbose=False)["input_ids"]
-        rows = [
-            _Row(request, prompt, self._room(prompt), self._matcher(request), text)
-            for request, prompt, text in zip(requests, prompts, texts, strict=True)
-        ]
-        if fitting := [row for row in rows if row.room > 0]:
-            self._decode(fitting, stop)
-        overflow = f"the prompt is longer than the model's context of {self._context} tokens"
-        return [self._sample(r) if r.room > 0 else ContextOverflowError(overflow) for r in rows]
+        rows: list[_Row | Exception] = []
+        for request in requests:
+            try:
+                rows.append(self._row(request))
+            except Exception as error:  # a chat template is a program, and can raise anything
+                rows.append(error)
+        if ready := [row for row in rows if isinstance(row, _Row)]:
+            self._decode(ready, stop)
+        return [self._sample(row) if isinstance(row, _Row) else row for row in rows]
 
-    def _room(self, prompt: list[int]) -> int:
-        return min(self._settings.max_tokens or DEFAULT_MAX_TOKENS, self._context - len(prompt))
+    def _row(self, request: Request) -> "_Row":
+        text = prompt_text(self._tokenizer, request, self._thinking)
+        prompt = self._tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
+        room = min(self._settings.max_tokens or DEFAULT_MAX_TOKENS, self._context - len(prompt))
+        if room <= 0:
+            raise ContextOverflowError(
+                f"the prompt is longer than the model's context of {self._context} tokens"
+            )
+        return _Row(request, prompt, room, self._matcher(request), text)
 
     @cached_property
     def _grammar_tokens(self) -> llguidance.LLTokenizer:
@@ -74,7 +81,8 @@ class Generator:
 
     def _matcher(self, request: Request) -> llguidance.LLMatcher | None:
         if request.choices:
-            grammar = llguidance.LLMatcher.grammar_from_regex("|".join(request.choices))
+            any_choice = "|".join(map(re.escape, request.choices))
+            grammar = llguidance.LLMatcher.grammar_from_regex(any_choice)
         elif request.schema is not None:
             grammar = llguidance.LLMatcher.grammar_from_json_schema(
                 json.dumps(request.schema),

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from sixtries.errors import InputError, choice, unknown
-from sixtries.files import load_code, names_code
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
 from sixtries.game.notation import FeedbackFormat
@@ -31,6 +30,7 @@ from sixtries.players.toolkit.extras import extra_tools
 from sixtries.players.toolkit.tool import Tool, tool
 from sixtries.players.tools import ToolCaller
 from sixtries.players.workflow import Workflow
+from sixtries.user_code import load_code, names_code
 
 _AGENT = Settings(toolset=Toolset.KEYPAD, strategy=True, board_summary=True)
 PRESETS = {

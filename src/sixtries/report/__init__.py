@@ -1,1 +1,1 @@
-"""What people see: boards, progress and tables in the terminal."""
+"""What people see: the terminal, the HTML report and exports."""

@@ -1,8 +1,6 @@
 """The engine's answers in the terminal: a hint, a graded game, an opening book."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from rich.console import Console
 from rich.text import Text
@@ -12,10 +10,9 @@ from sixtries.engine.book import Book
 from sixtries.game.board import Board, WordList
 from sixtries.game.feedback import Row
 from sixtries.game.letters import capitals
-from sixtries.report.keyboard import has_colour
-from sixtries.report.screen import LOG_SECONDS, safe, table
+from sixtries.report.screen import has_colour, safe, table
 from sixtries.report.tiles import tiles
-from sixtries.review.figures import counted
+from sixtries.review.figures import counted, in_words, signed
 from sixtries.review.grades import GradedGame, GradedMove, Label
 
 WORDS_SHOWN = 40
@@ -105,10 +102,10 @@ def _cells(move: GradedMove) -> list[Text]:
             else f"{move.candidates:,}"
         ),
         Text(f"{mark}{move.loss:.2f}"),
-        Text(f"{mark}{round(move.luck, 2) + 0:+.2f}"),
+        Text(mark + signed(move.luck)),
         Text(mark + move.label, style=LABEL_STYLES[move.label]),
         safe("" if move.best == move.guess else capitals(move.best)),
-        Text(", ".join(fault.replace("_", " ") for fault in move.faults), style="dim"),
+        Text(", ".join(map(in_words, move.faults)), style="dim"),
     ]
 
 
@@ -122,33 +119,6 @@ def print_book(screen: Console, book: Book) -> None:
         made.add_row(safe(capitals(word)), f"{(total or 0) / book.answers:.4f}", str(total))
     screen.print(made)
     screen.print(f"\nThe book holds {counted(len(book.openers), 'opener')}.")
-
-
-@contextmanager
-def stage_bar(screen: Console) -> Iterator[Callable[[str, int, int], None]]:
-    """A function that shows (stage, done, total): as a bar, or off a terminal as a rare line."""
-    from rich import progress
-
-    columns = (
-        progress.TextColumn("{task.description}"),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeElapsedColumn(),
-    )
-    bar = progress.Progress(
-        *columns, console=screen, transient=True, disable=not screen.is_terminal
-    )
-    task, logged = bar.add_task("starting", total=None), -float("inf")
-
-    def show(stage: str, done: int, total: int) -> None:
-        nonlocal logged
-        bar.update(task, description=stage, completed=done, total=total)
-        if not screen.is_terminal and time.monotonic() - logged > LOG_SECONDS:
-            logged = time.monotonic()
-            screen.print(f"{stage} {done}/{total}")
-
-    with bar:
-        yield show
 
 
 def _mark(exact: bool) -> str:

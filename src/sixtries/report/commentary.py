@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sixtries.report.names import short_names
 from sixtries.review.clue_faults import ClueFault
 from sixtries.review.figures import counted, in_words, number, percent
 from sixtries.review.standings import Leaderboard, Standing
@@ -35,15 +36,9 @@ def score_scale(board: Leaderboard) -> Scale:
     return Scale(min(ends, default=0) - 0.1, max(ends, default=0) + 0.1)
 
 
-def without(model: str | None, entry: str) -> str:
-    return entry.replace(f"@{model}", "") if model else entry
-
-
 def short(entry: str, board: Leaderboard) -> str:
     """An entry's name without its model's, where the leaderboard has only one."""
-    models = {each.model for each in board.standings} - {None}
-    cut = without(models.pop(), entry) if len(models) == 1 else entry
-    return entry if cut != entry and any(each.entry == cut for each in board.standings) else cut
+    return short_names({each.entry: each.model for each in board.standings})[1][entry]
 
 
 def listed(entries: Sequence[str], board: Leaderboard) -> str:

@@ -11,14 +11,14 @@ from sixtries.game.feedback import Row
 from sixtries.game.letters import capitals
 from sixtries.models.protocol import Message, ToolCall
 from sixtries.report.analysis import LABEL_STYLES, print_sum
-from sixtries.report.keyboard import has_colour
-from sixtries.report.screen import one_line, safe, table
+from sixtries.report.names import short_names
+from sixtries.report.screen import has_colour, one_line, safe, table
 from sixtries.report.tiles import LEGEND, tiles
 from sixtries.review.archive import Played
-from sixtries.review.figures import counted, in_words, number
+from sixtries.review.figures import counted, in_words, number, signed
 from sixtries.review.listing import GameRow
 from sixtries.review.protocol_faults import protocol_faults
-from sixtries.review.story import Attempt, steps_of
+from sixtries.review.story import Attempt
 from sixtries.runs.records import Asked, Claimed, Ending, Event, Noted, Used
 
 
@@ -26,8 +26,7 @@ def print_games(screen: Console, rows: Sequence[GameRow], found: int) -> None:
     made = table("game", "player", "secret", "outcome", "score", "loss", "luck", left=4)
     made.add_column("worst move", overflow="fold")
     made.add_column("commonest fault", overflow="fold")
-    models = {row.model for row in rows} - {None}
-    shared = f"@{models.pop()}" if len(models) == 1 else ""
+    model, names = short_names({row.entry: row.model for row in rows})
     for row in rows:
         mark = "~" if row.exact is False else ""
         worst = Text("")
@@ -36,17 +35,17 @@ def print_games(screen: Console, rows: Sequence[GameRow], found: int) -> None:
             worst = Text(told, LABEL_STYLES[row.worst_label])
         made.add_row(
             str(row.game),
-            safe(one_line(row.entry.removesuffix(shared))),
+            safe(one_line(names[row.entry])),
             safe(capitals(row.secret) or "?"),
             row.outcome,
             number(row.score, 0),
             mark + number(row.loss),
-            "-" if row.luck is None else mark + _signed(row.luck),
+            "-" if row.luck is None else mark + signed(row.luck),
             worst,
             safe("".join(f"{n} {name}" for name, n in Counter(row.faults).most_common(1)), "dim"),
         )
-    if shared:
-        screen.print(safe(f"Model: {shared[1:]}\n", "bold"))
+    if model:
+        screen.print(safe(f"Model: {model}\n", "bold"))
     if rows:
         screen.print(made, "")
     screen.print(f"{len(rows):,} of " * (len(rows) < found) + counted(found, "game"))
@@ -61,7 +60,7 @@ def print_replay(screen: Console, game: Played, *, prompts: bool, brief: bool) -
         screen.print(LEGEND)
     faults = protocol_faults(record) if game.card.played else []
     sent, waiting = iter(record.prompts()), list(attempts)
-    for step, events in enumerate(steps_of(record), 1):
+    for step, events in enumerate(record.steps(), 1):
         told = [] if brief else [part for e in events for part in _told(e, sent, prompts)]
         own = ", ".join(name for name, at in faults if at == step)
         if told or own:
@@ -114,7 +113,7 @@ def _attempt(attempt: Attempt, colour: bool) -> Iterator[Text]:
         yield line
     else:
         mark = "" if grade.exact else "~"
-        figures = f"loss {mark}{grade.loss:.2f}  luck {mark}{_signed(grade.luck)}"
+        figures = f"loss {mark}{grade.loss:.2f}  luck {mark}{signed(grade.luck)}"
         line.append(f"  {grade.candidates:,} > {grade.remaining:,}  {figures}  ")
         yield line.append(grade.label, LABEL_STYLES[grade.label])
         best = [f"{capitals(each.word)} {each.expected:.3f}" for each in attempt.best]
@@ -122,7 +121,3 @@ def _attempt(attempt: Attempt, colour: bool) -> Iterator[Text]:
             yield safe(f"   best: {', '.join(best) or capitals(grade.best)}", "dim")
     if attempt.broke:
         yield safe(f"   broke: {'; '.join(attempt.broke)}", "dim")
-
-
-def _signed(value: float) -> str:
-    return f"{round(value, 2) + 0:+.2f}"  # the sum turns -0.0 into 0.0

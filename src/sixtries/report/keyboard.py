@@ -5,23 +5,17 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
 from sixtries.game.board import Board
 from sixtries.game.feedback import ABSENT, CORRECT, PRESENT
-from sixtries.game.letters import capitals
+from sixtries.game.letters import capitals, key_rows
 from sixtries.game.rules import Rejection
-from sixtries.report.screen import console, safe
+from sixtries.report.screen import console, has_colour, safe
 from sixtries.report.tiles import LEGEND, grid, tile
 
-QWERTY = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-MOST_KEYS = 120
-
-
-def has_colour(screen: Console) -> bool:
-    return screen.color_system is not None and not screen.no_color
+MOST_KEY_ROWS = 15
 
 
 def keyboard(board: Board, colour: bool) -> Text:
@@ -35,15 +29,8 @@ def keyboard(board: Board, colour: bool) -> Text:
         gone = marks[letter] == ABSENT and not colour
         return Text(" - ") if gone else tile(letter, marks[letter], colour)
 
-    rows = _layout("".join(board.rules.lexicon.guesses))
+    rows = key_rows(board.rules.lexicon.guesses)[-MOST_KEY_ROWS:]
     return Text("\n").join(Text(" " * i) + Text("").join(map(key, r)) for i, r in enumerate(rows))
-
-
-def _layout(letters: str) -> list[str]:
-    alphabet = set(letters)
-    latin = QWERTY if alphabet & set("".join(QWERTY)) else ()
-    others = "".join(sorted(alphabet - set("".join(QWERTY))))[:MOST_KEYS]
-    return [*latin, *(others[i : i + 11] for i in range(0, len(others), 11))]
 
 
 def ask_at_terminal(board: Board, rejection: Rejection | None) -> str | None:

@@ -5,7 +5,7 @@ import heapq
 import zlib
 from collections import Counter, defaultdict
 
-from sixtries.runs.lines import encode
+from sixtries.models.encoding import encode
 
 CHUNK = 250  # games that the page unpacks together
 Interest = tuple[float, ...]

@@ -6,7 +6,6 @@ The leaderboards are written here, so that they read even where scripts do not r
 
 import base64
 import hashlib
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -17,6 +16,7 @@ import msgspec
 from markupsafe import Markup
 
 from sixtries.report import commentary
+from sixtries.report.names import without
 from sixtries.report.packing import CHUNK, Chunks, Transcripts, pack
 from sixtries.report.screen import plain
 from sixtries.review import figures
@@ -24,8 +24,6 @@ from sixtries.review.archive import Played, Source, games_of
 from sixtries.review.listing import game_row
 from sixtries.review.overview import Overview, overview
 from sixtries.review.protocol_faults import protocol_faults
-from sixtries.review.scorecard import Scorecard
-from sixtries.review.story import steps_of
 from sixtries.runs.records import Guessed, Rejected
 from sixtries.version import __version__
 
@@ -36,16 +34,18 @@ SCRIPTS = ("base.js", "charts.js", "duels.js", "games.js", "steps.js", "replay.j
 def write_page(sources: Sequence[Source], file: TextIO, transcript_bytes: float) -> dict[str, Any]:
     """Read the runs once, write the page, and return the figures of its overview."""
     rows, stories, transcripts = Chunks(), Chunks(), Transcripts(transcript_bytes)
-    cards: defaultdict[str, dict[int, Scorecard]] = defaultdict(dict)
-    for game in games_of(sources):
-        cards[game.entry][game.number] = game.card
+
+    def packed(game: Played) -> Played:
         rows.add(game_row(game))
         has_transcript = not all(isinstance(e, Guessed | Rejected) for e in game.record.events)
         faults = protocol_faults(game.record) if game.card.played else []
         stories.add({"attempts": game.attempts(), "faults": faults, "told": has_transcript})
         if has_transcript:
-            transcripts.offer(game.number, game.entry, _interest(game), steps_of(game.record))
-    found, kept = overview(sources, cards), transcripts.lines()
+            transcripts.offer(game.number, game.entry, _interest(game), game.record.steps())
+        return game
+
+    found = overview(sources, map(packed, games_of(sources)))
+    kept = transcripts.lines()
     counts = {"kept": len(kept), "left_out": transcripts.offered - len(kept)}
     document = found.to_json() | {"transcripts": counts}
     keys = _keys(found)
@@ -107,6 +107,7 @@ def _template() -> jinja2.Template:
     shared = {
         "f": figures,
         "say": commentary,
+        "without": without,
         "version": __version__,
         "fields": msgspec.structs.asdict,
     }

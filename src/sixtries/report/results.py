@@ -6,6 +6,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from sixtries.report.names import short_names
 from sixtries.report.screen import one_line, safe, table
 from sixtries.review.figures import dollars, number, number_range, percent, percent_range
 from sixtries.review.results import Result, Run
@@ -16,9 +17,8 @@ Named = Sequence[tuple[str, Result]]
 
 
 def print_results(screen: Console, run: Run) -> None:
-    models = {result.model for result in run.results} - {None}
-    model = models.pop() if len(models) == 1 else None
-    named = [(result.entry.removesuffix(f"@{model}"), result) for result in run.results]
+    model, names = short_names({result.entry: result.model for result in run.results})
+    named = [(names[result.entry], result) for result in run.results]
     if model:
         screen.print(safe(f"Model: {model}", "bold"))
     for part in (_outcomes(named), _scores(named), _distribution(named), _effort(named)):

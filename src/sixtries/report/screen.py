@@ -1,7 +1,9 @@
 """Consoles on which text from a model or a user stays text."""
 
+import math
 import re
 import sys
+import time
 from typing import Any, TextIO
 
 from rich import box
@@ -20,6 +22,22 @@ def console(*, stderr: bool = False) -> Console:
     stream: TextIO = sys.stderr if stderr else sys.stdout
     width = None if stream.isatty() else 160
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+
+
+class Pulse:
+    """Says when the next line of progress is due."""
+
+    def __init__(self, *, at_once: bool = False) -> None:
+        self._last = -math.inf if at_once else time.monotonic()
+
+    def due(self) -> bool:
+        if due := time.monotonic() > self._last + LOG_SECONDS:
+            self._last = time.monotonic()
+        return due
+
+
+def has_colour(screen: Console) -> bool:
+    return screen.color_system is not None and not screen.no_color
 
 
 def plain(text: object) -> str:

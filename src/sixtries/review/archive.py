@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sixtries.errors import InputError
+from sixtries.errors import InputError, unknown
 from sixtries.game.board import Board
 from sixtries.review.gradebook import Graded, read_grades
 from sixtries.review.scorecard import Marks, Scorecard
@@ -65,16 +65,35 @@ def open_sources(paths: Sequence[str | Path]) -> list[Source]:
 
 def games_of(sources: Sequence[Source]) -> Iterator[Played]:
     """One at a time, so that no more than one transcript is in memory."""
-    number = 0
-    for source in sources:
-        grades = read_grades(source.folder)
-        for record in source.folder.games():
-            number += 1
-            graded = grades.get(record.key)
-            graded = graded if graded and graded.is_of(record) else None
-            rules = source.folder.manifest.variants[record.variant]
-            card = Scorecard.of(record, rules, Marks.of(graded.game) if graded else None)
-            yield Played(number, source, record, graded, card)
+    games = ((source, *game) for source in sources for game in _scored(source.folder))
+    return (Played(number, *game) for number, game in enumerate(games, 1))
+
+
+def scorecards(folder: RunFolder) -> list[Scorecard]:
+    return [card for *_, card in _scored(folder)]
+
+
+def matching(entries: Sequence[str], wanted: str | None) -> list[str]:
+    """The one entry that a name, or a part of one, stands for. With no name, all of them."""
+    if not wanted:
+        return list(entries)
+    for found in (
+        [name for name in entries if name == wanted],
+        [name for name in entries if wanted in name.split("@", 1)],
+        [name for name in entries if wanted in name],
+    ):
+        if len(found) == 1:
+            return found
+    raise unknown("or ambiguous entry", wanted, entries)
+
+
+def _scored(folder: RunFolder) -> Iterator[tuple[GameRecord, Graded | None, Scorecard]]:
+    grades = read_grades(folder)
+    for record in folder.games():
+        graded = grades.get(record.key)
+        graded = graded if graded and graded.is_of(record) else None
+        rules = folder.manifest.variants[record.variant]
+        yield record, graded, Scorecard.of(record, rules, Marks.of(graded.game) if graded else None)
 
 
 def _short_names(paths: Sequence[Path]) -> list[str]:

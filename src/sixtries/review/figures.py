@@ -16,6 +16,10 @@ def number(value: float | None, digits: int = 2) -> str:
     return "-" if value is None else f"{value:.{digits}f}"
 
 
+def signed(value: float) -> str:
+    return f"{round(value, 2) + 0:+.2f}"  # the sum turns -0.0 into 0.0
+
+
 def percent_range(interval: Interval | None) -> str:
     return "-" if interval is None else f"{percent(interval[0])[:-1]}-{percent(interval[1])}"
 

@@ -7,7 +7,6 @@ from typing import Any
 from sixtries.game.board import Outcome
 from sixtries.review.archive import Played
 from sixtries.review.grades import Label
-from sixtries.review.story import steps_of
 from sixtries.runs.records import Asked
 
 
@@ -104,7 +103,7 @@ def game_row(game: Played) -> GameRow:
 def move_rows(game: Played) -> Iterator[MoveRow]:
     replies = {
         step: event.reply
-        for step, events in enumerate(steps_of(game.record), 1)
+        for step, events in enumerate(game.record.steps(), 1)
         for event in events
         if isinstance(event, Asked)
     }

@@ -1,12 +1,13 @@
 """Every figure of a report's first page."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from sixtries.review.archive import Source
+from sixtries.review.archive import Played, Source
 from sixtries.review.results import results_of
 from sixtries.review.scorecard import Scorecard
 from sixtries.review.standings import Entrant, Leaderboard, leaderboards
@@ -39,11 +40,14 @@ class Overview:
         )
 
 
-def overview(sources: Sequence[Source], cards: Mapping[str, dict[int, Scorecard]]) -> Overview:
-    """`cards` holds each entry's games by their numbers."""
+def overview(sources: Sequence[Source], games: Iterable[Played]) -> Overview:
+    """Of each game it keeps the scorecard alone."""
+    cards: defaultdict[str, dict[int, Scorecard]] = defaultdict(dict)
+    for game in games:
+        cards[game.entry][game.number] = game.card
     entrants = []
     for source in sources:
-        own = {entry: cards.get(name, {}) for entry, name in source.entries.items()}
-        results = results_of(source.folder, [c for games in own.values() for c in games.values()])
+        own = {entry: cards[name] for entry, name in source.entries.items()}
+        results = results_of(source.folder, [c for each in own.values() for c in each.values()])
         entrants += [Entrant(source, result, own[result.entry]) for result in results]
     return Overview(sources, entrants, leaderboards(entrants))

@@ -36,7 +36,7 @@ class Fault(NamedTuple):
 
 
 def protocol_faults(record: GameRecord) -> list[Fault]:
-    steps = list(events_by_step(record.events))
+    steps = record.steps()
     reading = _Reading()
     faults = []
     for number, events in enumerate(steps, 1):
@@ -69,18 +69,6 @@ def failed_attempts(record: GameRecord) -> int:
 def _garbled(use: ToolUse) -> bool:
     aimed = use.tool in ("", "guess_word", "click_word") or use.error is StepError.UNKNOWN_TOOL
     return aimed and use.error is not None
-
-
-def events_by_step(events: tuple[Event, ...]) -> Iterator[list[Event]]:
-    starts = Asked if any(isinstance(e, Asked) for e in events) else Guessed | Rejected | Overran
-    step: list[Event] = []
-    for event in events:
-        if isinstance(event, starts) and any(isinstance(e, starts) for e in step):
-            yield step
-            step = []
-        step.append(event)
-    if step:
-        yield step
 
 
 def _step_faults(events: list[Event], record: GameRecord) -> Iterator[str]:

@@ -15,7 +15,7 @@ from sixtries.review.protocol_faults import protocol_faults
 from sixtries.review.scorecard import Scorecard, in_fixed_order
 from sixtries.review.tally import COLUMNS, Tally, tally
 from sixtries.runs.folder import JOURNAL, RunFolder
-from sixtries.runs.journal import read_journal
+from sixtries.runs.journal import UNCOUNTED, read_journal
 from sixtries.runs.records import GameKey, GameRecord
 
 COMMONLY_TRUNCATED = 0.1  # of all replies
@@ -135,7 +135,8 @@ def _unfinished(folder: RunFolder, cards: Sequence[Scorecard]) -> Mapping[GameKe
     each = {card.key: card.usage for card in cards if not card.played}
     played = {card.key for card in cards if card.played}
     for key, lines in read_journal(folder.path / JOURNAL, played).items():
-        each[key] = sum((line.reply.usage for line in lines), NOTHING_USED)
+        counted = (line.reply.usage for line in lines if line.request != UNCOUNTED)
+        each[key] = sum(counted, NOTHING_USED)
     summed: defaultdict[GameKey, Usage] = defaultdict(lambda: NOTHING_USED)
     for key, usage in sorted(each.items()):
         summed[key._replace(repeat=0)] += usage

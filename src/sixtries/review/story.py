@@ -9,8 +9,7 @@ from sixtries.game.feedback import Row
 from sixtries.review.gradebook import Graded
 from sixtries.review.grades import GradedMove
 from sixtries.review.outlook import Option
-from sixtries.review.protocol_faults import events_by_step
-from sixtries.runs.records import Event, GameRecord, Guessed, Overran, Rejected
+from sixtries.runs.records import GameRecord, Guessed, Overran, Rejected
 
 
 class Status(StrEnum):
@@ -37,11 +36,6 @@ class Attempt:
     words: tuple[str, ...] = ()  # those left before it, if they were few
 
 
-def steps_of(record: GameRecord) -> list[list[Event]]:
-    """The events of each model call, or for a player with no model of each attempt."""
-    return list(events_by_step(record.events))
-
-
 def attempts_of(record: GameRecord, graded: Graded | None) -> list[Attempt]:
     attempts = list(_in_order(record))
     if graded is None:
@@ -52,7 +46,7 @@ def attempts_of(record: GameRecord, graded: Graded | None) -> list[Attempt]:
 def _in_order(record: GameRecord) -> Iterator[Attempt]:
     """The board has the last word: a page can hold rows that the referee did not see played."""
     rows, filled = record.rows, 0
-    for step, events in enumerate(steps_of(record), 1):
+    for step, events in enumerate(record.steps(), 1):
         for event in events:
             match event:
                 case Guessed(row) if row in rows[filled:]:
@@ -76,6 +70,6 @@ def _accepted(rows: Sequence[Row], index: int, step: int | None) -> Attempt:
 
 def _with_grade(attempt: Attempt, graded: Graded) -> Attempt:
     attempt = replace(attempt, grade=graded.game.moves[attempt.turn - 1])
-    if not graded.outlooks:  # from before they were kept
+    if not graded.outlooks:  # a run in format 1 need not have them
         return attempt
     return replace(attempt, **graded.outlooks[attempt.turn - 1]._asdict())

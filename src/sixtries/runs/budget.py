@@ -62,15 +62,17 @@ class Budget:
             cap.spent += amount
             cap.dearest_call[entry] = max(cap.dearest_call[entry], amount)
 
-    def waste(self, entry: str, usage: Usage | None, most: Usage | None) -> None:
-        """An attempt of a call in flight came to nothing. Raises BudgetSpent if no other fits.
-
-        If its usage is unknown, as after a time-out, it counts as all that was held back for it.
-        """
-        if usage is not None:
-            self.charge(entry, usage)
+    def presume(self, entry: str, most: Usage | None) -> None:
+        """An attempt of unknown usage, as after a time-out, counts as all that was held back."""
         for cap in self._caps:
-            cap.spent += cap.claim(entry, most) if usage is None else 0
+            cap.spent += cap.claim(entry, most)
+
+    def waste(self, entry: str, usage: Usage | None, most: Usage | None) -> None:
+        """An attempt of a call in flight came to nothing. Raises BudgetSpent if no other fits."""
+        if usage is None:
+            self.presume(entry, most)
+        else:
+            self.charge(entry, usage)
         for cap in self._caps:
             if cap.spent + sum(cap.claim(*each) for each in self._calls.elements()) >= cap.limit:
                 self.reached = cap.option

@@ -16,7 +16,8 @@ from sixtries.game.feedback import ABSENT, CORRECT, PRESENT
 from sixtries.game.lexicon import SHIPPED, Lexicon, load_lexicon
 from sixtries.game.rules import Rules
 from sixtries.paths import expanded
-from sixtries.runs.lines import UNREADABLE, Appender, read_lines, write_whole
+from sixtries.runs.drafts import write_json
+from sixtries.runs.lines import UNREADABLE, Appender, read_lines
 from sixtries.runs.manifest import FORMAT, Manifest, VariantInfo, changes
 from sixtries.runs.records import GameKey, GameRecord
 
@@ -133,8 +134,8 @@ def open_for_writing(
             for lexicon in lexicons:
                 if not lexicon.shipped:
                     words = {"answers": lexicon.answers, "guesses": lexicon.guesses}
-                    write_whole(_words_file(path, lexicon.checksum), words)
-            write_whole(path / MANIFEST, manifest)
+                    write_json(_words_file(path, lexicon.checksum), words)
+            write_json(path / MANIFEST, manifest)
         games, journal = (
             stack.enter_context(closing(Appender(path / n))) for n in (GAMES, JOURNAL)
         )

@@ -6,11 +6,14 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from sixtries.models.encoding import encode_request
 from sixtries.models.protocol import Reply, Request
-from sixtries.runs.lines import encode, read_lines
+from sixtries.runs.lines import read_lines
 from sixtries.runs.records import GameKey
 
-WASTED = ""  # in place of a fingerprint: an attempt that was paid for and gave no reply
+# In place of a fingerprint, for attempts that gave no reply.
+WASTED = ""  # its usage is what the provider counted
+UNCOUNTED = "?"  # we gave up on it first; its usage is the most that it can have used, if known
 
 
 class Journalled(Struct, frozen=True):
@@ -22,15 +25,13 @@ class Journalled(Struct, frozen=True):
 
 
 def fingerprint(request: Request) -> str:
-    asked = [(message.role, message.text, message.calls) for message in request.messages]
-    whole = encode([asked, request.tools, request.schema, request.choices])
-    return hashlib.blake2b(whole, digest_size=8).hexdigest()
+    return hashlib.blake2b(encode_request(request), digest_size=8).hexdigest()
 
 
 def read_journal(path: Path, played: Container[GameKey]) -> dict[GameKey, list[Journalled]]:
-    """The replies of each game that has not been played to its end, and all wasted attempts."""
+    """The replies of each game that has not been played to its end, and all failed attempts."""
     pending: dict[GameKey, list[Journalled]] = {}
     for line in read_lines(path, Journalled):
-        if line.game not in played or line.request == WASTED:
+        if line.game not in played or line.request in (WASTED, UNCOUNTED):
             pending.setdefault(line.game, []).append(line)
     return pending

@@ -9,30 +9,11 @@ from typing import TypeVar
 import msgspec
 
 from sixtries.errors import InputError
+from sixtries.models.encoding import encode
 
 T = TypeVar("T")
 
 UNREADABLE = (ValueError, RecursionError)  # what decoding damaged JSON raises
-
-
-def encode(value: object) -> bytes:
-    try:
-        return msgspec.json.encode(value)
-    except UnicodeEncodeError:  # a model wrote half of a surrogate pair
-        return json.dumps(msgspec.to_builtins(value), ensure_ascii=False).encode(errors="replace")
-
-
-def write_whole(path: Path, value: object) -> None:
-    """Replace a JSON file in one step, so that a reader sees the old one or the new."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with draft.open("wb") as file:
-            file.write(msgspec.json.format(encode(value)) + b"\n")
-            file.flush()
-            os.fsync(file.fileno())  # or a power cut could leave the name on an empty file
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def read_lines(path: Path, kind: type[T]) -> Iterator[T]:

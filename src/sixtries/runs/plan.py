@@ -1,12 +1,11 @@
 """What a run is to play: every entry on every task, so many times."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sixtries.game.tasks import Task
+from sixtries.game.tasks import Task, checksum_of
 from sixtries.game.variants import Variant
 from sixtries.hosts.protocol import Host
 from sixtries.models.protocol import Model
@@ -72,7 +71,6 @@ class Plan:
 
     def manifest(self) -> Manifest:
         counts = Counter(task.variant.id for task in self.tasks)
-        secrets = " ".join(f"{task.id}={task.secret}" for task in self.tasks)
         return Manifest(
             format=FORMAT,
             version=__version__,
@@ -84,7 +82,7 @@ class Plan:
                 self.seed,
                 self.limits.max_rejections,
                 self.limits.max_steps,
-                hashlib.sha256(secrets.encode()).hexdigest()[:16],
+                checksum_of(self.tasks),
                 self.host.kind,
             ),
             variants={

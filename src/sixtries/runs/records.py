@@ -1,5 +1,6 @@
 """The record of a game: facts alone. Faults, grades and statistics are derived from it."""
 
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from msgspec import Struct
 from sixtries.game.board import Outcome
 from sixtries.game.feedback import Row
 from sixtries.game.rules import Rejection
-from sixtries.models.protocol import NOTHING_USED, Json, Message, Reply, ToolSpec, Usage
+from sixtries.models.protocol import NOTHING_USED, Json, Message, Reply, Request, ToolSpec, Usage
 from sixtries.players.protocol import ToolUse
 
 
@@ -107,12 +108,33 @@ class GameRecord(Struct, frozen=True):
     def usage(self) -> Usage:
         return sum((reply.usage for reply in self.replies), NOTHING_USED)
 
+    def steps(self) -> list[list[Event]]:
+        """The events of each model call, or for a player with no model of each attempt."""
+        return list(by_step(self.events))
+
     def prompts(self) -> list[tuple[Message, ...]]:
         """The messages of each model call, in full."""
-        prompts: list[tuple[Message, ...]] = []
-        before: tuple[Message, ...] = ()
-        for event in self.events:
-            if isinstance(event, Asked):
-                prompts.append((*before[: event.kept], *event.messages))
-                before = (*prompts[-1], event.reply.as_message())
-        return prompts
+        return [request.messages for request, _ in exchanges(self.events)]
+
+
+def by_step(events: Sequence[Event]) -> Iterator[list[Event]]:
+    starts = Asked if any(isinstance(e, Asked) for e in events) else Guessed | Rejected | Overran
+    step: list[Event] = []
+    for event in events:
+        if isinstance(event, starts) and any(isinstance(e, starts) for e in step):
+            yield step
+            step = []
+        step.append(event)
+    if step:
+        yield step
+
+
+def exchanges(events: Sequence[Event]) -> Iterator[tuple[Request, Reply]]:
+    """Each model call with its whole prompt and its tools, which `Asked` stores as changes."""
+    before: tuple[Message, ...] = ()
+    tools: tuple[ToolSpec, ...] = ()
+    for asked in (event for event in events if isinstance(event, Asked)):
+        messages = (*before[: asked.kept], *asked.messages)
+        tools = tools if asked.tools is None else asked.tools
+        yield Request(messages, tools), asked.reply
+        before = (*messages, asked.reply.as_message())

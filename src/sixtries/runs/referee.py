@@ -6,11 +6,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
-from sixtries.errors import InputError, check_at_least
-from sixtries.files import describe
+from sixtries.errors import InputError, check_at_least, describe
 from sixtries.game.board import MAX_ECHO, Board, Outcome
 from sixtries.game.feedback import Row
-from sixtries.game.rules import Rejection, Rules
+from sixtries.game.rules import REJECTION_LIMIT, Rejection, Rules
 from sixtries.game.wordle import GameOverError
 from sixtries.hosts.page import Page, PageError, PageGame
 from sixtries.hosts.protocol import Game, HostError
@@ -26,6 +25,7 @@ from sixtries.models.protocol import (
     Request,
     ToolSpec,
 )
+from sixtries.models.surrogates import mended
 from sixtries.players.protocol import Player, ToolUse
 from sixtries.runs import records
 from sixtries.runs.records import Ending, Event
@@ -37,7 +37,7 @@ Ask = Callable[[Request], Awaitable[tuple[Reply, float]]]
 
 @dataclass(frozen=True)
 class Limits:
-    max_rejections: int = 10
+    max_rejections: int = REJECTION_LIMIT
     max_steps: int | None = None  # model calls in a game
 
     def __post_init__(self) -> None:
@@ -160,6 +160,7 @@ class Referee:
         except Exception as error:
             raise _Whistle(Ending.ERROR, error) from None
         self._replayed_seconds += max(0.0, seconds - (time.perf_counter() - started))
+        reply = mended(reply)
         self._record(self._asked(request, reply, seconds))
         return reply
 

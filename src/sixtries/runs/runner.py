@@ -14,7 +14,7 @@ from sixtries.models import billing, estimates
 from sixtries.models.protocol import FatalModelError, Model, ModelError, Reply, Request, Usage
 from sixtries.runs.budget import Budget, BudgetSpent
 from sixtries.runs.folder import JOURNAL, RunWriter
-from sixtries.runs.journal import WASTED, Journalled, fingerprint, read_journal
+from sixtries.runs.journal import UNCOUNTED, WASTED, Journalled, fingerprint, read_journal
 from sixtries.runs.lines import Appender
 from sixtries.runs.plan import Plan, Seat
 from sixtries.runs.records import Event, GameKey, GameRecord
@@ -99,9 +99,15 @@ class Runner:
             self._budget.finished(record.entry, priced(record.entry, record.usage))
             self._observer.kept(record)
         self._pending = read_journal(self._writer.folder.path / JOURNAL, self._played)
-        for key, lines in self._pending.items():
-            for line in lines:
-                self._budget.charge(key.entry, priced(key.entry, line.reply.usage))
+        lines = [line for of_game in self._pending.values() for line in of_game]
+        # Time-outs come last, since with no limit on replies they count by the dearest call.
+        for line in sorted(lines, key=lambda line: line.request == UNCOUNTED):
+            entry = line.game.entry
+            usage = priced(entry, line.reply.usage)
+            if line.request == UNCOUNTED:
+                self._budget.presume(entry, usage if usage.tokens else None)
+            else:
+                self._budget.charge(entry, usage)
 
     async def _play(self, seat: Seat) -> None:
         entry, task = seat.entry, seat.task
@@ -138,9 +144,10 @@ class Runner:
         most_usage = partial(estimates.most_usage, model, request)
 
         def waste(usage: Usage | None) -> None:
-            if usage is not None:
-                _store(self._writer.journal, Journalled(game, step, WASTED, Reply(usage=usage), 0))
-            self._budget.waste(game.entry, usage, most_usage())
+            most = most_usage()
+            kind, noted = (UNCOUNTED, most or Usage()) if usage is None else (WASTED, usage)
+            _store(self._writer.journal, Journalled(game, step, kind, Reply(usage=noted), 0))
+            self._budget.waste(game.entry, usage, most)
 
         async with self._budget.call(game.entry, most_usage):
             started = time.perf_counter()
@@ -168,8 +175,7 @@ def _checked(reply: object) -> Reply:
     if sum(len(part or "") for part in parts) > MAX_REPLY:
         billing.report_wasted(reply.usage)
         raise ModelError(f"the reply has over {MAX_REPLY:,} characters: set --max-tokens")
-    # Half of a surrogate pair could be neither stored nor sent back.
-    return replace(reply, text=(reply.text or "").encode(errors="replace").decode())
+    return replace(reply, text=reply.text or "", reasoning=reply.reasoning or "")
 
 
 def _store(file: Appender, value: object) -> None:

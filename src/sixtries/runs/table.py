@@ -12,17 +12,17 @@ from sixtries.runs.referee import Ask, Referee, Verdict
 from sixtries.sampling import derive_seed
 
 
-class Played(NamedTuple):
+class Finish(NamedTuple):
     verdict: Verdict
     secret: str
 
 
-Table = Callable[[Seat, Ask | None, Callable[[Event], None]], Awaitable[Played]]
+Table = Callable[[Seat, Ask | None, Callable[[Event], None]], Awaitable[Finish]]
 
 
 async def play_seat(
     plan: Plan, seat: Seat, ask: Ask | None, watch: Callable[[Event], None]
-) -> Played:
+) -> Finish:
     task = seat.task
     # Entries share their random numbers, which makes comparing them less noisy.
     seed = derive_seed(plan.seed, task.id, seat.repeat)
@@ -32,8 +32,8 @@ async def play_seat(
         except InputError:
             raise
         except Exception as error:
-            return Played(Verdict.unplayed(error), task.secret)
+            return Finish(Verdict.unplayed(error), task.secret)
         verdict = await Referee(game, ask, plan.limits, seed, watch).run(seat.entry.player)
         if not task.secret and isinstance(game, PageGame):  # only the page knows a daily word
-            return Played(verdict, game.revealed())
-        return Played(verdict, task.secret)
+            return Finish(verdict, game.revealed())
+        return Finish(verdict, task.secret)

@@ -9,7 +9,6 @@ from typing import Any
 
 from sixtries.errors import InputError, check_at_least
 from sixtries.lab.output import replacing
-from sixtries.paths import expanded
 from sixtries.players.presets import ModelPlayer
 from sixtries.players.teacher import held_out
 from sixtries.sampling import derive_seed
@@ -82,7 +81,7 @@ def _labels(lesson: Lesson, player: ModelPlayer, reasoned: bool) -> dict[str, st
 
 def _write(lessons: Iterable[Lesson], lines: Lines, out: Path, seed: int) -> Written:
     done = Written(str(out))
-    with replacing(expanded(out)) as file:
+    with replacing(out) as file:
         for lesson in lessons:
             for line in lines(lesson, random.Random(derive_seed(seed, "lines", done.games))):
                 file.write(json.dumps(line, ensure_ascii=False) + "\n")

@@ -1,6 +1,5 @@
 """Multi-turn GRPO on TRL's GRPOTrainer. A group is one secret, played several times."""
 
-import hashlib
 import warnings
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -16,7 +15,7 @@ from trl.trainer.grpo_trainer import GRPOTrainer
 
 from sixtries.errors import InputError
 from sixtries.game.board import Outcome
-from sixtries.game.tasks import Task
+from sixtries.game.tasks import Task, checksum_of
 from sixtries.models.generation import Generator
 from sixtries.models.settings import ModelSettings
 from sixtries.players.presets import ModelPlayer
@@ -37,13 +36,12 @@ def reinforce(
 ) -> Trained:
     if len(tasks) < sampling.groups:
         raise InputError(f"a step needs {sampling.groups} secrets: give more, or lower --groups")
-    secrets = " ".join(f"{task.id}={task.secret}" for task in tasks)
     settings = course.fixed() | {
         "recipe": "grpo",
         "player": player.label,
         **player.settings,
         **asdict(sampling),
-        "secrets": hashlib.sha256(secrets.encode()).hexdigest()[:16],
+        "secrets": checksum_of(tasks),
     }
     check_folder(course.out, settings)
     tokenizer, model = load_student(course)

@@ -13,7 +13,7 @@ from sixtries.players.presets import ModelPlayer
 from sixtries.players.protocol import Player
 from sixtries.players.settings import Assist
 from sixtries.players.teacher import Kind, Turn
-from sixtries.runs.records import Asked, Event, GameRecord, Guessed, Rejected, Used
+from sixtries.runs.records import Event, GameRecord, Guessed, Rejected, Used, by_step, exchanges
 from sixtries.runs.referee import Limits, Referee
 
 
@@ -99,20 +99,13 @@ def who_reasons(lesson: Lesson, player: ModelPlayer, reasoned: bool) -> Reasonin
 
 def _calls(events: Sequence[Event], turns: Sequence[Turn]) -> Iterator[Call]:
     """A call is as good as the guess that it makes, and bad if it was rejected or malformed."""
-    before: tuple[Message, ...] = ()
-    tools: tuple[ToolSpec, ...] = ()
     played = 0
-    starts = [number for number, event in enumerate(events) if isinstance(event, Asked)]
-    for start, end in zip(starts, [*starts[1:], len(events)], strict=True):
-        asked, results = events[start], events[start + 1 : end]
-        assert isinstance(asked, Asked)
-        prompt = (*before[: asked.kept], *asked.messages)
-        tools = tools if asked.tools is None else asked.tools
-        made = turns[played : played + sum(isinstance(each, Guessed) for each in results)]
+    for (request, reply), step in zip(exchanges(events), by_step(events), strict=True):
+        made = turns[played : played + sum(isinstance(each, Guessed) for each in step)]
         kinds = [turn.kind for turn in made] or [Kind.CHOSEN]
-        failed = asked.reply.truncated or Kind.BAD in kinds or any(map(_is_failure, results))
-        yield Call(prompt, tools, asked.reply, played, Kind.BAD if failed else kinds[0])
-        before, played = (*prompt, asked.reply.as_message()), played + len(made)
+        failed = reply.truncated or Kind.BAD in kinds or any(map(_is_failure, step))
+        yield Call(request.messages, request.tools, reply, played, Kind.BAD if failed else kinds[0])
+        played += len(made)
 
 
 def _is_failure(event: Event) -> bool:

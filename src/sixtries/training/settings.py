@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sixtries.environment.rewards import check_reward
 from sixtries.errors import check_at_least
+from sixtries.game.rules import REJECTION_LIMIT
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +48,7 @@ class Sampling:
     group_size: int = 8
     temperature: float = 1.0
     max_tokens: int = 256
-    max_rejections: int = 10
+    max_rejections: int = REJECTION_LIMIT
 
     def __post_init__(self) -> None:
         check_reward(self.reward)

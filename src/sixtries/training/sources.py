@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from pathlib import Path
 
-from sixtries.errors import InputError, unknown
+from sixtries.errors import InputError
 from sixtries.game.board import Board, Outcome
 from sixtries.game.tasks import Task, tasks, tasks_for
 from sixtries.game.variants import Variant
 from sixtries.game.wordfile import read_words
 from sixtries.players.teacher import Kind, Teacher, Turn, held_out
-from sixtries.review.archive import Played, games_of, open_sources
+from sixtries.review.archive import Played, games_of, matching, open_sources
 from sixtries.review.grades import Label
 from sixtries.sampling import derive_seed
 from sixtries.training.lessons import Lesson
@@ -44,12 +44,11 @@ def taught(teacher: Teacher, pool: Sequence[Task], games: int, seed: int) -> Ite
 def best_of(run: Path, entry: str | None, games: int | None, own_words: bool) -> list[Lesson]:
     """The games that were won on train words: least loss first, or if ungraded fewest guesses."""
     (source,) = open_sources([run])
-    if entry is not None and entry not in source.entries:
-        raise unknown("entry", entry, source.entries)
+    entries = matching(list(source.entries), entry)
     won = [
         game
         for game in games_of([source])
-        if game.record.outcome is Outcome.WON and entry in (None, game.record.entry)
+        if game.record.outcome is Outcome.WON and game.record.entry in entries
     ]
     lexicons = {name: source.folder.rules(name).lexicon for name in source.folder.manifest.variants}
     usable = [g for g in won if g.record.secret not in held_out(lexicons[g.record.variant])]

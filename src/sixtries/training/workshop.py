@@ -8,27 +8,34 @@ from pathlib import Path
 from typing import Any
 
 from sixtries.errors import InputError
-from sixtries.runs.folder import LOCK, locked
-from sixtries.runs.lines import write_whole
+from sixtries.runs.drafts import write_json
+from sixtries.runs.folder import locked
+from sixtries.runs.lines import UNREADABLE
 
 SETTINGS, CURVE = "training.json", "curve.jsonl"
+MODEL = "config.json"  # one of the files of the finished model
 STATE = "trainer_state.json"  # the last file that a trainer writes into a checkpoint
 
 
 def check_folder(out: Path, settings: Mapping[str, Any]) -> None:
     """Refuse a folder that holds anything but this very training run."""
     if not (out / SETTINGS).exists():
-        if out.is_file() or (out.is_dir() and any(each.name != LOCK for each in out.iterdir())):
+        if out.is_file() or any(out.glob("[!.]*")):  # the lock and a draft are hidden
             raise InputError(f"{out} holds something other than a training run: use another --out")
         return
     try:
         old = dict(json.loads((out / SETTINGS).read_bytes()))
-    except (ValueError, TypeError) as error:
+    except (*UNREADABLE, TypeError) as error:
         raise InputError(
             f"{out / SETTINGS} is damaged: restore it, or use another --out"
         ) from error
+    checkpoints = _checkpoints(out)
+    if not checkpoints and (out / MODEL).exists():
+        raise InputError(
+            f"{out} holds a trained model, and no checkpoint to go on from: use another --out"
+        )
     changed = [name for name, value in settings.items() if old.get(name) != value]
-    if changed and _checkpoints(out):
+    if changed and checkpoints:
         name = changed[0]
         raise InputError(
             f"{out} was trained with other settings: {name.replace('_', '-')} "
@@ -41,7 +48,7 @@ def working_in(out: Path, settings: Mapping[str, Any]) -> Iterator[Path | None]:
     """Hold the folder, and give the checkpoint to go on from, if there is one."""
     with locked(out):
         check_folder(out, settings)
-        write_whole(out / SETTINGS, settings)
+        write_json(out / SETTINGS, settings)
         whole = _checkpoints(out)
         for each in set(out.glob("checkpoint-[0-9]*")).difference(whole):
             shutil.rmtree(each)  # the process was killed while it wrote this one
@@ -51,7 +58,7 @@ def working_in(out: Path, settings: Mapping[str, Any]) -> Iterator[Path | None]:
 def state_of(checkpoint: Path) -> dict[str, Any]:
     try:
         return dict(json.loads((checkpoint / STATE).read_bytes()))
-    except (OSError, ValueError):
+    except (OSError, *UNREADABLE, TypeError):
         return {}
 
 

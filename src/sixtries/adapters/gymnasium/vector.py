@@ -10,12 +10,11 @@ from gymnasium.vector.utils import batch_space
 
 from sixtries.adapters.gymnasium.arrays import MARKS, Array, Observation, marks_for, spelling_of
 from sixtries.environment.catalogue import Deck
-from sixtries.environment.episode import MAX_REJECTIONS
 from sixtries.environment.rewards import REWARDS, check_reward
 from sixtries.errors import InputError, check_at_least
 from sixtries.game.board import Board
 from sixtries.game.feedback import CORRECT, Row
-from sixtries.game.rules import Mode
+from sixtries.game.rules import REJECTION_LIMIT, Mode
 from sixtries.game.variants import DEFAULT, Variant
 
 _MARK_NUMBERED = {number: mark for mark, number in MARKS.items()}
@@ -83,7 +82,7 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
             for game in moving.tolist():
                 rewards[game] = self._reward.for_move(self._board(game), self.words[actions[game]])
         won[moving] = self._play(moving, actions[moving])
-        ended = won | (self._used == self.rules.max_guesses) | (self._rejections == MAX_REJECTIONS)
+        ended = won | (self._used == self.rules.max_guesses) | (self._rejections == REJECTION_LIMIT)
         if self._for_win is None:
             for game in np.flatnonzero(ended).tolist():
                 rewards[game] += self._reward.at_end(self._board(game))

@@ -9,9 +9,10 @@ from ors import Environment, Split, TextBlock, ToolOutput, tool
 from pydantic import BaseModel, Field
 
 from sixtries.environment.catalogue import SPLITS, Catalogue, spec_of
-from sixtries.environment.episode import MAX_REJECTIONS, Episode
+from sixtries.environment.episode import Episode
 from sixtries.environment.wording import OVER, THE_WORD, TOOL
 from sixtries.errors import InputError
+from sixtries.game.rules import REJECTION_LIMIT
 from sixtries.hosts.remote import ENVIRONMENT
 
 FIELDS = ("id", "env_id", "variant", "seed", "max_rejections")
@@ -41,7 +42,7 @@ class WordleEnvironment(Environment):
     def start(cls, spec: dict[str, Any]) -> Episode:
         if strange := set(spec).difference(FIELDS):
             raise InputError(f"a task has no {min(strange)[:40]!r}: use {', '.join(FIELDS)}")
-        limit = spec.get("max_rejections", MAX_REJECTIONS)
+        limit = spec.get("max_rejections", REJECTION_LIMIT)
         if type(limit) is not int:
             raise InputError("max_rejections must be an integer")
         return Episode(cls.catalogue.find(spec), cls.reward, limit)

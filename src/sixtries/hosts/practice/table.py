@@ -3,13 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from sixtries.game.letters import capitals
+from sixtries.game.letters import capitals, key_rows
 from sixtries.game.rules import Mode, Rejection, Rules
 from sixtries.game.wordle import Wordle
 from sixtries.hosts.practice.settings import Obstacle, PageSettings
-
-QWERTY = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-ROW_OF_KEYS = 10
 
 
 class Table:
@@ -24,7 +21,7 @@ class Table:
             "length": rules.length,
             "guesses": rules.max_guesses,
             "mode": rules.mode,
-            "keys": _keys(rules),
+            "keys": list(map(list, key_rows(rules.lexicon.guesses))),
             "rows": board.rows,
             "answer": self._answer(),
             "obstacles": sorted(self.settings.obstacles),
@@ -54,11 +51,3 @@ class Table:
     def _answer(self) -> str | None:
         shown = self.wordle.board.over or Obstacle.LEAK in self.settings.obstacles
         return capitals(self.secret) if shown else None
-
-
-def _keys(rules: Rules) -> list[list[str]]:
-    """QWERTY if the words use any of it, and rows for their other letters."""
-    alphabet, latin = set("".join(rules.lexicon.guesses)), set("".join(QWERTY))
-    others = sorted(alphabet - latin)
-    rows = [others[i : i + ROW_OF_KEYS] for i in range(0, len(others), ROW_OF_KEYS)]
-    return rows + [list(row) for row in QWERTY if alphabet & latin]

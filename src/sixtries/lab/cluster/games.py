@@ -10,8 +10,7 @@ from typing import Any, Self, TypeVar
 import ray
 from ray.exceptions import ActorUnschedulableError, RayActorError
 
-from sixtries.errors import InputError
-from sixtries.files import describe
+from sixtries.errors import InputError, describe
 from sixtries.hosts.protocol import HostError
 from sixtries.lab.cluster.shipping import Parcel, read_folder
 from sixtries.lab.cluster.worker import Answer, Checkpoint, Worker
@@ -29,7 +28,7 @@ from sixtries.paths import expanded
 from sixtries.runs.plan import Plan, Seat
 from sixtries.runs.records import Event
 from sixtries.runs.referee import Ask, Verdict
-from sixtries.runs.table import Played
+from sixtries.runs.table import Finish
 
 T = TypeVar("T")
 
@@ -106,11 +105,11 @@ class Workers:
         for actor in actors:
             ray.kill(actor)
 
-    async def play(self, seat: Seat, ask: Ask | None, watch: Callable[[Event], None]) -> Played:
+    async def play(self, seat: Seat, ask: Ask | None, watch: Callable[[Event], None]) -> Finish:
         """If its worker dies the game starts again, and `ask` answers from the journal."""
         shown = 0
 
-        async def attempt(actor: Any) -> Played:
+        async def attempt(actor: Any) -> Finish:
             nonlocal shown
             seen, pending = 0, actor.start.remote(seat.key, ask is not None)
             try:
@@ -120,7 +119,7 @@ class Workers:
                         watch(event)
                     seen += len(events)
                     shown = max(shown, seen)
-                    if isinstance(coming, Played):
+                    if isinstance(coming, Finish):
                         return coming
                     if isinstance(coming, InputError):
                         raise coming
@@ -133,7 +132,7 @@ class Workers:
         try:
             return await self.on_one(attempt)
         except HostError as error:
-            return Played(Verdict.unplayed(error), seat.task.secret)
+            return Finish(Verdict.unplayed(error), seat.task.secret)
 
     async def on_one(self, work: Callable[[Any], Awaitable[T]]) -> T:
         """Do the work on the least busy worker, and again on another if that one dies."""

@@ -11,9 +11,9 @@ from ray import cloudpickle
 
 from sixtries.engine import Engine
 from sixtries.engine.store import Store
-from sixtries.errors import InputError
-from sixtries.files import describe, users_modules
+from sixtries.errors import InputError, describe
 from sixtries.game.rules import Rules
+from sixtries.user_code import users_modules
 from sixtries.version import __version__
 
 MOST_RESULTS = 20_000  # of the engine's cache, for each set of rules

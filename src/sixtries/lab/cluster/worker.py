@@ -14,11 +14,11 @@ from sixtries.models.protocol import ContextOverflowError, ModelError, Reply, Re
 from sixtries.models.settings import ModelSettings
 from sixtries.runs.plan import Plan, Seat
 from sixtries.runs.records import Event, GameKey
-from sixtries.runs.table import Played, play_seat
+from sixtries.runs.table import Finish, play_seat
 
 # Errors travel as results, since Ray would wrap a raised one in its traceback.
 Answer = tuple[Reply, float] | Exception
-News = tuple[list[Event], Request | Played | InputError]  # what happened, and what comes next
+News = tuple[list[Event], Request | Finish | InputError]  # what happened, and what comes next
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Checkpoint:
 @dataclass
 class _Game:
     events: list[Event] = field(default_factory=list)
-    next: asyncio.Queue[Request | Played | InputError] = field(default_factory=asyncio.Queue)
+    next: asyncio.Queue[Request | Finish | InputError] = field(default_factory=asyncio.Queue)
     answers: asyncio.Queue[Answer] = field(default_factory=asyncio.Queue)
     asking: asyncio.Lock = field(default_factory=asyncio.Lock)
     playing: asyncio.Task[None] | None = None

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import msgspec
 
-from sixtries.errors import InputError
-from sixtries.files import describe
+from sixtries.errors import InputError, describe
 from sixtries.game.wordle import GameOverError
 from sixtries.limits import read_json
 from sixtries.models.protocol import Message, Reply, Request, ToolCall, ToolSpec

@@ -1,24 +1,19 @@
-"""A run as it goes: a progress bar, or one game at a time with the model's reasoning."""
+"""How far a job has come: as a bar, or off a terminal as a rare line."""
 
-import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Self
 
 from rich import progress as bars
 from rich.console import Console
 
-from sixtries.game.board import Board, Outcome
-from sixtries.game.letters import capitals
+from sixtries.game.board import Outcome
 from sixtries.models.protocol import NOTHING_USED
-from sixtries.report.keyboard import has_colour
-from sixtries.report.screen import LOG_SECONDS, safe
-from sixtries.report.tiles import tiles
+from sixtries.report.screen import Pulse
 from sixtries.review.figures import counted, dollars, percent
-from sixtries.review.protocol_faults import protocol_faults
 from sixtries.runs.plan import Plan, Seat
-from sixtries.runs.records import Asked, Event, GameRecord, Guessed, Noted, Rejected, Used
+from sixtries.runs.records import Asked, Event, GameRecord
 from sixtries.runs.runner import Observer
-
-MOST_LINES = 16  # of a tool's result; a page's snapshot would push the board off the screen
 
 
 class Announcer(Observer):
@@ -51,7 +46,7 @@ class ProgressBar(Announcer):
         self._task = self._bar.add_task("playing", state="", start=False)
         self._done = self._won = self._errored = 0
         self._usage = NOTHING_USED
-        self._logged = time.monotonic()
+        self._pulse = Pulse()
         self._stage = ""
 
     def __enter__(self) -> Self:
@@ -107,55 +102,26 @@ class ProgressBar(Announcer):
 
     def _show(self, done: int, total: int, state: str) -> None:
         self._bar.update(self._task, completed=done, state=state)
-        if not self._screen.is_terminal and time.monotonic() - self._logged > LOG_SECONDS:
-            self._logged = time.monotonic()
+        if not self._screen.is_terminal and self._pulse.due():
             self._screen.print(f"{self._stage} {done}/{total} {state}")
 
 
-class Watcher(Announcer):
-    """Needs a concurrency of one."""
+@contextmanager
+def stage_bar(screen: Console) -> Iterator[Callable[[str, int, int], None]]:
+    """A function that shows (stage, done, total), for work whose pace gives no time left."""
+    columns = (
+        bars.TextColumn("{task.description}"),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeElapsedColumn(),
+    )
+    bar = bars.Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal)
+    task, pulse = bar.add_task("starting", total=None), Pulse(at_once=True)
 
-    def __init__(self, screen: Console) -> None:
-        super().__init__(screen)
-        self._board: Board | None = None
+    def show(stage: str, done: int, total: int) -> None:
+        bar.update(task, description=stage, completed=done, total=total)
+        if not screen.is_terminal and pulse.due():
+            screen.print(f"{stage} {done}/{total}")
 
-    def started(self, seat: Seat) -> None:
-        self._board = Board(seat.task.variant.rules)
-        self._screen.rule(safe(f"{seat.entry.name} on {seat.task.id}"))
-
-    def happened(self, seat: Seat, event: Event) -> None:
-        match event:
-            case Asked(reply=reply):
-                self._say(reply.reasoning, "dim italic")
-                self._say(reply.text)
-            case Guessed(row) if self._board is not None:
-                self._board = self._board.after(row)
-                for each in self._board.rows:
-                    self._screen.print(" ", tiles(each, has_colour(self._screen)))
-                self._screen.print()
-            case Rejected(rejection):
-                self._say(str(rejection), "red")
-            case Used(use):
-                call = f"{use.tool} {use.arguments}\n" if use.tool else ""
-                self._say(call + _shortened(use.result), "red" if use.error else "cyan")
-            case Noted(text):
-                self._say(text, "cyan")
-
-    def finished(self, record: GameRecord) -> None:
-        said = f"Won in {len(record.rows)}" if record.outcome is Outcome.WON else record.outcome
-        why = f" ({record.error})" if record.error else ""
-        word = f" The word was {capitals(record.secret)}." if record.secret else ""
-        line = f"{said.capitalize()}{why}.{word}\n"
-        if faults := protocol_faults(record):
-            self._say(", ".join(f"{name} at step {step}" for name, step in faults), "yellow")
-        self._screen.print(safe(line, "bold"))
-
-    def _say(self, text: str, style: str = "") -> None:
-        if text.strip():
-            self._screen.print(safe(f"{text.strip()}\n", style))
-
-
-def _shortened(text: str) -> str:
-    lines = text.splitlines()
-    more = [f"({counted(len(lines) - MOST_LINES, 'more line')})"] * (len(lines) > MOST_LINES)
-    return "\n".join([*lines[:MOST_LINES], *more])
+    with bar:
+        yield show
