@@ -14,6 +14,7 @@ PLACES = {
     "variable": "{}",
     "password": "http://me:KEY@{address}/v1",
     "user": "http://KEY@{address}/v1",
+    "user beside a password": "http://KEY:x@{address}/v1",
     "query": "http://{address}/v1?api-key=KEY",
     "path": "http://{address}/KEY/v1",
 }
@@ -51,6 +52,18 @@ def test_no_key_reaches_a_file_or_a_message_though_the_server_repeats_it(
     files = [file.read_text("utf-8") for file in (tmp_path / "run").iterdir()]
     for secret in {KEY, *(each for each in sent if each and not each.startswith("Bearer"))}:
         assert not any(secret in text for text in [*written, *estimated, *files])
+
+
+def test_a_key_in_the_path_is_known_by_its_digits(sixtries_cli, stand_in, tmp_path):
+    url = stand_in().url.replace("/v1", "/gw-AbCd1234-EfGh5678/v1")
+    sixtries_cli("eval", "--model=m", "--base-url", url, "--limit=1", "--no-grade", "--out=run")
+    assert '/***/v1"' in (tmp_path / "run" / "manifest.json").read_text("utf-8")
+
+
+@pytest.mark.parametrize("before", [["--model"], ["--model=m"], ["--player"], ["--split"]])
+def test_an_address_that_is_given_out_of_place_is_not_repeated(sixtries_cli, before):
+    code, _, err = sixtries_cli("eval", *before, f"http://me:{KEY}@127.0.0.1/v1?key={KEY}")
+    assert code == 2 and KEY not in err
 
 
 @pytest.mark.parametrize("model", ["bare", "ollama:m", "openrouter:a/m"])

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from sixtries.cli import COMMANDS
+from sixtries.cli.experiment import expand
 from tests.support.real_models import free_port
 from tests.support.scripts import solve
 from tests.support.stand_in import HANG, Fail, Say
@@ -124,10 +125,31 @@ def test_a_grid_runs_from_the_command_line_or_a_file(sixtries_cli, stand_in):
     assert json.loads(out)["results"][3]["entry"] == "agent-json@smol,temperature=1.0"
 
 
-def test_an_empty_experiment_file_is_refused(sixtries_cli):
-    Path("empty.toml").write_text("# nothing yet\n")
-    code, _, err = sixtries_cli("eval", "--experiment", "empty.toml")
-    assert (code, "sets no option" in err) == (2, True)
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("# nothing yet\n", "sets no option"),
+        ("grade = false", "--grade"),
+        ("limit = false", "limit"),
+        ('experiment = "base.toml"', "names another experiment file"),
+    ],
+)
+def test_no_line_of_an_experiment_file_is_passed_over(sixtries_cli, text, cause):
+    Path("grid.toml").write_text(text)
+    code, _, err = sixtries_cli("eval", "--experiment", "grid.toml")
+    assert (code, cause in err) == (2, True)
+
+
+def test_an_experiment_files_flags_may_be_false_and_its_model_a_folder_beside_it(sixtries_cli):
+    Path("lab/mine").mkdir(parents=True)
+    Path("lab/off.toml").write_text("dry-run = false\nray = false\nno-grade = true\nlimit = 1")
+    out = sixtries_cli("eval", "--experiment=lab/off.toml", "--player=random", "--json")[1]
+    assert json.loads(out)["results"][0]["won"] == 1
+    Path("lab/models.toml").write_text('model = ["hf:mine", "hf:org/name"]')
+    assert expand(["--experiment", "lab/models.toml"])[2:] == [
+        f"--model=hf:{Path('lab/mine')}",
+        "--model=hf:org/name",
+    ]
 
 
 def test_the_example_player_and_tool_run_from_their_files(sixtries_cli, stand_in):

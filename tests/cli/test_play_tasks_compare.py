@@ -81,6 +81,10 @@ def test_compare_takes_entries_of_one_run_or_two_runs(sixtries_cli):
     (found,) = json.loads(sixtries_cli("compare", "a", "b", "--json")[1])["comparisons"]
     assert (found["a"], found["b"], found["games"]) == ("a:random", "b:random", 15)
     assert found["verdict"] == "cannot_tell" and "more games" in found["sentence"]
+    assert (
+        "Left out of a:random: 25 games that had no partner."
+        in sixtries_cli("compare", "a", "b")[1]
+    )
 
     sixtries.evaluate(["random", "entropy", Crasher], secrets=secrets[:4], grade=False, out="c")
     _, out, err = sixtries_cli("compare", "a", "c", "--json")

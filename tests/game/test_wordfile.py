@@ -70,6 +70,23 @@ def test_a_first_line_that_could_be_either_is_never_dropped_in_silence(read, cap
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "crane,12\nslate,11\nwords,10\nguess,9\nabide,3",
+        "2021-06-19,0,crane\n2021-06-20,1,slate\n2021-06-21,2,words\n,3,guess\n,4,abide",
+        "crane slate\nwords guess\nabide",
+        "crane,slate\nwords,guess\nabide,",
+    ],
+)
+def test_a_word_that_names_a_column_is_no_header_below_other_words(read, text):
+    assert read(text) == ["crane", "slate", "words", "guess", "abide"]
+
+
+def test_a_first_row_with_a_count_is_no_header(read):
+    assert read("guess,11\ncrane,9\nabide,3") == ["guess", "crane", "abide"]
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("crane\n\nsl4te\nabide", r"line 3: 'sl4te' is not made of letters"),

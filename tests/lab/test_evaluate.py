@@ -1,11 +1,21 @@
 import asyncio
 import json
 import shutil
+from decimal import Decimal
 
 import pytest
 
 import sixtries
-from sixtries import FatalModelError, InputError, ModelError, Reply, ScriptedModel, Usage
+from sixtries import (
+    ContextOverflowError,
+    FatalModelError,
+    InputError,
+    ModelError,
+    Reply,
+    ScriptedModel,
+    ToolCall,
+    Usage,
+)
 from sixtries.runs.folder import locked
 from tests.support.scripts import solve
 
@@ -272,3 +282,65 @@ def test_a_run_with_own_lists_opens_anywhere(run, tmp_path):
     own = sixtries.variant(lexicon=sixtries.Lexicon.of(["слово", "буква", "книга"], name="nyt"))
     moved = shutil.move(run("random", variant=own, split="all").folder, tmp_path / "moved")
     assert sixtries.runs.folder.RunFolder.open(moved).rules(own.id) == own.rules
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply(usage=None),
+        Reply(usage=Usage(None, None)),
+        Reply(usage=Usage(1, 1, Decimal("0.1"))),
+        Reply(calls=(ToolCall("guess_word", "{}", None),)),
+        Reply(calls=(ToolCall("guess_word", {"word": "crane"}),)),
+        Reply(state=object()),
+    ],
+)
+def test_a_reply_that_could_not_be_read_back_stops_the_run_at_once(run, tmp_path, reply):
+    model = ScriptedModel(lambda request: reply)
+    with pytest.raises(InputError, match="the model's Reply cannot be stored"):
+        run("tools", model, concurrency=1)
+    assert len(model.requests) == 1
+    assert sixtries.load_run(tmp_path / "run").results[0].unplayed == 12
+
+
+def test_a_reply_with_none_for_its_text_or_reasoning_is_empty_there(run):
+    script = [Reply(None), Reply("ANSWER: crane", None)]
+    (result,) = run(model=ScriptedModel(script), secrets=["crane"]).results
+    assert (result.won, result.faults) == (1, {"unparsable": 1})
+
+
+def test_a_player_cannot_record_what_could_not_be_read_back(run, tmp_path):
+    class Vague:
+        async def play(self, game):
+            game.claim(None)
+
+    with pytest.raises(InputError, match="the record of Vague cannot be stored"):
+        run(Vague)
+    assert not list(sixtries.load_run(tmp_path / "run").games())
+
+
+@pytest.mark.parametrize("setting", [{"seed": None}, {"repeats": 2.0}, {"max_steps": 10.0}])
+def test_a_setting_of_the_wrong_type_is_refused_before_a_folder_is_made(run, tmp_path, setting):
+    with pytest.raises(InputError, match="a setting cannot be stored: Expected `int"):
+        run("random", **setting)
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_first_prompt_that_does_not_fit_is_an_error_that_a_resume_mends(run):
+    too_small = ScriptedModel([ContextOverflowError("16,000 tokens were asked of 8,192")])
+    (result,) = run(model=too_small, secrets=["crane"]).results
+    assert (result.errored, result.forfeited) == (1, 0) and "8,192" in result.warnings[0]
+    assert run(model=ScriptedModel(["ANSWER: crane"]), secrets=["crane"]).results[0].won == 1
+
+
+def test_a_run_that_never_began_may_be_asked_for_otherwise(run):
+    assert run(model=ScriptedModel([FatalModelError("no such model")], "slip")).stopped
+    (result,) = run(model=ScriptedModel(["ANSWER: crane"]), secrets=["crane"]).results
+    assert (result.entry, result.won) == ("workflow@scripted", 1)
+
+
+def test_someone_elses_results_are_not_written_over(run, tmp_path):
+    (tmp_path / "results.json").write_text("mine")
+    with pytest.raises(InputError, match=r"is no run, and its results\.json would be lost"):
+        run("random", out=tmp_path)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["mine"]

@@ -1,16 +1,27 @@
 """Rates, caps and estimates, against a stand-in on loopback."""
 
 import asyncio
+import itertools
 import json
 import random
 import time
 
 import pytest
 
-from sixtries import Message, Reply, Request, Usage, evaluate, load_run, open_model
+from sixtries import (
+    Message,
+    ModelError,
+    Reply,
+    Request,
+    ScriptedModel,
+    Usage,
+    evaluate,
+    load_run,
+    open_model,
+)
 from sixtries.models.estimates import BYTES_A_TOKEN, size_of
 from sixtries.models.settings import ModelSettings
-from tests.support.stand_in import HANG, Fail, Say, chat_completion
+from tests.support.stand_in import CUT, HANG, Fail, Say, chat_completion, response
 
 ASK = Request((Message("user", "Go."),))
 
@@ -116,20 +127,81 @@ def test_with_a_limit_on_replies_not_even_the_first_call_passes_a_cap(tmp_path):
     assert (model.spent.tokens, run.results[0].played, run.stopped is None) == (0, 0, False)
 
 
-@pytest.mark.parametrize("failure", ["an error that is billed", "a time-out"])
+BILLED = Say(None, tokens=(100, 5000))
+COMPLETION = chat_completion(BILLED, "m")
+FAILURES = {
+    "an error in place of the reply": (
+        "m",
+        Fail(
+            200, COMPLETION | {"choices": [COMPLETION["choices"][0] | {"finish_reason": "error"}]}
+        ),
+    ),
+    "no choices": ("m", Fail(200, COMPLETION | {"choices": []})),
+    "a failed response": (
+        "openai:m",
+        Fail(200, response(BILLED, "m") | {"status": "failed", "error": {"code": "server_error"}}),
+    ),
+    "a time-out": ("m", HANG),
+    "a reply that breaks off": ("m", CUT),
+}
+
+
+@pytest.mark.parametrize("failure", FAILURES)
 def test_attempts_that_give_no_reply_count_towards_a_cap(stand_in, tmp_path, failure):
-    billed = chat_completion(Say(None, tokens=(100, 5000)), "m")
-    billed["choices"][0]["finish_reason"] = "error"
-    server = stand_in([HANG if "time" in failure else Fail(200, billed)])
-    waiting = {"timeout": 1} if "time" in failure else {}
-    model = open_model("m", base_url=server.url, max_tokens=5000, price=(1, 1), **waiting)
+    name, line = FAILURES[failure]
+    server, waiting = stand_in([line]), {"timeout": 1} if line == HANG else {}
+    model = open_model(name, base_url=server.url, max_tokens=5000, price=(1, 1), **waiting)
     options = {"limit": 30, "max_tokens_total": 20_000, "grade": False, "out": tmp_path}
     run = evaluate("workflow", model, **options)
-    assert (len(server.bodies) <= 3, "--max-tokens-total" in run.stopped) == (True, True)
-    # Only what the provider counted is in the results, but a resume knows of both.
-    assert run.results[0].cost == pytest.approx(0 if waiting else 3 * 5100 / 1e6)
+    assert (len(server.bodies), "--max-tokens-total" in run.stopped) == (3, True)
+    # Only what the provider counted is in the results, but a resume knows of all.
+    assert run.results[0].cost == pytest.approx(3 * 5100 / 1e6 if isinstance(line, Fail) else 0)
     evaluate("workflow", model, **options)
     assert len(server.bodies) == 3
+
+
+def test_replies_that_a_resume_cannot_use_again_stay_in_the_cost(tmp_path):
+    paid, calls = [], itertools.count()
+
+    class NeverAsksTheSame:
+        async def play(self, game):
+            for word in ("slate", "crane"):
+                await game.model.complete(Request((Message("user", str(next(calls))),)))
+                await game.guess(word)
+
+    def reply(request):
+        if request.step == 1 and len(paid) < 3:
+            return ModelError("down")
+        paid.append(2 ** len(paid))
+        return Reply(usage=Usage(1, 1, paid[-1]))
+
+    options = {"secrets": ["crane"], "grade": False, "out": tmp_path}
+    for won in (0, 0, 1, 1):
+        (result,) = evaluate(NeverAsksTheSame, ScriptedModel(reply), **options).results
+        assert (result.won, result.cost) == (won, sum(paid))
+    assert paid == [1, 2, 4, 8]
+
+
+def test_a_price_beside_a_listed_model_is_for_the_one_that_has_none(sixtries_cli, stand_in):
+    def costs(*models):
+        options = ["--base-url", stand_in().url, "--price", 0, 0, "--limit=1", "--max-steps=1"]
+        out = sixtries_cli("eval", *models, *options, "--no-grade", "--json")[1]
+        return [result["cost"] for result in json.loads(out)["results"]]
+
+    listed = "--model=openai:gpt-4.1-mini"
+    assert costs(listed, "--model=ollama:q") == pytest.approx([100 * 0.4e-6 + 20 * 1.6e-6, 0])
+    assert costs(listed) == [0]
+
+
+def test_a_corrected_price_holds_the_cap_for_earlier_calls_too(stand_in, tmp_path, caplog):
+    server = stand_in([Say("ANSWER: zzzzz", tokens=(1000, 0))])
+    options = {"limit": 30, "max_rejections": 1, "grade": False, "out": tmp_path}
+    for price, caps in ((1e-3, {"max_tokens_total": 10_000}), (1000, {"max_cost": 15})):
+        evaluate(
+            "workflow", open_model("m", base_url=server.url, price=(price, 0)), **options | caps
+        )
+    assert 10 < len(server.bodies) <= 15  # at a dollar each
+    assert [message.startswith("the price of") for message in caplog.messages] == [True]
 
 
 def test_with_no_limit_on_replies_a_resume_counts_a_time_out_by_the_dearest_call(

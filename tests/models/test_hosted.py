@@ -1,5 +1,6 @@
 import asyncio
 import json
+from urllib.parse import parse_qs
 
 import pytest
 
@@ -16,7 +17,7 @@ from sixtries import (
 from sixtries.models import retries
 from sixtries.models.protocol import ToolSpec
 from tests.support.real_models import free_port
-from tests.support.stand_in import DROP, HANG, SIGNATURE, Fail, Say
+from tests.support.stand_in import DROP, HANG, SIGNATURE, Fail, Say, chat_completion, gemini_content
 
 OPENAI, CLAUDE, GEMINI = "openai:gpt-5.4", "anthropic:claude-sonnet-4-6", "google:gemini-2.5-flash"
 WIRES = {
@@ -114,9 +115,71 @@ async def test_a_setting_that_the_model_does_not_take_is_recorded(stand_in, name
 @pytest.mark.parametrize("name", MAIN)
 async def test_reasoning_effort_reaches_every_provider(stand_in, name):
     server = stand_in()
-    assert (await ask(server, name, reasoning_effort="low")).dropped == ()
+    budget = ("reasoning_effort low (sent as 2,048 tokens)",)
+    assert (await ask(server, name, reasoning_effort="low")).dropped == budget * (name == GEMINI)
     await ask(server, name, reasoning_effort="high")
     assert server.bodies[0] != server.bodies[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "effort", "sent"),
+    [
+        ("anthropic:claude-haiku-4-5", "high", "1,024 tokens"),
+        ("google:gemini-3-pro-preview", "medium", "low"),
+        ("openrouter:a/b", "minimal", "low"),
+        ("ollama:q", "max", "xhigh"),
+    ],
+)
+async def test_an_effort_that_goes_out_as_another_is_recorded(stand_in, name, effort, sent):
+    reply = await ask(stand_in(), name, reasoning_effort=effort, max_tokens=4000)
+    assert reply.dropped == (f"reasoning_effort {effort} (sent as {sent})",)
+
+
+def ending_in(name, reason, text):
+    if name == GEMINI:
+        body = gemini_content(Say(text), "m")
+        body["candidates"][0]["finishReason"] = reason
+    else:
+        body = chat_completion(Say(text), "a/b")
+        body["choices"][0]["finish_reason"] = reason
+    return Fail(200, body)
+
+
+@pytest.mark.parametrize("name", ["local", "openrouter:a/b"])
+async def test_a_reply_that_the_provider_broke_off_is_asked_for_again(stand_in, name):
+    server = stand_in([ending_in(name, "error", "Let me think about wh"), Say("fine")])
+    assert (await ask(server, name)).text == "fine"
+
+
+@pytest.mark.parametrize(("name", "reason"), [(GEMINI, "SAFETY"), ("local", "content_filter")])
+async def test_a_providers_filter_is_not_scored_as_the_models_reply(stand_in, name, reason):
+    server = stand_in([ending_in(name, reason, None)])
+    with pytest.raises(ModelError, match=f"filter stopped the reply \\({reason}"):
+        await ask(server, name)
+    assert len(server.bodies) == 1
+
+
+def test_a_malformed_call_is_the_models_fault_on_gemini_too(stand_in, tmp_path):
+    garbled = ending_in(GEMINI, "MALFORMED_FUNCTION_CALL", None)
+    server = stand_in([garbled, Say(None, calls=[("guess_word", '{"word": "crane"}')])])
+    model = open_model(GEMINI, base_url=server.url.removesuffix("/v1"))
+    (result,) = evaluate("tools", model, secrets=["crane"], grade=False, out=tmp_path).results
+    assert (result.won, result.legal_rate, result.faults) == (1, 0.5, {"no_action": 1})
+
+
+async def test_a_limit_on_tokens_a_minute_is_no_overflow(stand_in):
+    busy = Fail(429, error("This exceeds the maximum number of tokens for a minute"))
+    assert (await ask(stand_in([busy, Say("fine")]))).text == "fine"
+
+
+@pytest.mark.parametrize("name", MAIN)
+async def test_a_query_in_the_base_url_comes_after_the_path(stand_in, name):
+    server = stand_in()
+    base = server.url.removesuffix("/v1") if name == GEMINI else server.url
+    async with open_model(name, base_url=f"{base}?team=a%20b") as model:
+        await model.complete(HELLO)
+    path, _, query = server.paths[0].partition("?")
+    assert path == WIRES.get(name, "/v1/chat/completions") and parse_qs(query)["team"] == ["a b"]
 
 
 async def test_settings_that_the_server_refuses_are_dropped_or_renamed(stand_in):
@@ -311,6 +374,5 @@ def test_half_a_surrogate_pair_is_a_bad_guess_and_no_failure_of_the_provider(
     players = ["tools", "tools,calling=prompt,memory=last,context=json", "workflow,assist=choices"]
     options = {"limit": 1, "max_rejections": 2, "max_tokens_total": 10**6, "grade": False}
     run = evaluate(players, model, out=tmp_path, **options)
-    assert [(r.warnings[: r.errored], r.faults) for r in run.results] == [
-        ([], {"not_a_word": 2})
-    ] * 3
+    assert [game.error for game in run.games()] == [None] * 3
+    assert [result.faults for result in run.results] == [{"not_a_word": 2}] * 3

@@ -14,6 +14,7 @@ import sixtries
 from sixtries import ContextOverflowError, FatalModelError, InputError, Message, ModelError, Request
 from sixtries.models.chat_format import split_calls
 from sixtries.models.protocol import ToolSpec
+from tests.support.tiny_model import save_tiny_model
 
 ROOT = Path(__file__).parents[2]
 TOOLS = (ToolSpec("guess_word", "Play one guess.", {"type": "object", "properties": {}}),)
@@ -112,6 +113,17 @@ def test_a_folder_whose_template_shows_tools_makes_native_calls(folder, tmp_path
     options = {"variant": "Wordle-v0", "limit": 6, "max_steps": 1, "grade": False}
     run = sixtries.evaluate(player, model, out=tmp_path / "run", **options)
     assert any(game.rows for game in run.games())
+
+
+def test_a_resume_notices_that_the_folder_was_trained_again(smollm2, tmp_path):
+    options = {"limit": 1, "max_steps": 1, "grade": False, "out": tmp_path / "run"}
+    folder = save_tiny_model(tmp_path / "model", smollm2)
+    for _ in range(2):
+        model = sixtries.open_model(f"hf:{folder}", max_tokens=1)
+        assert sixtries.evaluate(model=model, **options).results[0].calls == 1
+    save_tiny_model(folder, smollm2)
+    with pytest.raises(InputError, match="other settings: weights"):
+        sixtries.evaluate(model=sixtries.open_model(f"hf:{folder}", max_tokens=1), **options)
 
 
 def test_a_damaged_folder_gets_one_line(folder):

@@ -139,12 +139,23 @@ def test_a_prompt_file_with_blocks_replaces_those(tmp_path):
         ("{% block user %}x{% endblock %}", "has a block user"),
         ("{{ settings.__class__.__mro__ }}", "unsafe"),
         ("\n", "is empty"),
+        ("{% block turn %}Go.{% endblock %}\n\nNever guess a plural.", "line 3 is in no block"),
+        ("{{ history }}{% block turn %}Go.{% endblock %}", "line 1 is in no block"),
     ],
 )
 def test_a_bad_prompt_file_is_refused_before_any_game(tmp_path, source, message):
     (tmp_path / "mine.txt").write_text(source)
     with pytest.raises(InputError, match=message):
         sixtries.player("workflow", prompt=tmp_path / "mine.txt")
+
+
+@pytest.mark.parametrize("level", ["chat", "tools", "agent"])
+def test_instructions_that_are_sent_once_cannot_show_the_board(tmp_path, level):
+    (tmp_path / "mine.txt").write_text("So far: {{ history }}")
+    with pytest.raises(InputError, match="show the board in a turn block"):
+        sixtries.player(level, prompt=tmp_path / "mine.txt")
+    afresh = sixtries.player("workflow", prompt=tmp_path / "mine.txt")
+    assert "CRANE" in play(afresh, ["ANSWER: crane", "ANSWER: abide"])[1][1].messages[0].text
 
 
 def test_a_models_words_are_never_run_as_a_template():

@@ -132,3 +132,9 @@ def test_entries_share_the_room_for_transcripts_and_keep_their_most_telling():
         own = sorted(game for game in lines if game % 2 == parity)
         assert own == list(range(parity, 400, 2))[-len(own) :]
         assert sum(lines[game] for game in own) > 8_000
+
+
+def test_runs_that_forfeit_differently_are_told_apart(tmp_path):
+    runs = [play(tmp_path / str(most), ["random"], max_rejections=most) for most in (1, 10)]
+    (board,) = boards(*runs)
+    assert ["--max-rejections" in note for note in board["notes"]] == [True]

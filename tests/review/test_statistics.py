@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from statistics import fmean
 
 import pytest
@@ -9,6 +10,7 @@ from sixtries.game.board import Outcome
 from sixtries.review.comparison import Side, compare_sides
 from sixtries.review.intervals import mean_interval, wilson
 from sixtries.review.scorecard import Marks, Scorecard
+from sixtries.review.tally import tally
 from sixtries.runs.records import GameKey
 
 
@@ -130,3 +132,40 @@ def test_identical_results_are_no_difference():
 def test_sides_with_no_common_task_are_refused():
     with pytest.raises(InputError, match="no task in common"):
         compare_sides([(Side("A", [card(1, 3)], 1, True), Side("B", [card(2, 3)], 1, True))])
+
+
+def test_a_secret_under_other_rules_is_no_new_secret():
+    def twice(side):
+        hard = [replace(each, puzzle=("hard", *each.puzzle)) for each in side.cards]
+        return replace(side, cards=[*side.cards, *hard])
+
+    ((a, b),) = sides([6] * 12 + [7] * 2 + [4] * 20, [7] * 12 + [6] * 2 + [4] * 20)
+    once, again = (compare_sides([pair])[0] for pair in ((a, b), (twice(a), twice(b))))
+    assert (again.secrets, again.games) == (34, 68)
+    for name, each in once.measures.items():
+        assert (each.p, *each.ci) == pytest.approx(
+            (again.measures[name].p, *again.measures[name].ci)
+        )
+    figures = [tally(side.cards, 68, 1) for side in (b, twice(b))]
+    assert figures[0].win_rate_ci == pytest.approx(figures[1].win_rate_ci)
+
+
+def test_pass_k_counts_each_variant_of_a_secret_apart():
+    cards = [card(0, 3, repeat) for repeat in range(2)]
+    cards += [replace(card(0, score, n), puzzle=("hard", 0)) for n, score in enumerate((3, 7))]
+    side = Side("A", cards, 2, False)
+    assert tally(cards, 4, 2).pass_k == compare_sides([(side, side)])[0].pass_k[0] == 0.5
+
+
+def test_a_comparison_pools_its_games_and_says_what_it_left_out():
+    cards = [card(0, 3, repeat) for repeat in range(3)] + [card(1, 7)]
+    errored = replace(card(2, 7), outcome=Outcome.ERRORED)
+    a = Side("A", [*cards, errored], 3, False, limits=(10, None))
+    b = Side("B", [*cards, card(2, 4), card(3, 4)], 3, False, limits=(1, None))
+    (found,) = compare_sides([(a, b)])
+    assert found.measures["win_rate"].a == tally(cards, 4, 3).win_rate == 0.75
+    assert found.notes == [
+        "Left out of A: 1 game that errored.",
+        "Left out of B: 2 games that had no partner.",
+        "The two were run with different --max-rejections or --max-steps.",
+    ]

@@ -12,6 +12,7 @@ from typing import Any
 from cyclopts import App, CycloptsError, Parameter
 
 from sixtries.errors import InputError
+from sixtries.paths import without_logins
 from sixtries.version import __version__
 
 UNDONE, BAD_INPUT = 1, 2
@@ -81,7 +82,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         tokens = _with_ray_address(tokens)
         return int(build(*tokens[:1])(tokens, exit_on_error=False, print_error=False) or 0)
     except (InputError, CycloptsError) as error:
-        complain(error)
+        complain(without_logins(str(error)))  # it may quote an address that was given out of place
         return BAD_INPUT
     except KeyboardInterrupt:
         complain("interrupted")

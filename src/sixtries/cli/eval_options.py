@@ -73,13 +73,22 @@ class ModelOptions:
     retries: int = ModelSettings.retries
     """Further attempts after a failure that may pass; by default 6."""
     price: tuple[float, float] | None = None
-    """US dollars a million tokens, in and out, for a model with no list price."""
+    """US dollars a million tokens, in and out, for the models with no list price, or else all."""
     max_rate: float | None = None
     """The most requests a minute to each hosted model, retries included."""
 
     def models(self) -> list[Model]:
         if not self.model and self != ModelOptions():
             raise InputError("a model's options were given, but no model: add --model")
+        listed = self._opened(None)
+        if self.price is None:
+            return listed
+        # A price for a local model, say, must not make a hosted one beside it look free.
+        unlisted = [not getattr(model, "priced", False) for model in listed]
+        choices = zip(self._opened(self.price), listed, unlisted, strict=True)
+        return [own if needed or not any(unlisted) else other for own, other, needed in choices]
+
+    def _opened(self, price: tuple[float, float] | None) -> list[Model]:
         # Beside a bare name the address is that server's, and must not get a provider's key.
         for_all = not any(map(is_bare, self.model))
         grid = product(self.model, self.temperature or [None], self.reasoning_effort or [None])
@@ -92,7 +101,7 @@ class ModelOptions:
                 reasoning_effort=effort,
                 timeout=self.timeout,
                 retries=self.retries,
-                price=self.price,
+                price=price,
                 max_rate=self.max_rate,
             )
             for name, temperature, effort in dict.fromkeys(grid)

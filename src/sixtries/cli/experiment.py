@@ -27,6 +27,8 @@ def expand(tokens: list[str]) -> list[str]:
         raise InputError(f"{path} is not valid TOML: {error}") from error
     if not options:
         raise InputError(f"{path} sets no option: write them as in limit = 20")
+    if "experiment" in map(str.lower, options):
+        raise InputError(f"{path} names another experiment file: copy that one's options into it")
     given = {token.replace("_", "-") for token in flat}
     added = [
         token
@@ -46,13 +48,16 @@ def _tokens(name: str, value: object, path: Path) -> Iterator[str]:
         return
     for each in values:
         if isinstance(each, bool) and name not in SWITCHES:
-            yield from [f"--{name}"] * each
+            # False is spelled out, so that a misspelt name is refused.
+            yield from [f"--{name}"] if each else [f"--{name}=false"] * (name != "ray")
             continue
         if isinstance(each, bool):
             each = "yes" if each else "no"
         text = "+".join(map(str, each)) or "none" if isinstance(each, list) else str(each)
         if name in FILES:
             text = _beside(path, text)
+        elif name == "model" and text.startswith("hf:") and (path.parent / text[3:]).is_dir():
+            text = f"hf:{_beside(path, text[3:])}"
         elif name in ("player", "tools"):
             text = _NAMED_FILE.sub(lambda file: _beside(path, file[0]), text)
         yield f"--{name}={text}"

@@ -19,6 +19,7 @@ HEADERS = ("secret", "answer", "solution", "word", "guess", "target")
 _HEADER = re.compile(rf"(?:^|[\W_])({'|'.join(HEADERS)})(?:e?s|list)?(?:$|[\W_])")
 # A comment or a code fence. A # inside a quoted cell is neither.
 _COMMENT = re.compile(r"""(?:^|[ \t])(?:#(?![,;\t])|//)(?![^"\n]*"[^"\n]*$).*|^```.*""", re.M)
+_FIGURE = re.compile(r"\W*\d[\d\W]*")
 _PADDING = " \t\xa0\u200b\u200e\u200f\"'“”‘’"
 _log = logging.getLogger(__name__)
 
@@ -92,7 +93,7 @@ def _table_cells(text: str, path: str | Path) -> list[Cell]:
     for top, row in enumerate(rows[:5]):
         texts = [cell.text for cell in row]
         column = _named_column(texts)
-        if column is not None and _is_header(row, column, rows[top + 1 :], path):
+        if column is not None and _is_header(rows, top, column, path):
             return [r[column] for r in rows[top + 1 :] if _holds_word(r, column, path)]
         if sum(map(bool, texts)) == 1 and is_letters("".join(texts)) and len(rows[-1]) == 1:
             break
@@ -136,14 +137,20 @@ def _named_column(names: list[str]) -> int | None:
     return min(named)[2] if named else None
 
 
-def _is_header(row: list[Cell], column: int, below: list[list[Cell]], path: str | Path) -> bool:
+def _is_header(rows: list[list[Cell]], top: int, column: int, path: str | Path) -> bool:
     """WORDS and GUESS are words as well as headers, so where both readings work we say so."""
+    above, row, below = rows[:top], rows[top], rows[top + 1 :]
     name = row[column]
     under = [other[column] for other in below if len(other) > column]
     if not under:
         return False
     length = _usual_length(under)
     labels = [cell.text for cell in row if cell.text]
+    if _is_word(name, length) and (
+        any(_FIGURE.fullmatch(text) for text in labels)
+        or any(_is_word(other[column], length) for other in above if len(other) > column)
+    ):
+        return False  # a header holds no count or date, and no words stand above it
     if any(len(text) != length and any(map(str.isalpha, text)) for text in labels):
         return True
     if any(
@@ -152,8 +159,13 @@ def _is_header(row: list[Cell], column: int, below: list[list[Cell]], path: str 
         return len(labels) > 1 or name.text not in HEADERS
     header = column == 0 and (name.text == "word" or name.text not in HEADERS)
     taken = "a header, and left out" if header else "a word; if it is a header, put # before it"
+    taken += " with all other columns" * (header and len(labels) > 1)
     _log.warning("%s, line %d: %r is read as %s", path, name.line, name.text, taken)
     return header
+
+
+def _is_word(cell: Cell, length: int) -> bool:
+    return len(cell.text) == length and is_letters(cell.text)
 
 
 def _holds_word(row: list[Cell], column: int, path: str | Path) -> bool:

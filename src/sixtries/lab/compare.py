@@ -59,7 +59,7 @@ def _sides(named: Named) -> tuple[Path, list[Side]]:
             logging.getLogger("sixtries").warning("%s has no played games, and is left out", name)
             continue
         trusted = settings.drawn_evenly and not luck_is_suspect(tally(own, len(own), 1))
-        sides.append(Side(name, own, settings.repeats, trusted))
+        sides.append(Side(name, own, settings.repeats, trusted, settings.limits))
     if not sides:
         raise InputError(f"{text} has no played games: resume its run first")
     return folder.path, sides

@@ -13,12 +13,12 @@ from sixtries.game.feedback import Row
 from sixtries.game.rules import Rules
 from sixtries.lab.cluster.connection import connected
 from sixtries.lab.summary import load_run, save_results
-from sixtries.review.gradebook import GRADES, Graded, read_grades
+from sixtries.review.gradebook import Graded, read_grades
 from sixtries.review.grades import grade_game
 from sixtries.review.outlook import outlooks
 from sixtries.review.results import Run
 from sixtries.runs.drafts import write_lines
-from sixtries.runs.folder import RunFolder, locked
+from sixtries.runs.folder import GRADES, RunFolder, locked
 from sixtries.runs.lines import Appender
 from sixtries.runs.records import GameKey, GameRecord
 

@@ -7,9 +7,8 @@ from typing import TextIO
 
 from sixtries.errors import InputError
 from sixtries.paths import expanded
-from sixtries.review.gradebook import GRADES
 from sixtries.runs.drafts import drafting
-from sixtries.runs.folder import GAMES, JOURNAL, MANIFEST
+from sixtries.runs.folder import GAMES, GRADES, JOURNAL, MANIFEST
 
 
 @contextmanager

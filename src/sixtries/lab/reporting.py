@@ -10,8 +10,8 @@ from sixtries.lab.output import replacing
 from sixtries.paths import expanded
 from sixtries.review.archive import open_sources
 from sixtries.review.results import Run
+from sixtries.runs.folder import REPORT
 
-REPORT = "report.html"
 TRANSCRIPT_MB = 11.0  # so that a run of a few thousand games can be mailed, whatever its model said
 MOST_GAMES_UNASKED = 50_000
 

@@ -11,6 +11,7 @@ from typing import Any
 from sixtries.errors import InputError, describe, unknown
 from sixtries.files import read_text
 from sixtries.game.tasks import Task
+from sixtries.models.local import LocalModel
 from sixtries.models.protocol import Model
 from sixtries.models.settings import ModelSettings
 from sixtries.players.baselines import BASELINES
@@ -124,10 +125,11 @@ class _Own:
 
 
 def _entry(who: ModelPlayer | _Own, model: Model | None, model_name: str | None) -> Entry:
+    weights = {"weights": model.weights} if isinstance(model, LocalModel) and model.weights else {}
     info = EntryInfo(
         player=who.name,
         model=None if model is None else _name(model),
-        settings={**who.settings, **_sampling(model)},
+        settings={**who.settings, **_sampling(model), **weights},
         assists=who.assists,
         address=getattr(model, "address", None),
     )

@@ -6,9 +6,7 @@ from pathlib import Path
 from sixtries.review.archive import scorecards
 from sixtries.review.results import Run, results_of
 from sixtries.runs.drafts import write_json, write_lines
-from sixtries.runs.folder import RunFolder
-
-RESULTS, FAULTS = "results.json", "faults.jsonl"
+from sixtries.runs.folder import FAULTS, RESULTS, RunFolder
 
 
 def load_run(path: str | Path) -> Run:

@@ -3,8 +3,6 @@
 Each SDK takes up to a second to import, so only the one in use is imported.
 """
 
-from urllib.parse import parse_qsl, urlsplit
-
 import httpx2
 from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model
@@ -28,7 +26,7 @@ def _anthropic(endpoint: Endpoint, name: str, http: httpx2.AsyncClient) -> Model
     from pydantic_ai.models.anthropic import AnthropicModel
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
-    base_url = endpoint.url.rstrip("/").removesuffix("/v1")  # the SDK adds it
+    base_url = endpoint.base.removesuffix("/v1")  # the SDK adds it
     sdk = AsyncAnthropic(
         api_key=endpoint.key or NO_KEY, base_url=base_url, http_client=http, max_retries=0
     )
@@ -42,7 +40,7 @@ def _google(endpoint: Endpoint, name: str, http: httpx2.AsyncClient) -> Model:
 
     provider = GoogleProvider(
         api_key=endpoint.key or NO_KEY,
-        base_url=endpoint.url.rstrip("/").removesuffix("/v1beta"),
+        base_url=endpoint.base.removesuffix("/v1beta"),
         http_client=http,
         retry_options=HttpRetryOptions(attempts=1),
     )
@@ -60,11 +58,9 @@ def _openai_like(endpoint: Endpoint, name: str, http: httpx2.AsyncClient) -> Mod
     from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
     from pydantic_ai.providers.openrouter import OpenRouterProvider
 
-    url = urlsplit(endpoint.url)
     sdk = AsyncOpenAI(
         api_key=endpoint.key or NO_KEY,
-        base_url=url._replace(query="").geturl(),
-        default_query=dict(parse_qsl(url.query)),
+        base_url=endpoint.base,
         http_client=http,
         max_retries=0,
     )

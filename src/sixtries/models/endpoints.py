@@ -22,7 +22,7 @@ class Provider:
 
 
 # Some gateways take the key as a part of the path.
-_KEY_LIKE = re.compile(r"sk-[^/]{6,}|[A-Za-z0-9_]{20,}|[^/]{32,}")
+_KEY_LIKE = re.compile(r"(?=[^/]*\d)[^/]{16,}|[^/]{32,}|sk-[^/]{6,}|[A-Za-z0-9_]{20,}")
 
 COMPATIBLE = "compatible"
 PROVIDERS = {
@@ -93,6 +93,15 @@ class Endpoint:
         return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "", ""))
 
     @property
+    def base(self) -> str:
+        """The URL up to the end of its path."""
+        return urlsplit(self.url)._replace(query="", fragment="").geturl().rstrip("/")
+
+    @property
+    def query(self) -> dict[str, str]:
+        return dict(parse_qsl(urlsplit(self.url).query))
+
+    @property
     def login(self) -> str:
         """The URL's user and password, as HTTP's basic authentication sends them; or nothing."""
         parts = urlsplit(self.url)
@@ -109,9 +118,9 @@ class Endpoint:
     @cached_property
     def _secrets(self) -> list[str]:
         parts = urlsplit(self.url)
-        in_url = [parts.password or parts.username or "", *_KEY_LIKE.findall(parts.path)]
+        in_url = [parts.password or "", parts.username or "", *_KEY_LIKE.findall(parts.path)]
         in_url += [field.rpartition("=")[2] or field for field in parts.query.split("&")]
-        in_url += [value for _, value in parse_qsl(parts.query)]
+        in_url += self.query.values()
         in_headers = [text.rpartition(" ")[2] for text in openai_headers().values()]
         every = {self.key, self.login, *in_headers, *in_url, *map(unquote, in_url)}
         return sorted(every, key=len, reverse=True)

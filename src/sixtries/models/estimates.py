@@ -22,6 +22,12 @@ def priced(model: Model | None, input_tokens: int, output_tokens: int) -> Usage:
     return Usage(input_tokens, output_tokens, cost(input_tokens, output_tokens) if cost else None)
 
 
+def has_own_price(model: Model | None) -> bool:
+    """Whether the user gave its price."""
+    settings = getattr(model, "settings", None)
+    return isinstance(settings, ModelSettings) and settings.price is not None
+
+
 def reply_limit(model: Model | None) -> int | None:
     settings = getattr(model, "settings", None)
     return settings.max_tokens if isinstance(settings, ModelSettings) else None

@@ -3,6 +3,7 @@
 import re
 
 from pydantic_ai import exceptions as ai
+from pydantic_ai.messages import ModelResponse
 
 from sixtries.models.endpoints import Endpoint
 from sixtries.models.protocol import ContextOverflowError, FatalModelError, ModelError
@@ -13,6 +14,8 @@ _OVERFLOW = re.compile(
     r"exceed_context_size|prompt is too long"
     r"|exceeds the (available context|context window|maximum number of tokens)"
 )
+# Gemini reports these as errors, and keeps back what the model wrote. They are the model's own.
+_GARBLED = ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS")
 # Final failures by their type, or by their words where they come under another status.
 _FINAL = [
     (ai.ModelAuthenticationError, "api key not valid", "check the key"),
@@ -32,7 +35,8 @@ def classify(error: Exception, endpoint: Endpoint) -> Exception:
     said = " ".join(endpoint.redact(_message(error)).split())[:400]
     message = f"{endpoint.address} answered {status}: {said}" if status else said
     whole = str(error).lower()
-    if isinstance(error, ai.ModelContextWindowExceededError) or _OVERFLOW.search(whole):
+    overflows = isinstance(error, ai.ModelContextWindowExceededError) or _OVERFLOW.search(whole)
+    if overflows and status != 429:  # a limit on tokens a minute is told in the same words
         return ContextOverflowError(message)
     for kind, words, cure in _FINAL:
         if isinstance(error, kind) or re.search(words, whole):
@@ -41,6 +45,19 @@ def classify(error: Exception, endpoint: Endpoint) -> Exception:
         return ModelError(message)
     # All else may pass: 5xx, a dropped connection, a 200 whose body is an error or is not JSON.
     return TransientError(message, getattr(error, "retry_after", None), throttled=status == 429)
+
+
+def failure_in(response: ModelResponse) -> ModelError | None:
+    """Why an answer is no reply of the model's, if it is not."""
+    reason = response.finish_reason
+    given = (response.provider_details or {}).get("finish_reason")
+    if given in _GARBLED:
+        return None
+    if reason == "content_filter":
+        return ModelError(f"the provider's filter stopped the reply ({given or reason})")
+    if "error" in (reason, given) or not (reason or response.text or response.tool_calls):
+        return TransientError("the provider sent an error in place of a whole reply")
+    return None
 
 
 def _message(error: Exception) -> str:

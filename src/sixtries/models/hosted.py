@@ -13,12 +13,12 @@ from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models import Model as Client
 
 from sixtries.limits import MAX_BODY_BYTES
-from sixtries.models import wire
+from sixtries.models import answers, wire
 from sixtries.models.billing import report_wasted
 from sixtries.models.body_limit import limit_size, was_too_large
 from sixtries.models.clients import NO_KEY, client_for
 from sixtries.models.endpoints import PROVIDERS, Endpoint, openai_headers
-from sixtries.models.failures import classify
+from sixtries.models.failures import classify, failure_in
 from sixtries.models.negotiation import Negotiation
 from sixtries.models.pacing import pacer_for
 from sixtries.models.prices import Price
@@ -79,6 +79,7 @@ class HostedModel:
     async def _attempt(self, request: Request, schema: Json | None) -> ModelResponse:
         client, settings = self._connect(), self._negotiation.offer()
         history, parameters = wire.history(request.messages), wire.parameters(request.tools, schema)
+        answered = answers.watch()
         try:
             async with asyncio.timeout(self.settings.timeout):
                 response = await model_request(
@@ -95,14 +96,17 @@ class HostedModel:
             if was_too_large(error):
                 report_wasted(None)
                 raise ModelError(f"the answer is over {MAX_BODY_BYTES >> 20} MB") from None
+            for tokens in map(answers.tokens_in, answered):
+                if tokens != (0, 0):
+                    report_wasted(tokens and Usage(*tokens, self.cost_of(*tokens)))
             self._negotiation.learn_from(error)
             if self._negotiation.offer() != settings:
                 return await self._attempt(request, schema)
             raise classify(error, self._endpoint) from None  # the cause may show the key
-        if response.finish_reason in (None, "error") and not (response.text or response.tool_calls):
+        if failure := failure_in(response):
             if (used := response.usage).total_tokens:
                 report_wasted(Usage(used.input_tokens, used.output_tokens, self._cost(response)))
-            raise TransientError("the provider sent an error in place of a reply")
+            raise failure
         return response
 
     def _connect(self) -> Client:
@@ -118,7 +122,7 @@ class HostedModel:
                 follow_redirects=False,
                 event_hooks={
                     "request": [self._log_in, self._negotiation.note_dropped],
-                    "response": [limit_size],
+                    "response": [limit_size, answers.keep],
                 },
             )
             self._client = client_for(self._endpoint, self._id, self._http)
@@ -131,6 +135,8 @@ class HostedModel:
             for name in ("OpenAI-Organization", "OpenAI-Project", *openai_headers()):
                 sent.headers.pop(name, None)
             sent.headers["Authorization"] = f"Bearer {self._endpoint.key or NO_KEY}"
+        if query := self._endpoint.query:  # a client would add its path after it
+            sent.url = sent.url.copy_merge_params(query)
         # aiohttp refuses a login in the URL beside the key's header, so it takes that header.
         if login := self._endpoint.login:
             sent.url = sent.url.copy_with(userinfo=b"")

@@ -1,20 +1,27 @@
 """A transformers model in this process. Requests that arrive together are run as one batch."""
 
 import asyncio
+import hashlib
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from sixtries.errors import needs_extra
 from sixtries.models.protocol import ModelError, Reply, Request
 from sixtries.models.settings import ModelSettings
+from sixtries.paths import expanded
 
 if TYPE_CHECKING:
     from sixtries.models.generation import Generator
 
 MAX_BATCH = 32
 GATHER_SECONDS = 0.02  # for the games that the last batch answered to ask again
+
+MODEL_FILES = ("*.safetensors", "pytorch_model*.bin", "*config.json", "*.jinja")
+SAMPLES, SAMPLE_BYTES = 1024, 4096  # of each file, since weights can take minutes to read
 
 
 class LocalModel:
@@ -27,6 +34,7 @@ class LocalModel:
             if not all(map(find_spec, ("torch", "transformers", "llguidance"))):
                 raise ImportError
         self._source = source
+        self.weights = _checksum(expanded(source))
         self._generator: Generator | None = None
         self._thread = ThreadPoolExecutor(1)  # all torch work, one batch at a time
         self._waiting: list[tuple[Request, asyncio.Future[Reply]]] = []
@@ -96,3 +104,15 @@ class LocalModel:
             return [error] * len(requests)
         finally:
             stop.set()  # after a time-out or Ctrl-C the thread ends at its next token
+
+
+def _checksum(folder: Path) -> str | None:
+    """So that a resume notices when a folder was trained again. None for a name on the hub."""
+    digest, paths = hashlib.sha256(), sorted(p for name in MODEL_FILES for p in folder.glob(name))
+    for path in paths:
+        with suppress(OSError), path.open("rb") as file:  # loading it will say what is wrong
+            size = path.stat().st_size
+            for start in range(0, size, max(SAMPLE_BYTES, size // SAMPLES)):
+                file.seek(start)
+                digest.update(file.read(SAMPLE_BYTES))
+    return digest.hexdigest()[:16] if paths else None

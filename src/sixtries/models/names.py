@@ -29,11 +29,13 @@ def open_model(
     """`provider:name`, `hf:ID-or-folder`, or a bare name on the Chat Completions server `base_url`.
 
     Nothing is loaded or contacted until the model is used. `price` is US dollars for a million
-    tokens in and out, for a model with no list price. `max_rate` is in requests a minute.
+    tokens in and out, in place of any list price. `max_rate` is in requests a minute.
     """
     settings = ModelSettings(
         temperature, max_tokens, reasoning_effort, timeout, retries, price, max_rate
     )
+    if "://" in name:  # it is not repeated, since an address can hold a key
+        raise InputError("a model's name is not an address: give that with --base-url")
     provider, _, rest = (COMPATIBLE, "", name) if is_bare(name) else name.partition(":")
     if provider == COMPATIBLE and not base_url:
         cause = f"unknown provider in {name!r}" if ":" in name else f"{name!r} names no provider"

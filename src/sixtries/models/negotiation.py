@@ -14,6 +14,8 @@ _SENT_AS = {
     "reasoning_effort": re.compile(rb'"(reasoning(_effort)?|thinking(Config)?)":'),
 }
 _THINKING_OFF = re.compile(rb'": ?"(none|disabled)"|"enabled": ?false|[bB]udget": ?0\b')
+_LEVEL = re.compile(rb'"(?:(?:reasoning_)?effort|thinking_?[lL]evel)": ?"(\w+)"')
+_BUDGET = re.compile(rb'"(?:budget_tokens|thinking_?[bB]udget)": ?(\d+)')
 _REFUSED_AS = {"temperature": "temperature", "reasoning_effort": "reasoning.effort|thinking"}
 _UNSUPPORTED = re.compile(r"unsupported|not support|unrecognized|not permitted|deprecated")
 
@@ -39,7 +41,7 @@ class Negotiation:
         return theirs
 
     async def note_dropped(self, sent: httpx2.Request) -> None:
-        """The client leaves out some settings without a word, so look at what really goes out."""
+        """The client drops or changes some settings without a word, so look at what goes out."""
         for name, key in _SENT_AS.items():
             value, found = getattr(self._settings, name), key.search(sent.content)
             if value == "none":
@@ -48,6 +50,12 @@ class Negotiation:
                     self.dropped.add(name)
             elif value is not None and not found:
                 self.dropped.add(name)
+        if (effort := self._settings.reasoning_effort) not in (None, "none"):
+            level, budget = _LEVEL.search(sent.content), _BUDGET.search(sent.content)
+            if level and (other := level[1].decode().lower()) != effort:
+                self.dropped.add(f"reasoning_effort {effort} (sent as {other})")
+            elif budget and not level:  # which a low limit on the reply cuts down
+                self.dropped.add(f"reasoning_effort {effort} (sent as {int(budget[1]):,} tokens)")
 
     def learn_from(self, error: Exception) -> None:
         """Stop sending a setting that the server says it does not take."""

@@ -95,4 +95,4 @@ class FatalModelError(ModelError):
 
 
 class ContextOverflowError(Exception):
-    """The prompt outgrew the model's context. That is the player's failure, and a forfeit."""
+    """The prompt outgrew the model's context: a forfeit, or on a game's first call an error."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2 import nodes
 from jinja2.sandbox import SandboxedEnvironment
 
 from sixtries.errors import InputError
@@ -27,6 +28,7 @@ from sixtries.sampling import spread
 FOLDER = Path(__file__).parent / "prompts"
 BLOCKS = ("system", "example_turn", "example_reply", "turn", "reply")
 MOST_SHOWN = 100  # candidates in one prompt
+_ASKED_AFRESH = ("workflow", "router")  # in every round
 _NO_EXAMPLE = "{% endblock %}{% block example_reply %}{% endblock %}"
 # Plurals, which no shipped list has as answers.
 EXAMPLES = "cats notes planes parents pictures questions characters instruments"
@@ -140,6 +142,9 @@ class Prompt:
             template = _environment().from_string(whole)
         except jinja2.TemplateSyntaxError as error:
             raise InputError(f"{self._file}, line {error.lineno}: {error.message}") from error
+        if blocks and (line := _first_text_outside_blocks(source)):
+            cure = "move it into one, or make it a {# comment #}"
+            raise InputError(f"{self._file}, line {line} is in no block, so is never sent: {cure}")
         if strange := blocks.difference(BLOCKS):
             raise InputError(f"{self._file} has a block {min(strange)}: use {', '.join(BLOCKS)}")
         return template
@@ -147,11 +152,28 @@ class Prompt:
     def _try_out(self) -> None:
         """Meet a misspelt name now, and not in the middle of a paid run."""
         start, refused = Board(Rules()), Rejection(RejectionKind.NOT_A_WORD, "zzzzz", "No")
+        openings = set()
         for board in (start, start.after(Row("crane", "aapap"))):
-            self.opening(board)
+            openings.add(self.opening(board))
             self.turn(board)
             self.turn(board, [refused])
             self.reply(board, "notes", reasoning(board, "notes"))
+        if len(openings) > 1 and self._level not in _ASKED_AFRESH:
+            raise InputError(
+                f"the instructions in {self._file} change with the board, but this player is sent "
+                "them only once: show the board in a turn block"
+            )
+
+
+def _first_text_outside_blocks(source: str) -> int | None:
+    """Its line."""
+    written = (node for node in _environment().parse(source).body if isinstance(node, nodes.Output))
+    for part in (part for node in written for part in node.nodes):
+        if not isinstance(part, nodes.TemplateData):
+            return part.lineno
+        if text := part.data.lstrip():
+            return part.lineno + part.data.removesuffix(text).count("\n")
+    return None
 
 
 def facts(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sixtries.report.names import short_names
 from sixtries.review.clue_faults import ClueFault
-from sixtries.review.figures import counted, in_words, number, percent
+from sixtries.review.figures import counted, in_series, in_words, number, percent
 from sixtries.review.standings import Leaderboard, Standing
 
 NAMES_LISTED = 3
@@ -44,7 +44,7 @@ def short(entry: str, board: Leaderboard) -> str:
 def listed(entries: Sequence[str], board: Leaderboard) -> str:
     names = [short(entry, board) for entry in entries[:NAMES_LISTED]]
     names += [f"{len(entries) - NAMES_LISTED} more"] * (len(entries) > NAMES_LISTED)
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return in_series(names)
 
 
 def place(standing: Standing) -> str:

@@ -12,7 +12,7 @@ from sixtries.review.figures import counted, dollars, number, percent
 def print_comparison(screen: Console, found: Comparison) -> None:
     screen.print(safe(f"A: {found.a}\nB: {found.b}", "bold"))
     screen.print(
-        f"{counted(found.games, 'game')} each, on {counted(found.secrets, 'common task')}\n"
+        f"{counted(found.games, 'game')} each, on {counted(found.secrets, 'common secret')}\n"
     )
     made = table("", "A", "B", "A - B", "95% CI", "corrected p")
     for name, each in found.measures.items():
@@ -32,3 +32,5 @@ def print_comparison(screen: Console, found: Comparison) -> None:
     screen.print(made)
     screen.print()
     screen.print(safe(found.sentence))
+    for note in found.notes:
+        screen.print(safe(note, "yellow"))

@@ -5,7 +5,7 @@ The p-values are corrected by Holm's method for all the measures and pairs compa
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -19,6 +19,7 @@ from sixtries.review.differences import (
     secrets_needed,
     win_difference,
 )
+from sixtries.review.figures import counted, in_series
 from sixtries.review.notebook import html_table
 from sixtries.review.scorecard import Scorecard
 from sixtries.review.tally import ratio
@@ -39,6 +40,7 @@ class Side:
     cards: Sequence[Scorecard]
     repeats: int
     adjustable: bool  # whether its adjusted score can be trusted
+    limits: object = None  # those of its run
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Comparison:
     tokens_per_game: tuple[float, float]
     cost_per_game: tuple[float | None, float | None]
     pass_k: tuple[float | None, float | None]
+    notes: list[str]  # what was left out, or was not the same for both
     verdict: str = "cannot_tell"  # or: a is better, worse, or mixed
     more_games: int | None = None
     sentence: str = ""
@@ -60,7 +63,9 @@ class Comparison:
     def _repr_html_(self) -> str:
         rows = [[WORDS[name], *each.cells(name)] for name, each in self.measures.items()]
         return html_table(
-            ["", self.a, self.b, "difference", "95% CI", "corrected p"], rows, [self.sentence]
+            ["", self.a, self.b, "difference", "95% CI", "corrected p"],
+            rows,
+            [self.sentence, *self.notes],
         )
 
 
@@ -81,7 +86,8 @@ def compare_sides(sides: Sequence[tuple[Side, Side]], *, faults: bool = True) ->
 
 
 def _measure(a: Side, b: Side, with_faults: bool) -> Comparison:
-    pairs = _pair(a, b)
+    by_task = _pair(a, b)
+    pairs = _by_secret(by_task)
     games = [pair for group in pairs for pair in group]
     measures = {"win_rate": win_difference(pairs)}
     if legal := ratio_difference(pairs, lambda c: c.accepted, lambda c: c.accepted + c.failed):
@@ -104,7 +110,8 @@ def _measure(a: Side, b: Side, with_faults: bool) -> Comparison:
         (fmean(card.seconds for card in left), fmean(card.seconds for card in right)),
         (fmean(card.usage.tokens for card in left), fmean(card.usage.tokens for card in right)),
         (_mean_cost(left), _mean_cost(right)),
-        _pass_k(pairs, min(a.repeats, b.repeats)),
+        _pass_k(by_task, min(a.repeats, b.repeats)),
+        list(_notes(a, b, len(games))),
     )
 
 
@@ -121,6 +128,23 @@ def _pair(a: Side, b: Side) -> Pairs:
     return [list(zip(groups[0][each], groups[1][each], strict=False)) for each in common]
 
 
+def _by_secret(by_task: Pairs) -> Pairs:
+    groups: defaultdict[object, list[tuple[Scorecard, Scorecard]]] = defaultdict(list)
+    for group in by_task:
+        groups[group[0][0].secret] += group
+    return list(groups.values())
+
+
+def _notes(a: Side, b: Side, paired: int) -> Iterator[str]:
+    for side in (a, b):
+        played = sum(card.played for card in side.cards)
+        left_out = {"errored": len(side.cards) - played, "had no partner": played - paired}
+        if told := [f"{counted(n, 'game')} that {why}" for why, n in left_out.items() if n]:
+            yield f"Left out of {side.name}: {' and '.join(told)}."
+    if a.limits != b.limits:
+        yield "The two were run with different --max-rejections or --max-steps."
+
+
 def _fault_difference(pairs: Pairs, name: str) -> Difference:
     return mean_difference(pairs, lambda card: card.faults.count(name))
 
@@ -128,7 +152,7 @@ def _fault_difference(pairs: Pairs, name: str) -> Difference:
 def _conclude(found: Comparison, tests: int) -> Comparison:
     play = {name: found.measures[name] for name in PLAY if name in found.measures}
     told = {name: (d.difference > 0) == PLAY[name] for name, d in play.items() if d.significant}
-    better, worse = (" and ".join(WORDS[n] for n in told if told[n] == w) for w in (True, False))
+    better, worse = (in_series([WORDS[n] for n in told if told[n] == w]) for w in (True, False))
     more = None
     if better and worse:
         verdict, said = "mixed", f"{found.a} is better in {better} but worse in {worse}"

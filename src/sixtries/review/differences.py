@@ -47,13 +47,15 @@ def win_difference(pairs: Pairs) -> Difference:
     """
     from scipy.special import bdtr
 
-    gaps = [fmean(x.won - y.won for x, y in group) for group in pairs]
+    games = sum(map(len, pairs))
+    # Each secret weighs as its games do, so that the rates are those of all the games.
+    gaps = [sum(x.won - y.won for x, y in group) * len(pairs) / games for group in pairs]
     signs = Counter(gap > 0 for gap in gaps if gap)
     p = float(min(1.0, 2 * bdtr(min(signs[True], signs[False]), signs.total(), 0.5)))
     padded = [*gaps, 1, -1]
     centre = fmean(padded)
     half = Z * math.sqrt(fmean((gap - centre) ** 2 for gap in padded) / len(padded))
-    a, b = (fmean(fmean(pair[side].won for pair in group) for group in pairs) for side in (0, 1))
+    a, b = (sum(pair[side].won for group in pairs for pair in group) / games for side in (0, 1))
     return Difference(a, b, a - b, (max(-1.0, centre - half), min(1.0, centre + half)), p)
 
 

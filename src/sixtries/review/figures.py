@@ -1,5 +1,7 @@
 """Numbers as they stand in tables. A dash is a figure that no game gives."""
 
+from collections.abc import Sequence
+
 from sixtries.review.intervals import Interval
 
 
@@ -40,6 +42,11 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def in_series(names: Sequence[str]) -> str:
+    """As in `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def in_words(name: str) -> str:

@@ -8,11 +8,9 @@ from msgspec import Struct
 from sixtries.errors import InputError
 from sixtries.review.grades import GradedGame
 from sixtries.review.outlook import Outlook
-from sixtries.runs.folder import RunFolder
+from sixtries.runs.folder import GRADES, RunFolder
 from sixtries.runs.lines import read_lines
 from sixtries.runs.records import GameKey, GameRecord
-
-GRADES = "grades.jsonl"
 
 
 class Graded(Struct, frozen=True):

@@ -78,6 +78,10 @@ class Scorecard:
         )
 
     @property
+    def secret(self) -> object:
+        return self.puzzle[-1]
+
+    @property
     def played(self) -> bool:
         return self.outcome is not Outcome.ERRORED
 

@@ -166,6 +166,8 @@ def _notes(seats: Sequence[_Seat], variants: int, graded: bool, trusted: bool) -
             "The entries did not all play the same secrets. Each row is of its own games, and two "
             "entries are tested only on the secrets that both played."
         )
+    if len({seat.side.limits for seat in seats}) > 1:
+        yield "The runs differ in --max-rejections or --max-steps, which decide what is forfeited."
     if variants > 1:
         yield "These means are over different rules. Each variant has a leaderboard of its own."
     if any(seat.standing.unproven for seat in seats):
@@ -205,8 +207,11 @@ def _seat(entrant: Entrant, variants: Sequence[str], alone: bool) -> _Seat:
         forfeit_loss=ratio(sum(m.loss - sum(m.losses) for m in marks), len(marks)),
         worst=_worst(games),
     )
-    repeats = entrant.source.folder.manifest.settings.repeats
-    side = Side(entrant.name, cards, repeats, entrant.adjustable)
+    settings = entrant.source.folder.manifest.settings
+    errored = [c for c in entrant.games.values() if not c.played and c.variant in variants]
+    side = Side(
+        entrant.name, cards + errored, settings.repeats, entrant.adjustable, settings.limits
+    )
     return _Seat(standing, side, frozenset(card.puzzle for card in cards))
 
 

@@ -29,7 +29,7 @@ class Tally:
     partial: bool
     win_rate: float | None
     win_rate_ci: Interval | None
-    pass_k: float | None  # with repeats, the share of secrets that were won every time
+    pass_k: float | None  # with repeats, the share of tasks that were won every time
     mean_score: float | None
     legal_rate: float | None
     distribution: dict[int, int]  # games won, by guesses used
@@ -77,7 +77,9 @@ def tally(
     played = [card for card in cards if card.played]
     outcomes = Counter(card.outcome for card in cards)
     wins = by_secret(played, lambda card: card.won)
-    whole = [all(each) for each in wins if len(each) >= repeats > 1]
+    tried = Counter(card.puzzle for card in played)
+    missed = {card.puzzle for card in played if not card.won}
+    whole = [puzzle not in missed for puzzle, games in tried.items() if games >= repeats > 1]
     accepted = sum(card.accepted for card in played)
     usage = sum([*(card.usage for card in played), *unfinished], NOTHING_USED)
     return Tally(
@@ -131,9 +133,10 @@ def _graded(played: Sequence[Scorecard]) -> dict[str, Any]:
 
 
 def by_secret(cards: Iterable[Scorecard], value: Callable[[Scorecard], T]) -> list[list[T]]:
+    """Games on one secret go together, also under other rules: a hard word is hard in all."""
     groups: defaultdict[object, list[T]] = defaultdict(list)
     for card in cards:
-        groups[card.puzzle].append(value(card))
+        groups[card.secret].append(value(card))
     return list(groups.values())
 
 

@@ -15,13 +15,16 @@ from sixtries.game.board import Outcome
 from sixtries.game.feedback import ABSENT, CORRECT, PRESENT
 from sixtries.game.lexicon import SHIPPED, Lexicon, load_lexicon
 from sixtries.game.rules import Rules
+from sixtries.models.protocol import FatalModelError
 from sixtries.paths import expanded
 from sixtries.runs.drafts import write_json
-from sixtries.runs.lines import UNREADABLE, Appender, read_lines
+from sixtries.runs.lines import UNREADABLE, Appender, as_read_back, read_lines
 from sixtries.runs.manifest import FORMAT, Manifest, VariantInfo, changes
 from sixtries.runs.records import GameKey, GameRecord
 
 MANIFEST, GAMES, JOURNAL = "manifest.json", "games.jsonl", "journal.jsonl"
+# Made from those, and made again at will.
+GRADES, FAULTS, RESULTS, REPORT = "grades.jsonl", "faults.jsonl", "results.json", "report.html"
 LOCK = ".lock"
 
 
@@ -95,6 +98,13 @@ class RunWriter:
     journal: Appender
 
 
+def store(file: Appender, value: object) -> None:
+    try:
+        file.append(value)
+    except OSError as error:  # to play on would pay for replies that are then lost
+        raise FatalModelError(f"cannot write to the run folder: {error.strerror}") from error
+
+
 def new_folder() -> Path:
     """The random ending keeps apart runs that a script starts in the same second."""
     return Path("runs", f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{os.urandom(2).hex()}")
@@ -102,12 +112,20 @@ def new_folder() -> Path:
 
 def check_resumable(path: Path, manifest: Manifest) -> None:
     """Refuse a folder that holds something else than this very run."""
+    as_read_back(manifest, "a setting")
     if (path / MANIFEST).exists():
-        if changed := changes(RunFolder.open(path).manifest, manifest):
+        if (changed := changes(RunFolder.open(path).manifest, manifest)) and _begun(path):
             cure = "use the same settings, or another --out"
             raise InputError(f"{path} was run with other settings: {'; '.join(changed)}; {cure}")
     elif (path / GAMES).exists():
         raise InputError(f"{path} has games but no {MANIFEST}: restore it, or use another --out")
+    elif taken := [n for n in (JOURNAL, GRADES, FAULTS, RESULTS, REPORT) if (path / n).is_file()]:
+        raise InputError(f"{path} is no run, and its {taken[0]} would be lost: use another --out")
+
+
+def _begun(path: Path) -> bool:
+    """False if nothing was played or paid for, as after a slip in a model's name."""
+    return any((path / name).exists() and (path / name).stat().st_size for name in (GAMES, JOURNAL))
 
 
 @contextmanager
@@ -130,7 +148,7 @@ def open_for_writing(
     """Start a run in the folder, or go on with the one that is there."""
     with locked(path), ExitStack() as stack:
         check_resumable(path, manifest)
-        if not (path / MANIFEST).exists():
+        if not (path / MANIFEST).exists() or not _begun(path):
             for lexicon in lexicons:
                 if not lexicon.shipped:
                     words = {"answers": lexicon.answers, "guesses": lexicon.guesses}

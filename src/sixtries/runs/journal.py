@@ -11,9 +11,9 @@ from sixtries.models.protocol import Reply, Request
 from sixtries.runs.lines import read_lines
 from sixtries.runs.records import GameKey
 
-# In place of a fingerprint, for attempts that gave no reply.
+# In place of a fingerprint, for attempts that gave no reply, or none that was used.
 WASTED = ""  # its usage is what the provider counted
-UNCOUNTED = "?"  # we gave up on it first; its usage is the most that it can have used, if known
+UNCOUNTED = "?"  # it timed out or broke off; its usage is the most that it can have used, if known
 
 
 class Journalled(Struct, frozen=True):

@@ -16,6 +16,14 @@ T = TypeVar("T")
 UNREADABLE = (ValueError, RecursionError)  # what decoding damaged JSON raises
 
 
+def as_read_back(value: T, what: str) -> T:
+    """Refuses a value with a field of the wrong type, which once written could not be read."""
+    try:
+        return msgspec.json.decode(encode(value), type=type(value))
+    except (TypeError, *UNREADABLE) as error:
+        raise InputError(f"{what} cannot be stored: {error}") from error
+
+
 def read_lines(path: Path, kind: type[T]) -> Iterator[T]:
     """The values in a file, if there is one. A last line that was cut off is passed over."""
     if not path.exists():

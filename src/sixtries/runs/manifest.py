@@ -41,6 +41,11 @@ class RunSettings(Struct, frozen=True):
     host: str = "local"
 
     @property
+    def limits(self) -> tuple[int, int | None]:
+        """Those of the referee, which decide when a game is forfeited."""
+        return self.max_rejections, self.max_steps
+
+    @property
     def drawn_evenly(self) -> bool:
         """Whether the secrets are a fair sample of the answer list, as par takes them to be."""
         return self.split not in (None, "gpt4-2023")

@@ -156,7 +156,12 @@ class Referee:
                 replace(request, seed=derive_seed(self._seed, step), step=step)
             )
         except ContextOverflowError as error:
-            raise _Whistle(Ending.CONTEXT_OVERFLOW, error) from None
+            if step:
+                raise _Whistle(Ending.CONTEXT_OVERFLOW, error) from None
+            # The model has done nothing yet, so the settings are at fault, and not its play.
+            cure = "shorten it, lower --max-tokens, or give the model more context"
+            unfit = ModelError(f"the first prompt does not fit: {error} ({cure})")
+            raise _Whistle(Ending.ERROR, unfit) from None
         except Exception as error:
             raise _Whistle(Ending.ERROR, error) from None
         self._replayed_seconds += max(0.0, seconds - (time.perf_counter() - started))

@@ -33,6 +33,7 @@ function duelDetail(duel) {
   });
   return [
     h("p", duel.sentence),
+    duel.notes.map((note) => h("p.warning", note)),
     h("table.plain",
       h("tr", h("th", counted(duel.secrets, "secret")), h("th.n", chip(duel.a), " − ", chip(duel.b)), h("th.n", "95% interval"), h("th.n", "Holm's p")),
       rows),
