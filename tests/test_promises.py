@@ -77,7 +77,7 @@ OPTIONS = {
     "mcp": f"{RULES} {TASKS} out name tool reward",
     "train sft": f"{FITTING} validation batch",
     "train grpo": f"""{FITTING} {LEVEL} {RULES} secrets reward groups group-size temperature
-        max-tokens max-rejections""",
+        max-tokens max-steps max-rejections""",
     "play": f"{RULES} seed secret",
     "tasks": f"{RULES} {TASKS} reveal",
     "hint": f"{RULES} guess top must-win effort threads fresh",

@@ -72,6 +72,7 @@ def test_grpo_changes_the_weights_resumes_and_is_played_by_eval(done, student, t
         ("sft data --model hf:m --learning-rate nan", "learning-rate must be"),
         ("grpo --model hf:m --reward luck", "choose from win, efficiency, skill"),
         ("grpo --model hf:m --group-size 1", "group-size must be 2 or more"),
+        ("grpo --model hf:m --max-steps 0", "max-steps must be 1 or more"),
         ("grpo --model hf:m --temperature 0", "temperature must be"),
         ("grpo --model hf:m --player explorer", "train at one of the levels"),
         ("grpo --model hf:m --player optimal", "train at one of the levels"),

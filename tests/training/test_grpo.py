@@ -81,7 +81,7 @@ def test_a_group_has_one_secret_and_the_loss_falls_on_replies_alone(
     sampling = SAMPLING
     if level == "tools":
         course = dataclasses.replace(course, model=request.getfixturevalue("caller"))
-        sampling = dataclasses.replace(SAMPLING, max_tokens=32)
+        sampling = dataclasses.replace(SAMPLING, max_tokens=32, max_steps=4)
     played, scored, gradients = [], [], []
     play, score = GameTrainer.play, GameTrainer._get_per_token_logps_and_entropies
 

@@ -109,6 +109,7 @@ def grpo(
     temperature: float = Sampling.temperature,
     max_tokens: int = Sampling.max_tokens,
     max_rejections: int = Sampling.max_rejections,
+    max_steps: int | None = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Multi-turn GRPO: whole games on train words, with the loss on the model's own tokens.
@@ -125,6 +126,7 @@ def grpo(
         temperature: By default 1.
         max_tokens: The most tokens in one reply; by default 256.
         max_rejections: The rejection that forfeits a game; by default the 10th.
+        max_steps: The most model calls in a game; by default 50 for six guesses.
     """
     course, player = how.course(learning_rate=1e-6, micro_batch=2), level.resolve()
     sampling = Sampling(
@@ -134,6 +136,7 @@ def grpo(
         temperature=temperature,
         max_tokens=max_tokens,
         max_rejections=max_rejections,
+        max_steps=max_steps,
     )
     tasks = training_tasks(rules.resolve(), secrets)
     with needs_extra("train", "training"):

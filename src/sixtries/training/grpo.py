@@ -19,11 +19,11 @@ from sixtries.game.tasks import Task, checksum_of
 from sixtries.models.generation import Generator
 from sixtries.models.settings import ModelSettings
 from sixtries.players.presets import ModelPlayer
-from sixtries.runs.referee import Limits
 from sixtries.sampling import derive_seed
 from sixtries.training.fitting import Pace, Report, arguments, load_student
 from sixtries.training.rollouts import Rollout, reward_of, roll_out
 from sixtries.training.settings import Course, Sampling, Trained
+from sixtries.training.tokens import Thread
 from sixtries.training.workshop import check_folder, working_in
 
 
@@ -79,7 +79,7 @@ class GameTrainer(GRPOTrainer):
     ) -> None:
         self._player, self._sampling = player, sampling
         self._tasks = {task.id: task for task in tasks}
-        self._lengths: dict[tuple[int, ...], list[int]] = {}  # of each row's threads
+        self._threads: dict[tuple[int, ...], list[Thread]] = {}  # of each row
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "You are using 'rollout_func'")
             super().__init__(
@@ -102,13 +102,13 @@ class GameTrainer(GRPOTrainer):
             # A new generator, because the old one's cache was made by the old weights.
             generator = Generator(self.processing_class, model, settings, whole_distribution=True)
             tasks = [self._tasks[each] for each in ids]
-            games = roll_out(generator, self._player, tasks, Limits(asked.max_rejections), seed)
-        self._lengths.clear()
+            games = roll_out(generator, self._player, tasks, asked.limits, seed)
+        self._threads.clear()
         found: dict[str, Any] = {"prompt_ids": [], "completion_ids": [], "env_mask": []}
         for game in games:
             tokens = [token for thread in game.threads for token in thread.tokens]
             mask = [bit for thread in game.threads for bit in thread.mask]
-            self._lengths[tuple(tokens)] = [len(thread.tokens) for thread in game.threads]
+            self._threads[tuple(tokens)] = game.threads
             first = mask.index(1)
             found["prompt_ids"].append(tokens[:first])
             found["completion_ids"].append(tokens[first:])
@@ -129,16 +129,21 @@ class GameTrainer(GRPOTrainer):
         **options: Any,
     ) -> tuple[Any, ...]:
         real = attention_mask == 1
-        rows = [tokens[kept] for tokens, kept in zip(input_ids, real, strict=True)]
-        threads = [part for row in rows for part in row.split(self._lengths[tuple(row.tolist())])]
-        tokens = pad_sequence(threads, batch_first=True)
-        filled = pad_sequence([torch.ones_like(each) for each in threads], batch_first=True)
+        rows = [tuple(tokens[kept].tolist()) for tokens, kept in zip(input_ids, real, strict=True)]
+        threads = [thread for row in rows for thread in self._threads[row]]
+        # Padded on the left, they all end in their replies, and their prompts need no logits.
+        parts = [input_ids.new_tensor(thread.tokens) for thread in threads]
+        tokens, filled = (
+            pad_sequence(each, batch_first=True, padding_side="left")
+            for each in (parts, [torch.ones_like(part) for part in parts])
+        )
+        tail = max(len(thread.mask) - thread.mask.index(1) for thread in threads)
         *scores, balance = super()._get_per_token_logps_and_entropies(
-            model, tokens, filled, tokens.size(1) - 1, *arguments, **options
+            model, tokens, filled, tail, *arguments, **options
         )
 
         def in_rows(score: torch.Tensor) -> torch.Tensor:
-            flat = torch.nn.functional.pad(score, (1, 0))[filled == 1]  # a first token has none
+            flat = torch.nn.functional.pad(score, (tokens.size(1) - tail, 0))[filled == 1]
             return flat.new_zeros(real.shape).masked_scatter(real, flat)[:, -logits_to_keep:]
 
         return *(score if score is None else in_rows(score) for score in scores), balance

@@ -6,6 +6,7 @@ from pathlib import Path
 from sixtries.environment.rewards import check_reward
 from sixtries.errors import check_at_least
 from sixtries.game.rules import REJECTION_LIMIT
+from sixtries.runs.referee import Limits
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,14 +50,18 @@ class Sampling:
     temperature: float = 1.0
     max_tokens: int = 256
     max_rejections: int = REJECTION_LIMIT
+    max_steps: int | None = None
 
     def __post_init__(self) -> None:
         check_reward(self.reward)
         check_at_least(2, group_size=self.group_size)
         check_at_least(0.01, temperature=self.temperature)
-        check_at_least(
-            1, groups=self.groups, max_tokens=self.max_tokens, max_rejections=self.max_rejections
-        )
+        check_at_least(1, groups=self.groups, max_tokens=self.max_tokens)
+        _ = self.limits  # which checks them
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.max_rejections, self.max_steps)
 
 
 @dataclass(frozen=True)
