@@ -53,6 +53,8 @@ def test_any_unicode_encoding(read, encoding):
         'My list,\n,\nsecret,note\ncrane,"a bird, or a hoist"\nslate,\nabide,stay',
         "Wort\tAnzahl\ncrane\t10\nslate\t3\nabide\t1",
         "1,crane\n2,slate\n3,abide",
+        "crane,1.2e+01\nslate,1e-05\nabide,3",
+        "crane,NaN\nslate,inf\nabide,3",
         "1. crane\n2. slate\n3. abide",
         ",word\n0,crane\n1,slate\n2,abide",
     ],
@@ -65,6 +67,8 @@ def test_a_first_line_that_could_be_either_is_never_dropped_in_silence(read, cap
     assert read("guess\ncrane") == ["guess", "crane"]
     assert read("words\ncrane") == ["crane"]
     assert ["as a word" in m for m in caplog.messages] == [True, False]
+    assert read("crane,none\nslate,2\nabide,3") == ["slate", "abide"]
+    assert "'crane' is read as a header" in caplog.messages[-1]
     assert read("crane\nwords\nguess") == ["crane", "words", "guess"]
     assert read("guess,crane\nslate,abide") == ["guess", "crane", "slate", "abide"]
 
@@ -80,6 +84,12 @@ def test_a_first_line_that_could_be_either_is_never_dropped_in_silence(read, cap
 )
 def test_a_word_that_names_a_column_is_no_header_below_other_words(read, text):
     assert read(text) == ["crane", "slate", "words", "guess", "abide"]
+
+
+def test_a_last_row_that_could_be_a_sum_is_never_kept_in_silence(read, caplog):
+    assert read("crane,1\nslate,2\nTotal,3") == ["crane", "slate", "total"]
+    assert read("word\ncrane\ntotal") == ["crane", "total"]
+    assert ["line 3: 'total' is read as a word" in each for each in caplog.messages] == [True]
 
 
 def test_a_first_row_with_a_count_is_no_header(read):

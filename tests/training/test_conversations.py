@@ -24,6 +24,16 @@ def test_a_file_from_elsewhere_teaches_every_reply(tmp_path, encoding):
     assert read.learned == (1, 3) and read.messages[0].text == "Größe?"
 
 
+def test_a_file_that_has_been_through_a_table_keeps_its_weights(tmp_path):
+    turns = [
+        turn | {"weight": w} for turn, w in zip(TURNS * 2, [None, 0.0, None, 1.0], strict=True)
+    ]
+    tools = [{"function": {"name": "guess_word", "description": None}}]
+    (tmp_path / "data").write_text(json.dumps({"messages": turns, "tools": tools}))
+    (read,) = read_conversations(tmp_path / "data")
+    assert (read.learned, read.tools[0].description) == ((3,), "")
+
+
 @pytest.mark.parametrize(
     ("raw", "said"),
     [

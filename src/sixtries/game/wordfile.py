@@ -19,7 +19,7 @@ HEADERS = ("secret", "answer", "solution", "word", "guess", "target")
 _HEADER = re.compile(rf"(?:^|[\W_])({'|'.join(HEADERS)})(?:e?s|list)?(?:$|[\W_])")
 # A comment or a code fence. A # inside a quoted cell is neither.
 _COMMENT = re.compile(r"""(?:^|[ \t])(?:#(?![,;\t])|//)(?![^"\n]*"[^"\n]*$).*|^```.*""", re.M)
-_FIGURE = re.compile(r"\W*\d[\d\W]*")
+_FIGURE = re.compile(r"\W*\d[\d\W]*(?:e[+-]?\d+)?|-?(?:nan|inf)")  # a count or a date
 _PADDING = " \t\xa0\u200b\u200e\u200f\"'“”‘’"
 _log = logging.getLogger(__name__)
 
@@ -94,17 +94,21 @@ def _table_cells(text: str, path: str | Path) -> list[Cell]:
         texts = [cell.text for cell in row]
         column = _named_column(texts)
         if column is not None and _is_header(rows, top, column, path):
-            return [r[column] for r in rows[top + 1 :] if _holds_word(r, column, path)]
+            return _column(rows[top + 1 :], column, path)
         if sum(map(bool, texts)) == 1 and is_letters("".join(texts)) and len(rows[-1]) == 1:
             break
     # With no header, the words are the one column that is not numbers or dates, or all the cells.
     body = rows[1:] or rows
-    wordy = {i for row in body for i, cell in enumerate(row) if any(map(str.isalpha, cell.text))}
+    wordy = {i for row in body for i, cell in enumerate(row) if _has_letters(cell.text)}
     if len(wordy) == 1 and all(sum(bool(cell.text) for cell in row) > 1 for row in body):
         column = wordy.pop()
-        titled = len({len(cell.text) for cell in rows[0] if is_letters(cell.text)}) > 1
-        if titled or sum(is_letters(cell.text) for cell in rows[0]) == 1:
-            return [row[column] for row in rows[titled:] if _holds_word(row, column, path)]
+        names = [c.text for c in rows[0] if is_letters(c.text) and _has_letters(c.text)]
+        titled = len(set(map(len, names))) > 1
+        if titled and column < len(rows[0]):
+            line, name = rows[0][column]
+            _log.warning("%s, line %d: %r is read as a header, and left out", path, line, name)
+        if titled or len(names) == 1:
+            return _column(rows[titled:], column, path)
     return [cell for row in rows for cell in row if cell.text]
 
 
@@ -151,7 +155,7 @@ def _is_header(rows: list[list[Cell]], top: int, column: int, path: str | Path) 
         or any(_is_word(other[column], length) for other in above if len(other) > column)
     ):
         return False  # a header holds no count or date, and no words stand above it
-    if any(len(text) != length and any(map(str.isalpha, text)) for text in labels):
+    if any(len(text) != length and _has_letters(text) for text in labels):
         return True
     if any(
         cell.text and not is_letters(cell.text) for other in below for cell in other[: len(row)]
@@ -164,11 +168,20 @@ def _is_header(rows: list[list[Cell]], top: int, column: int, path: str | Path) 
     return header
 
 
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text)) and not _FIGURE.fullmatch(text)
+
+
 def _is_word(cell: Cell, length: int) -> bool:
     return len(cell.text) == length and is_letters(cell.text)
 
 
-def _holds_word(row: list[Cell], column: int, path: str | Path) -> bool:
-    if len(row) <= column:
-        raise InputError(f"{path}, line {row[0].line}: there is no column {column + 1}; add it")
-    return bool(row[column].text)
+def _column(rows: list[list[Cell]], column: int, path: str | Path) -> list[Cell]:
+    for row in rows:
+        if len(row) <= column:
+            raise InputError(f"{path}, line {row[0].line}: there is no column {column + 1}; add it")
+    for last in rows[-1:]:
+        if last[column].text == "total" and any(_FIGURE.fullmatch(cell.text) for cell in last):
+            cure = "if that row is a sum, remove it"
+            _log.warning("%s, line %d: 'total' is read as a word; %s", path, last[0].line, cure)
+    return [row[column] for row in rows if row[column].text]

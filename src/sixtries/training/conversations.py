@@ -8,7 +8,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -60,7 +60,7 @@ def _continues(call: Call, earlier: Conversation) -> bool:
 class _Function(msgspec.Struct):
     name: str
     arguments: str | dict[str, Any] = "{}"
-    description: str = ""
+    description: str | None = None
     parameters: dict[str, Any] = {}
 
 
@@ -74,7 +74,7 @@ class _Tool(msgspec.Struct):
 class _Message(msgspec.Struct):
     role: Literal["system", "user", "assistant", "tool"]
     content: str | None = None
-    weight: Literal[0, 1] | None = None
+    weight: Annotated[int, msgspec.Meta(ge=0, le=1)] | None = None
     tool_calls: list[_Tool] | None = None
     tool_call_id: str | None = None
     name: str | None = None
@@ -112,7 +112,7 @@ def _parse(path: Path, lines: Iterator[str]) -> Iterator[Conversation]:
         if not text.strip():
             continue
         try:
-            line = msgspec.json.decode(text, type=_Line)
+            line = msgspec.json.decode(text, type=_Line, strict=False)  # pandas writes 1.0
         except (msgspec.DecodeError, RecursionError) as error:
             cure = 'write one {"messages": [...]} a line, as export conversations does'
             raise InputError(f"{path}, line {number}: {error}; {cure}") from error
@@ -124,7 +124,9 @@ def _parse(path: Path, lines: Iterator[str]) -> Iterator[Conversation]:
         if not learned:
             raise InputError(f"{path}, line {number} has no assistant reply to learn: remove it")
         offered = (each.function for each in line.tools or ())
-        tools = tuple(ToolSpec(each.name, each.description, each.parameters) for each in offered)
+        tools = tuple(
+            ToolSpec(each.name, each.description or "", each.parameters) for each in offered
+        )
         yield Conversation(tuple(message.read() for message in line.messages), tools, learned)
 
 
