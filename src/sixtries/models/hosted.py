@@ -2,7 +2,6 @@
 
 import asyncio
 import warnings
-from dataclasses import astuple, replace
 from functools import partial
 from typing import Self
 
@@ -22,7 +21,7 @@ from sixtries.models.failures import classify, failure_in
 from sixtries.models.negotiation import Negotiation
 from sixtries.models.pacing import pacer_for
 from sixtries.models.prices import Price
-from sixtries.models.protocol import Json, ModelError, Reply, Request, ToolCall, Usage
+from sixtries.models.protocol import Json, ModelError, Reply, Request, Usage, rewritten
 from sixtries.models.retries import TransientError, with_retries
 from sixtries.models.settings import ModelSettings
 from sixtries.sampling import spread
@@ -71,10 +70,7 @@ class HostedModel:
 
     def _without_key(self, reply: Reply) -> Reply:
         """Some gateways answer a bad key with a reply that quotes it."""
-        hide = partial(self._endpoint.redact, shortest=16)
-        calls = tuple(ToolCall(*map(hide, astuple(call))) for call in reply.calls)
-        clean = replace(reply, text=hide(reply.text), reasoning=hide(reply.reasoning), calls=calls)
-        return reply if clean == reply else replace(clean, state=None)
+        return rewritten(reply, partial(self._endpoint.redact, shortest=16))
 
     async def _attempt(self, request: Request, schema: Json | None) -> ModelResponse:
         client, settings = self._connect(), self._negotiation.offer()

@@ -1,7 +1,7 @@
 """What a model is asked, what it answers, and the three ways in which it can fail."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any, Literal, Protocol
 
 Json = Mapping[str, Any]
@@ -74,6 +74,13 @@ class Reply:
 
     def as_message(self) -> Message:
         return Message("assistant", self.text, self.calls, self.state)
+
+
+def rewritten(reply: Reply, change: Callable[[str], str]) -> Reply:
+    """The reply with each of its texts changed. The provider's state would bring the old back."""
+    calls = tuple(ToolCall(*map(change, astuple(call))) for call in reply.calls)
+    new = replace(reply, text=change(reply.text), reasoning=change(reply.reasoning), calls=calls)
+    return reply if new == reply else replace(new, state=None)
 
 
 class Model(Protocol):

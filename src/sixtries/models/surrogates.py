@@ -1,9 +1,8 @@
 """Half of a surrogate pair, which a model can write but which cannot be stored or sent back."""
 
 import re
-from dataclasses import astuple, replace
 
-from sixtries.models.protocol import Reply, ToolCall
+from sixtries.models.protocol import Reply, rewritten
 
 # As JSON escapes: a backslash and a whole pair, which stay, or else a half.
 _ESCAPE = re.compile(
@@ -14,16 +13,10 @@ _ESCAPE = re.compile(
 
 def mended(reply: Reply) -> Reply:
     """The reply with `?` for each half, whether it stands there or would come of reading JSON."""
-    calls = tuple(ToolCall(*map(_mended, astuple(call))) for call in reply.calls)
-    text, reasoning = _mended(reply.text), _mended(reply.reasoning)
-    if (text, reasoning, calls) == (reply.text, reply.reasoning, reply.calls):
-        return reply
-    # The provider's own copy of the turn would bring the half back.
-    return replace(reply, text=text, reasoning=reasoning, calls=calls, state=None)
+    return rewritten(reply, _mended)
 
 
-def _mended(text: str | None) -> str:
-    text = text or ""
+def _mended(text: str) -> str:
     if "\\u" in text:
         text = _ESCAPE.sub(lambda found: found[1] or "?", text)
     return text if text.isascii() else text.encode(errors="replace").decode()
