@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from sixtries import open_model
 from tests.support.browsers import chromium_path
 from tests.support.stand_in import Fail, Say
 
@@ -54,10 +55,22 @@ def test_no_key_reaches_a_file_or_a_message_though_the_server_repeats_it(
         assert not any(secret in text for text in [*written, *estimated, *files])
 
 
-def test_a_key_in_the_path_is_known_by_its_digits(sixtries_cli, stand_in, tmp_path):
-    url = stand_in().url.replace("/v1", "/gw-AbCd1234-EfGh5678/v1")
-    sixtries_cli("eval", "--model=m", "--base-url", url, "--limit=1", "--no-grade", "--out=run")
-    assert '/***/v1"' in (tmp_path / "run" / "manifest.json").read_text("utf-8")
+@pytest.mark.parametrize("key", ["gw-AbCd1234-EfGh5678", "x7Kq2m", "opensesame", "my-team-token"])
+def test_a_key_in_the_path_is_hidden_whatever_it_looks_like(sixtries_cli, stand_in, tmp_path, key):
+    url = stand_in(lambda body: Fail(400, f"{key} is unknown")).url.replace("/v1", f"/{key}/v1")
+    options = ["--model=m", "--base-url", url, "--limit=1", "--no-grade", "--out=run"]
+    _, *said = sixtries_cli("eval", *options)
+    files = {file.name: file.read_text("utf-8") for file in (tmp_path / "run").iterdir()}
+    assert '/***/v1"' in files["manifest.json"] and "*** is unknown" in files["games.jsonl"]
+    assert key not in str([said, files])
+
+
+@pytest.mark.parametrize(
+    "path", ["/api/v1", "/openai/v1", "/v1beta/openai", "/inference/v1", "/compatible-mode/v1"]
+)
+def test_the_usual_words_of_a_path_are_shown(path):
+    url = f"http://127.0.0.1:9{path}"
+    assert open_model("m", base_url=url).address == url
 
 
 @pytest.mark.parametrize("before", [["--model"], ["--model=m"], ["--player"], ["--split"]])

@@ -21,8 +21,12 @@ class Provider:
     most_choices: int | None = None  # providers refuse long enums, most at an unstated size
 
 
-# Some gateways take the key as a part of the path.
-_KEY_LIKE = re.compile(r"(?=[^/]*\d)[^/]{16,}|[^/]{32,}|sk-[^/]{6,}|[A-Za-z0-9_]{20,}")
+# Some gateways take the key as a part of the path, and a key can look like anything. So every
+# part is taken for one but these.
+_USUAL_PART = re.compile(
+    r"v\d+(alpha|beta)\d*|openai|anthropic|google|gemini|ollama|inference|compatible-mode"
+    r"|deployments|engines|models|completions|responses|messages"
+)
 
 COMPATIBLE = "compatible"
 PROVIDERS = {
@@ -118,7 +122,8 @@ class Endpoint:
     @cached_property
     def _secrets(self) -> list[str]:
         parts = urlsplit(self.url)
-        in_url = [parts.password or "", parts.username or "", *_KEY_LIKE.findall(parts.path)]
+        in_url = [parts.password or "", parts.username or ""]
+        in_url += [part for part in parts.path.split("/") if not _USUAL_PART.fullmatch(part)]
         in_url += [field.rpartition("=")[2] or field for field in parts.query.split("&")]
         in_url += self.query.values()
         in_headers = [text.rpartition(" ")[2] for text in openai_headers().values()]
