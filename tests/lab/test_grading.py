@@ -110,6 +110,21 @@ def test_unproven_grades_are_marked_and_more_effort_proves_them(sixtries_cli, tm
     assert all(each.game.exact for each in read_grades(RunFolder.open("run")).values())
 
 
+def test_less_effort_never_replaces_the_grades_of_more(sixtries_cli, tmp_path):
+    (tmp_path / "words.txt").write_text("\n".join(load_lexicon().answers[1::3]))
+    command = "eval --player random --answers words.txt --guesses words.txt --limit 2 --out run"
+    assert "not proven" in sixtries_cli(*command.split(), "--effort", 0.003)[1]
+    before = read_grades(RunFolder.open("run"))
+    _, _, err = sixtries_cli("grade", "run", "--effort", 0)
+    assert read_grades(RunFolder.open("run")) == before
+    assert "grades of 2 games" in err and "--effort above 0.003" in err
+
+
+def test_grades_made_with_no_limit_on_effort_are_read_back(tmp_path):
+    run = sixtries.evaluate("random", variant=SMALL, limit=2, grade=False, out=tmp_path / "run")
+    assert sixtries.grade(run.folder, effort=float("inf")).results[0].exact_rate == 1
+
+
 def test_luck_beyond_chance_and_chosen_secrets_are_warned_of(tmp_path):
     pool = {task.secret for task in sixtries.tasks("test-full", SMALL)}
 

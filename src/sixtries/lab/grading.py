@@ -13,6 +13,7 @@ from sixtries.game.feedback import Row
 from sixtries.game.rules import Rules
 from sixtries.lab.cluster.connection import connected
 from sixtries.lab.summary import load_run, save_results
+from sixtries.review.figures import counted
 from sixtries.review.gradebook import Graded, read_grades
 from sixtries.review.grades import grade_game
 from sixtries.review.outlook import outlooks
@@ -31,7 +32,7 @@ class Ungraded(NamedTuple):
 
     def graded(self, engine: Engine) -> Graded:
         game = grade_game(engine, self.rows, forfeited=self.forfeited)
-        return Graded(*self.key, VERSION, game, outlooks(engine, self.rows))
+        return Graded(*self.key, VERSION, game, outlooks(engine, self.rows), float(engine.effort))
 
 
 def grade(path: str | Path, *, effort: float = DEFAULT_EFFORT, ray: str | None = None) -> Run:
@@ -52,6 +53,8 @@ def grade_folder(
     with locked(folder.path), ExitStack() as stack:
         rules = {variant: folder.rules(variant) for variant in folder.manifest.variants}
         kept, missing = _take_stock(folder, rules, unproven_too)
+        if unproven_too:
+            missing = _worth_grading(missing, kept, effort)
         if not missing:
             return
         grader = _grade_here
@@ -85,6 +88,22 @@ def _take_stock(
             forfeited = record.outcome is Outcome.FORFEITED
             missing.append(Ungraded(record.key, record.variant, record.rows, forfeited))
     return kept, missing
+
+
+def _worth_grading(games: list[Ungraded], kept: list[Graded], effort: float) -> list[Ungraded]:
+    """An unproven grade can have taken hours, and one of less effort is likely to be worse."""
+    dearer = {
+        old.key: old.effort
+        for old in kept
+        if not old.game.exact and old.effort and old.effort > effort
+    }
+    if dearer:
+        logging.getLogger("sixtries").warning(
+            "kept the unproven grades of %s, made with more effort: try an --effort above %g",
+            counted(len(dearer), "game"),
+            max(dearer.values()),
+        )
+    return [game for game in games if game.key not in dearer]
 
 
 def _beyond_the_engine(rules: Rules, record: GameRecord) -> str:

@@ -20,6 +20,7 @@ class Graded(Struct, frozen=True):
     engine: int  # its version
     game: GradedGame
     outlooks: tuple[Outlook, ...] = ()  # one for each move
+    effort: float | None = None  # JSON stores no limit as null, but then nothing is unproven
 
     @property
     def key(self) -> GameKey:
