@@ -52,9 +52,7 @@ def grade_folder(
     folder = RunFolder.open(path)
     with locked(folder.path), ExitStack() as stack:
         rules = {variant: folder.rules(variant) for variant in folder.manifest.variants}
-        kept, missing = _take_stock(folder, rules, unproven_too)
-        if unproven_too:
-            missing = _worth_grading(missing, kept, effort)
+        kept, missing = _take_stock(folder, rules, effort, unproven_too)
         if not missing:
             return
         grader = _grade_here
@@ -72,13 +70,16 @@ def grade_folder(
 
 
 def _take_stock(
-    folder: RunFolder, rules: Mapping[str, Rules], unproven_too: bool
+    folder: RunFolder, rules: Mapping[str, Rules], effort: float, unproven_too: bool
 ) -> tuple[list[Graded], list[Ungraded]]:
-    known, kept, missing = read_grades(folder), [], []
+    known, kept, missing, higher_efforts = read_grades(folder), [], [], []
     for record in folder.games():
         if (old := known.get(record.key)) and old.engine == VERSION and old.is_of(record):
             kept.append(old)
             if old.game.exact or not unproven_too:
+                continue
+            if old.effort and old.effort > effort:  # it can have taken hours, and is likely better
+                higher_efforts.append(old.effort)
                 continue
         if record.outcome is Outcome.ERRORED:
             continue
@@ -87,23 +88,13 @@ def _take_stock(
         else:
             forfeited = record.outcome is Outcome.FORFEITED
             missing.append(Ungraded(record.key, record.variant, record.rows, forfeited))
-    return kept, missing
-
-
-def _worth_grading(games: list[Ungraded], kept: list[Graded], effort: float) -> list[Ungraded]:
-    """An unproven grade can have taken hours, and one of less effort is likely to be worse."""
-    dearer = {
-        old.key: old.effort
-        for old in kept
-        if not old.game.exact and old.effort and old.effort > effort
-    }
-    if dearer:
+    if higher_efforts:
         logging.getLogger("sixtries").warning(
             "kept the unproven grades of %s, made with more effort: try an --effort above %g",
-            counted(len(dearer), "game"),
-            max(dearer.values()),
+            counted(len(higher_efforts), "game"),
+            max(higher_efforts),
         )
-    return [game for game in games if game.key not in dearer]
+    return kept, missing
 
 
 def _beyond_the_engine(rules: Rules, record: GameRecord) -> str:
