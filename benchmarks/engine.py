@@ -26,7 +26,7 @@ from sixtries.engine.solver import load_kernels
 from sixtries.game.board import Board
 from sixtries.game.lexicon import load_lexicon
 from sixtries.game.rules import Rules
-from sixtries.game.tasks import tasks
+from sixtries.game.splits import tasks
 
 SIXTRIES = [sys.executable, "-c", "from sixtries.cli import main; raise SystemExit(main())"]
 DODDLE = """

@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import fmean
 
 import sixtries
+from sixtries.environment.rewards import find_reward
 from sixtries.players.teacher import good_openers
-from sixtries.training.grpo import reward_of
 
 PROMPT = Path(__file__).resolve().parents[1] / "examples" / "compact.jinja"
 GROUP, REWARDS = 8, ("win", "efficiency", "skill")
@@ -70,11 +70,14 @@ def main() -> None:
         )
         groups = defaultdict(list)
         for game in run.games():
-            groups[game.task].append(game.rows)
+            groups[tasks[game.task]].append(
+                sixtries.Board(tasks[game.task].variant.rules, game.rows)
+            )
         flat = []
         for reward in REWARDS:
             totals = [
-                [reward_of(tasks[t], rows, reward) for rows in games] for t, games in groups.items()
+                [find_reward(reward, task.kind).total(task, end) for end in ends]
+                for task, ends in groups.items()
             ]
             same = [max(group) - min(group) < SAME for group in totals]
             flat.append(f"{sum(same)} ({fmean(same):.0%})")

@@ -10,7 +10,7 @@ import pytest
 
 import sixtries
 from sixtries.cli import COMMANDS
-from sixtries.records.games import exchanges
+from sixtries.records.events import exchanges
 from sixtries.records.journal import fingerprint, read_journal
 
 API = """Board ContextOverflowError Dialogue Engine Episode FatalModelError GameOverError InputError

@@ -11,13 +11,14 @@ from sixtries.game.board import Board
 from sixtries.game.feedback import Row, score
 from sixtries.game.lexicon import Lexicon
 from sixtries.game.rules import Mode, Rejection, Rules
-from sixtries.game.tasks import Task, task, tasks
+from sixtries.game.splits import tasks
+from sixtries.game.tasks import Task, task
 from sixtries.game.variants import variant
 from sixtries.game.wordle import GameOverError, Wordle
 from sixtries.version import __version__
 
 if TYPE_CHECKING:
-    from sixtries.engine import Engine
+    from sixtries.engine import Engine, engine_for
     from sixtries.environment.episode import Episode
     from sixtries.evaluation.entries import player
     from sixtries.evaluation.evaluate import evaluate
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
     from sixtries.stats.results import load_run
 
 _LAZY = {
-    "engine": "Engine",
+    "engine": "Engine engine_for",
     "importing.runs": "import_games",
     "review.analysis": "hint review_game",
     "environment.episode": "Episode",
@@ -67,9 +68,9 @@ __all__ = [
     "Board", "ContextOverflowError", "Dialogue", "Engine", "Episode", "FatalModelError",
     "GameOverError", "InputError", "Lexicon", "Message", "Mode", "Model", "ModelError", "Picture",
     "Player", "RefereedGame", "Rejection", "Reply", "Request", "Row", "Rules", "ScriptedModel",
-    "Task", "ToolCall", "ToolError", "Usage", "Wordle", "__version__", "compare", "evaluate",
-    "grade", "hint", "import_games", "load_run", "open_model", "player", "review_game", "score",
-    "task", "tasks", "tool", "variant", "write_report",
+    "Task", "ToolCall", "ToolError", "Usage", "Wordle", "__version__", "compare", "engine_for",
+    "evaluate", "grade", "hint", "import_games", "load_run", "open_model", "player", "review_game",
+    "score", "task", "tasks", "tool", "variant", "write_report",
 ]  # fmt: skip
 
 

@@ -9,9 +9,9 @@ from importlib import import_module
 import pytest
 
 from sixtries import Rejection, Row, score, tasks, variant
-from sixtries.engine import Engine
+from sixtries.engine import engine_for
 from sixtries.environment.catalogue import spec_of
-from sixtries.review.grades import grade_game, solves, weigh
+from sixtries.review.grades import grade_game, weigh
 
 DRIVERS = "episode ors_sdk openreward openenv mcp gymnasium textarena trl verifiers inspect_ai"
 SERVED = ["ors_sdk", "openreward", "openenv"]
@@ -114,7 +114,7 @@ def test_efficiency_pays_more_for_an_earlier_win(driver):
 def test_skill_is_a_lost_games_score_less_the_adjusted_score(driver):
     for name, game in played(driver, "skill")[0].items():
         rows = [each for each in expected(name) if isinstance(each, Row)]
-        graded = grade_game(Engine(DEALT[name][0].variant.rules), rows, forfeited=True)
+        graded = grade_game(engine_for(DEALT[name][0].variant.rules), rows, forfeited=True)
         assert game["reward"] == pytest.approx(7 - graded.adjusted_score, abs=1e-6), name
         assert game["won"] == (name == "plays on")
 
@@ -209,10 +209,10 @@ def test_every_adapter_takes_rules_lies_limits_a_penalty_and_a_prompt(driver, tm
 
 @pytest.mark.parametrize("driver", ONE_CLIENT, indirect=True)
 def test_a_puzzle_shows_its_rows_takes_one_move_and_pays_for_the_best_and_not_for_luck(driver):
-    probes = [each for each in tasks("puzzles-train") if each.theme == "probe"][:2]
-    engine = Engine(probes[0].variant.rules)
+    probes = [each for each in tasks("puzzles-train") if each.kind.theme == "probe"][:2]
+    engine = engine_for(probes[0].variant.rules)
     moves = [engine.best_guess(probes[0].board), probes[1].secret]
-    assert not solves(weigh(engine, probes[1].board, moves[1]).loss)
+    assert weigh(engine, probes[1].board, moves[1]).loss >= 0.15
     scripts = [{"task": spec_of(t), "words": [w, w]} for t, w in zip(probes, moves, strict=True)]
     results = list(driver.play(scripts, "win", "puzzles-train"))
     assert [(each["won"], each["reward"]) for each in results] == [(1, 1), (0, 0)]

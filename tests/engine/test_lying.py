@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sixtries import Board, Engine, InputError, Row, score, tasks, variant
+from sixtries import Board, InputError, Row, engine_for, score, tasks, variant
 from sixtries.engine.position import vocabulary
 from sixtries.game.feedback import not_winning
 from sixtries.review.grades import grade_game
@@ -51,7 +51,7 @@ def brute_force(guesses, lies):
 )
 def test_exact_values_are_those_of_a_brute_force(answers, probes, lies, limit):
     rules = variant(answers=[*answers], guesses=[*probes], lies=lies, max_guesses=limit).rules
-    engine, board, words = Engine(rules, effort=math.inf), Board(rules), rules.lexicon
+    engine, board, words = engine_for(rules, effort=math.inf), Board(rules), rules.lexicon
     after = brute_force(words.guesses, lies)
     true = {guess: after(words.answers, guess, limit) for guess in words.guesses}
     for guess, expected in true.items():
@@ -66,7 +66,7 @@ def test_exact_values_are_those_of_a_brute_force(answers, probes, lies, limit):
 def test_luck_averages_exactly_zero_over_every_game_that_can_happen(effort):
     words = ["bake", "cake", "fake", "lake", "make", "bike", "like", "bale"]
     rules = variant(answers=words, guesses=["calm"], lies=1, max_guesses=3).rules
-    engine = Engine(rules, effort=effort)
+    engine = engine_for(rules, effort=effort)
 
     def games(board, secret, chance):
         if board.over:
@@ -97,7 +97,7 @@ def test_the_patterns_of_all_guesses_are_their_colours(secret):
 
 def test_a_large_position_is_an_estimate_and_a_small_one_exact():
     game = tasks("test", "Wordle-v0-lying")[0].start()
-    engine, exact = Engine(game.rules), []
+    engine, exact = engine_for(game.rules), []
     while not game.over:
         move = engine.best_move(game.board)
         assert engine.evaluate(game.board, move.word).total == pytest.approx(move.total, abs=1e-3)
@@ -108,8 +108,8 @@ def test_a_large_position_is_an_estimate_and_a_small_one_exact():
 
 def test_what_the_engine_cannot_do_under_lies_is_said():
     with pytest.raises(InputError, match="--must-win"):
-        Engine(variant(lies=1).rules, must_win=True)
+        engine_for(variant(lies=1).rules, must_win=True)
     with pytest.raises(InputError, match="no book"):
-        Engine(variant(lies=1).rules).prove_openers(1)
+        engine_for(variant(lies=1).rules).prove_openers(1)
     with pytest.raises(InputError, match="more than the engine can hold"):
-        Engine(rules := variant(length=11, lies=4).rules).best_move(Board(rules))
+        engine_for(rules := variant(length=11, lies=4).rules).best_move(Board(rules))

@@ -103,7 +103,7 @@ def test_an_episode_with_the_default_reward_loads_no_engine():
 
 def test_a_curriculum_is_splits_one_after_another_with_puzzles_of_some_themes():
     catalogue = Catalogue(theme="probe+one_word")
-    puzzles = [each for each in tasks("puzzles-train") if each.theme in ("probe", "one_word")]
+    puzzles = [each for each in tasks("puzzles-train") if each.kind.theme in ("probe", "one_word")]
     assert catalogue.split("puzzles-train+train") == puzzles + tasks("train")
     assert catalogue.find(spec_of(puzzles[-1])) == puzzles[-1]
     assert "puzzles" not in Catalogue("Wordle-v0-long").splits

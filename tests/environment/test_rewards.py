@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sixtries import Episode, GameOverError, InputError, Lexicon, task, tasks, variant
-from sixtries.engine import Engine
+from sixtries.engine import engine_for
 from sixtries.environment import rewards
+from sixtries.environment.episode import total_of
 from sixtries.environment.rewards import REWARDS
 from sixtries.game.tasks import tasks_for
 from sixtries.review.grades import grade_game
@@ -57,7 +58,7 @@ def worth(of, reward, words, board, policy, by_steps=False, penalty=0.0):
 
 @cache
 def best_guess(board):
-    return Engine(board.rules).best_guess(board)
+    return engine_for(board.rules).best_guess(board)
 
 
 def then_best(*first):
@@ -147,7 +148,7 @@ def test_under_skill_a_player_that_never_wins_earns_nothing_on_average(of):
 def test_skill_pays_minus_each_moves_loss_and_perfect_play_the_same_on_every_secret():
     episode, words = Episode(task(seed=1), "skill"), ["crane", "crane", "moist"]
     paid = [episode.guess(word).reward for word in words]
-    graded = grade_game(Engine(episode.board.rules), episode.board.rows, forfeited=True)
+    graded = grade_game(engine_for(episode.board.rules), episode.board.rows, forfeited=True)
     assert paid == [-move.loss for move in graded.moves]
     assert paid[1] == pytest.approx(-1, abs=0.02)
     for seed in range(5):
@@ -179,7 +180,7 @@ def test_an_unknown_reward_and_a_guess_that_is_no_text_are_refused():
 
 def test_under_lies_skill_is_a_lost_games_score_less_the_adjusted_score_at_every_step():
     lying = task("Wordle-v0-lying", 4)
-    episode, engine, corrections = Episode(lying, "skill"), Engine(lying.variant.rules), set()
+    episode, engine, corrections = Episode(lying, "skill"), engine_for(lying.variant.rules), set()
     for word in ("crane", "moist", "pudgy", lying.secret):
         episode.guess(word)
         graded = grade_game(engine, episode.board.rows, forfeited=True, given=1)
@@ -191,12 +192,23 @@ def test_under_lies_skill_is_a_lost_games_score_less_the_adjusted_score_at_every
 
 @pytest.mark.parametrize("reward", REWARDS)
 @pytest.mark.parametrize("start", ["Wordle-v0", "Wordle-v0-lying", "puzzle"])
+def test_a_game_played_elsewhere_earns_what_its_episode_would(reward, start):
+    dealt = tasks("puzzles-train")[0] if start == "puzzle" else task(start, 9)
+    episode = Episode(dealt, reward, max_rejections=4, rejection_penalty=0.1)
+    for word in ("zzzzz", "crane", "moist", dealt.secret):
+        if not episode.finished:
+            episode.guess(word)
+            assert total_of(dealt, episode.board, 1, reward, 4, 0.1) == pytest.approx(episode.total)
+
+
+@pytest.mark.parametrize("reward", REWARDS)
+@pytest.mark.parametrize("start", ["Wordle-v0", "Wordle-v0-lying", "puzzle"])
 def test_once_its_searches_are_made_an_episode_needs_no_engine(reward, start, monkeypatch):
     """Or a server would search in its event loop."""
     dealt = tasks("puzzles-train")[0] if start == "puzzle" else task(start, 9)
-    episode, engine = Episode(dealt, reward), Engine(dealt.variant.rules)
+    episode, engine = Episode(dealt, reward), engine_for(dealt.variant.rules)
     rewards._found.cache_clear()
-    monkeypatch.setattr("sixtries.engine.Engine", None)
+    monkeypatch.setattr(rewards, "engine_for", None)
     for word in ("zzzzz", "crane", "moist", dealt.secret):
         if not episode.finished:
             episode.play(word)
@@ -204,7 +216,7 @@ def test_once_its_searches_are_made_an_episode_needs_no_engine(reward, start, mo
                 search(engine)
             episode.pay()
             facts = episode.facts()
-    assert facts["outcome"] == ("answered" if dealt.theme else "won")
+    assert facts["outcome"] == ("answered" if dealt.kind.theme else "won")
 
 
 @pytest.mark.parametrize("reward", REWARDS)

@@ -8,7 +8,7 @@ from sixtries import Episode, InputError, task, variant
 from sixtries.environment.config import EnvConfig
 from sixtries.environment.rollouts import RolloutWriter
 from sixtries.environment.serving import Service
-from sixtries.game.judge import Limits
+from sixtries.game.endings import Limits
 from sixtries.records.folder import RunFolder
 from sixtries.records.games import Verdict
 from sixtries.stats.results import load_run

@@ -33,7 +33,7 @@ def test_every_level_is_told_of_the_lies_and_plays_on_past_false_greens(player, 
     assert "exactly 1 of the marks is a lie" in requests[0].messages[0].text
     assert any("(but it is not the secret)" in each.text for each in requests[-1].messages)
     assert record.outcome == "won" and [row.won for row in record.rows] == [False, True]
-    assert record.rows[0] == Row("abode", "ccccc")
+    assert tuple(record.rows[0]) == ("abode", "ccccc") and record.rows[0] != Row(*record.rows[0])
 
 
 def test_a_game_that_ends_on_false_greens_is_not_won_and_is_graded(tmp_path):

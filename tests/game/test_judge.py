@@ -4,13 +4,16 @@ import pytest
 
 from sixtries import Board, Episode, GameOverError, InputError, Row, Rules, Wordle, task
 from sixtries.environment.wording import TOOL
-from sixtries.game.judge import Ending, Judge
+from sixtries.game.endings import Ending
+from sixtries.game.kinds import WHOLE_GAME, Puzzle, Theme
+from sixtries.records.events import Guessed
+from sixtries.records.judge import Judge
 
 ABIDE = replace(task(), secret="abide")
 
 
 def test_the_first_ending_stands():
-    judge = Judge(Board(Rules()), max_rejections=1, max_steps=1)
+    judge = Judge(Board(Rules()), WHOLE_GAME, max_rejections=1, max_steps=1)
     assert (judge.take_step(), judge.take_step()) == (True, False)
     judge.reject(judge.board.refusal("zzzzz"))
     judge.give_up()
@@ -19,11 +22,13 @@ def test_the_first_ending_stands():
 
 
 def test_a_task_can_give_rows_and_ask_for_one_move():
-    episode = Episode(replace(ABIDE, given=(Row("crane", "aapac"),), moves=1))
+    episode = Episode(replace(ABIDE, given=(Row("crane", "aapac"),), kind=Puzzle(Theme.WIDE)))
     assert not episode.guess("zzzzz").finished
     assert episode.guess("slate").finished
     assert (episode.judge.ending, len(episode.board.rows)) == (Ending.MOVES_MADE, 2)
-    assert [each.word for each in episode.judge.events if isinstance(each, Row)] == ["slate"]
+    assert [each.row.word for each in episode.judge.events if isinstance(each, Guessed)] == [
+        "slate"
+    ]
     with pytest.raises(GameOverError):
         episode.guess("abide")
 

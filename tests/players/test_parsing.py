@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sixtries import Reply
 from sixtries.models.thinking import split_thinking
 from sixtries.players.parsing import constrained_answer, final_answer, last_line_answer
-from sixtries.records.games import Rejected
+from sixtries.records.events import Rejected
 from tests.support.scripts import play
 
 CASES = (Path(__file__).parent / "reply_cases.jsonl").read_text().splitlines()

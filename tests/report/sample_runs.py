@@ -9,7 +9,7 @@ import sixtries
 from sixtries import Board, Lexicon, ModelError, Reply, Row, ScriptedModel, ToolCall, Usage
 from sixtries.environment.rollouts import RolloutWriter
 from sixtries.game.board import Outcome
-from sixtries.game.judge import Ending
+from sixtries.game.endings import Ending
 from sixtries.game.lexicon import load_lexicon
 from sixtries.records.games import Verdict
 

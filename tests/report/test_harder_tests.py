@@ -10,7 +10,7 @@ import sixtries
 from sixtries import ScriptedModel
 from sixtries.formatting import number, percent
 from sixtries.game.feedback import score
-from sixtries.game.puzzles import Theme
+from sixtries.game.kinds import Theme
 from sixtries.report.glossary import THEMES
 from tests.report import sample_runs
 from tests.report.pages import PHONE, go, texts

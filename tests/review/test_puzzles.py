@@ -7,9 +7,10 @@ import pytest
 
 import sixtries
 from sixtries import Board, Engine, InputError, ScriptedModel, tasks, variant
-from sixtries.game.puzzles import Theme, puzzle_line, read_puzzles
+from sixtries.game.kinds import Theme
+from sixtries.game.puzzles import puzzle_line, read_puzzles, variant_of
 from sixtries.game.tasks import is_held_out
-from sixtries.review.grades import solves, weigh
+from sixtries.review.grades import weigh
 from tests.support.scripts import click, guess
 
 # BATCH, CATCH, HATCH, MATCH and PATCH are left, with two guesses to go.
@@ -25,7 +26,7 @@ def family(tmp_path):
 def test_the_splits_are_large_legal_and_apart():
     test, train = tasks("puzzles"), tasks("puzzles-train")
     assert len(test) >= 300 and len(train) >= 3 * len(test)
-    assert {each.theme for each in test[:5]} == set(Theme)
+    assert {each.kind.theme for each in test[:5]} == set(Theme)
     assert all(is_held_out(each.secret) for each in test)
     assert not any(is_held_out(w) for t in train for w in (t.secret, *(r.word for r in t.given)))
     sets = [{each.start().board.candidates().words for each in split} for split in (test, train)]
@@ -41,14 +42,14 @@ def test_the_splits_are_pinned_since_runs_name_their_puzzles_by_place():
 @pytest.mark.parametrize("theme", Theme)
 def test_no_verdict_hangs_on_the_answer_list(theme):
     """The same rules, with every common word as a possible secret, give the same verdicts."""
-    ours = theme.variant.rules
+    ours = variant_of(theme).rules
     wider = variant(answers=ours.lexicon.common, mode=ours.mode).rules
-    shipped = [each for each in tasks("puzzles") if each.theme == theme]
+    shipped = [each for each in tasks("puzzles") if each.kind.theme == theme]
     for each in random.Random(0).sample(shipped, 4):
         boards = each.board, Board(wider, each.given)
         best = [Engine(board.rules).best_guess(board) for board in boards]
         for word in (*best, *boards[1].candidates().words):
-            assert len({solves(weigh(Engine(b.rules), b, word).loss) for b in boards}) == 1
+            assert len({weigh(Engine(b.rules), b, word).loss < 0.15 for b in boards}) == 1
 
 
 def test_optimal_solves_all_and_a_fitting_word_fails_the_probes(tmp_path):

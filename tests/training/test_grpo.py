@@ -21,10 +21,10 @@ from sixtries.game.lies import lying_tiles
 from sixtries.models.local.chat_format import prompt_text
 from sixtries.models.local.reading import split_calls
 from sixtries.players.teacher import Method, Teacher
-from sixtries.records.games import Guessed, Rejected, exchanges
+from sixtries.records.events import Guessed, Rejected, exchanges
 from sixtries.training import fitting, grpo, loading
 from sixtries.training.conversations import Conversation, conversations_of
-from sixtries.training.grpo import GameTrainer, reinforce, reward_of
+from sixtries.training.grpo import GameTrainer, reinforce
 from sixtries.training.lessons import calls_of, taught
 from sixtries.training.settings import Sampling, TrainConfig
 from sixtries.training.sft import fine_tune
@@ -273,11 +273,3 @@ def test_replies_from_vllm_are_read_and_scored_where_they_were_sampled(course, p
     assert engine.return_value.sync_weights.call_count == 1
     assert last["win_rate"] > 0 and last["grad_norm"] > 0
     assert last["sampling/sampling_logp_difference/max"] < 1e-3
-
-
-def test_the_reward_is_the_environments_by_name():
-    task = TASKS[0]
-    other = next(word for word in WORDS if word != task.secret)
-    rows = [sixtries.Row(word, sixtries.score(word, task.secret)) for word in (other, task.secret)]
-    assert [reward_of(task, rows, name) for name in ("win", "efficiency")] == [1, 2 / 3]
-    assert reward_of(task, rows[:1], "win") == 0

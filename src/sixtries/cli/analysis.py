@@ -10,7 +10,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from sixtries.cli.options import NO_RULES, JsonFlag, RuleOptions, group, print_json
-from sixtries.engine import DEFAULT_EFFORT, NO_BOOK, Engine, Move, OnProgress
+from sixtries.engine import DEFAULT_EFFORT, NO_BOOK, Engine, Move, OnProgress, engine_for
 from sixtries.errors import InputError, warn
 from sixtries.game.rules import MAX_ECHO, Mode, Rules
 from sixtries.game.typed_rows import read_board, read_feedback, shared_from_hard_mode
@@ -45,7 +45,7 @@ class SearchOptions:
             return stack.enter_context(Bar(console(stderr=True), steady=False)).show
 
         work, threads, stored = self.effort, self.threads, not self.fresh
-        engine = Engine(rules, effort=work, threads=threads, must_win=must_win, stored=stored)
+        engine = engine_for(rules, effort=work, threads=threads, must_win=must_win, stored=stored)
         with ExitStack() as stack:
             engine.on_progress = lambda *progress: bar()(*progress)
             yield engine

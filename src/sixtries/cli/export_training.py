@@ -64,7 +64,7 @@ class GameOptions:
         teacher = Teacher(
             self.teacher or Method.OPTIMAL,
             tuple(map(fold, (self.openers or "").replace(",", " ").split())),
-            (0.0 if pool[0].moves else SLIPS) if self.slips is None else self.slips,
+            (SLIPS if pool[0].moves > 1 else 0.0) if self.slips is None else self.slips,
             self.effort,
             self.openers_until,
             self.replies,

@@ -6,7 +6,6 @@ from sixtries.cli.options import NO_RULES, NO_TASKS, JsonFlag, RuleOptions, Task
 from sixtries.environment.catalogue import spec_of
 from sixtries.errors import InputError
 from sixtries.formatting import counted
-from sixtries.game.lies import lying_tiles
 from sixtries.game.notation import share_text
 from sixtries.game.rules import Mode, Rejection
 from sixtries.game.tasks import Task, numbered_task, tasks_for
@@ -43,7 +42,7 @@ def play(
         chosen = numbered_task(variant, seed)
     game, screen = chosen.start(), console(stderr=True)
     mode = "" if game.rules.mode is Mode.NORMAL else f", in {game.rules.mode} mode"
-    lies = f" Each row has {counted(game.rules.lies, 'lie')}." * bool(game.rules.lies)
+    lies = f" Each row has {counted(game.rules.lies, 'lie')}." if game.rules.lies else ""
     screen.print(f"Find the {game.rules.length}-letter word{mode}.{lies} Ctrl-D gives up.")
 
     rejection = None
@@ -52,9 +51,10 @@ def play(
         rejection = result if isinstance(result, Rejection) else None
 
     board, alphabet, secret = game.board, game.rules.alphabet, chosen.secret
-    for row in board.rows if game.rules.lies else ():
-        screen.print(tiles(row, has_colour(screen), alphabet, lying_tiles(row, secret)))
     if game.rules.lies:
+        for row in board.rows:
+            lied = game.rules.false_tiles(row, secret)
+            screen.print(tiles(row, has_colour(screen), alphabet, lied))
         screen.print(LIED)
     shown = f"The word was {alphabet.capitals(secret)}."
     ending = f"You won in {len(board.rows) - len(chosen.given)}!" if board.won else shown
@@ -85,13 +85,14 @@ def tasks(
     """
     found = which.selection(rules)[: which.limit]
     if as_json:
-        print_json({"tasks": [_as_json(task, reveal) for task in found]})
+        print_json({"tasks": [_listed(task, reveal) for task in found]})
         return
     width = max(len(task.id) for task in found)
     print("\n".join(f"{t.id:{width}}  {t.secret}" if reveal else t.id for t in found))
 
 
-def _as_json(chosen: Task, reveal: bool) -> dict[str, object]:
+def _listed(chosen: Task, reveal: bool) -> dict[str, object]:
     given = {"rows": chosen.given} if chosen.given else {}
-    theme = {"theme": chosen.theme} if chosen.theme else {}
-    return spec_of(chosen) | given | theme | ({"secret": chosen.secret} if reveal else {})
+    theme = {"theme": chosen.kind.theme} if chosen.kind.theme else {}
+    secret = {"secret": chosen.secret} if reveal else {}
+    return spec_of(chosen) | {"kind": chosen.kind.name} | given | theme | secret

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from sixtries.cli.options import JsonFlag, print_json
 from sixtries.errors import check_at_least, warn
-from sixtries.game.puzzles import Theme, puzzle_line
+from sixtries.game.kinds import Theme
+from sixtries.game.puzzles import puzzle_line
 from sixtries.records.folder import replacing
 from sixtries.report.terminal.progress import Bar
 from sixtries.report.terminal.screen import console
@@ -37,7 +38,7 @@ def puzzles(
     check_at_least(1, count=count)
     with Bar(console(stderr=True), steady=False) as bar:
         found = mine(count, not train, seed, bar.show)
-    themes, lines = Counter(each.theme for each in found), list(map(puzzle_line, found))
+    themes, lines = Counter(each.kind.theme for each in found), list(map(puzzle_line, found))
     for theme in Theme:
         if themes[theme] < count:
             warn(f"the theme {theme} gave only {themes[theme]:,} puzzles")
@@ -45,7 +46,7 @@ def puzzles(
         with replacing(out) as file:
             file.writelines(f"{line}\n" for line in lines)
     if as_json:
-        listed = [{"theme": t.theme, "secret": t.secret, "rows": t.given} for t in found]
+        listed = [{"theme": t.kind.theme, "secret": t.secret, "rows": t.given} for t in found]
         print_json({"puzzles": listed})
     elif out is None:
         print("\n".join(lines))

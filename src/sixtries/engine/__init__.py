@@ -3,7 +3,8 @@
 Importing this is cheap. NumPy and the kernels load when an engine first has to search.
 """
 
-from sixtries.engine.engine import DEFAULT_EFFORT, Engine
+from sixtries.engine.engine import DEFAULT_EFFORT, Engine, check_effort
+from sixtries.engine.mechanics import can_grade, engine_for
 from sixtries.engine.values import NO_BOOK, Move, OnProgress, Progress, SearchStoppedError
 
 __all__ = [
@@ -14,4 +15,7 @@ __all__ = [
     "OnProgress",
     "Progress",
     "SearchStoppedError",
+    "can_grade",
+    "check_effort",
+    "engine_for",
 ]

@@ -20,8 +20,11 @@ KEY_DIGITS = 16  # of a position's key, which is 64 bits
 
 def game_name(rules: Rules, must_win: bool) -> str:
     """A file name for these word lists, rules and objective, under this version of the engine."""
-    shape = f"{rules.length}x{rules.max_guesses}-{rules.mode}" + "-must-win" * must_win
-    shape += f"-lies{rules.lies}" * bool(rules.lies)
+    shape = f"{rules.length}x{rules.max_guesses}-{rules.mode}"
+    if must_win:
+        shape += "-must-win"
+    if not rules.is_plain:
+        shape += "".join(f"-{name}{value}" for name, value in rules.options().items())
     digest = hashlib.sha256(f"{shape} {rules.lexicon.checksum} {VERSION}".encode()).hexdigest()
     return f"{shape}-{digest[:12]}"
 

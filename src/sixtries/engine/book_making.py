@@ -7,6 +7,7 @@ from contextlib import closing
 
 from sixtries.engine.book import Book, reply_line
 from sixtries.engine.engine import Engine
+from sixtries.engine.mechanics import engine_for
 from sixtries.engine.threads import in_order
 from sixtries.engine.values import Farm, Move, OnProgress
 from sixtries.game.board import Board
@@ -39,7 +40,7 @@ def make_book(
     It never reads a shipped book. All that it finds goes into the disk cache as it goes, where
     every engine with these rules will find it, and where a call that was cut short resumes.
     """
-    engine = Engine(rules, effort=math.inf, threads=threads, must_win=must_win)
+    engine = engine_for(rules, effort=math.inf, threads=threads, must_win=must_win)
     engine.book, engine.farm = None, farm
     leaders = engine.prove_openers(
         best, lambda progress: on_progress("finding the best", progress.done, progress.moves)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import astuple
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from sixtries.engine.book import REPLIES_FROM, game_name, shipped_book
 from sixtries.engine.results import Moves, Results
@@ -27,6 +27,11 @@ OVERLAP_FROM = 500  # candidates; the parts of a smaller position are valued one
 T = TypeVar("T")
 
 
+def check_effort(effort: float) -> None:
+    if not effort >= 0:
+        raise InputError(f"the effort must be 0 or more, not {effort}")
+
+
 class Engine:
     """Exact values and best moves under one set of rules. Any thread may call it.
 
@@ -36,18 +41,11 @@ class Engine:
     Without `stored`, the engine uses no opening book and no disk cache. A search that has
     taken two seconds calls `on_progress` ten times a second, in the thread that asked for it.
 
-    An engine is cheap to make: those with equal rules share what they have found. For rules
-    with lies it is a `LyingEngine`.
+    An engine is cheap to make: those with equal rules share what they have found. This class is
+    for plain Wordle, and `engine_for` gives the engine of any mechanic that has one.
     """
 
-    def __new__(cls, rules: object = None, *_: object, **options: Any) -> "Engine":
-        if not (cls is Engine and isinstance(rules, Rules) and rules.lies):
-            return super().__new__(cls)
-        if options.get("must_win"):
-            raise InputError("under lies the engine seeks no sure win: drop --must-win")
-        from sixtries.engine.lying import LyingEngine
-
-        return object.__new__(LyingEngine)
+    solves: ClassVar[type[Rules]] = Rules  # that mechanic alone: a subclass is another game
 
     def __init__(
         self,
@@ -59,8 +57,10 @@ class Engine:
         stored: bool = True,
         on_progress: OnProgress | None = None,
     ) -> None:
-        if not effort >= 0:
-            raise InputError(f"the effort must be 0 or more, not {effort}")
+        if type(rules) is not self.solves:
+            cure = "sixtries.engine_for gives the engine of any that has one"
+            raise InputError(f"this engine does not know the mechanic {rules.mechanic}: {cure}")
+        check_effort(effort)
         if threads is not None and threads < 1:
             raise InputError(f"the number of threads must be 1 or more, not {threads}")
         self.rules, self.effort, self.must_win = rules, effort, must_win

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,8 @@ from sixtries.engine.results import MAX_REMEMBERED, Moves
 from sixtries.engine.values import Move, Progress
 from sixtries.errors import InputError
 from sixtries.game.board import Board
+from sixtries.game.lies import LyingRules
+from sixtries.game.rules import Rules
 
 STEPS_PER_EFFORT = 1e5  # about a hundredth of a second
 DIGITS = 4  # of an estimated total
@@ -30,10 +33,17 @@ WORDS_PER_EFFORT = 2  # a larger position than this allows is not worth trying t
 
 
 class LyingEngine(Engine):
-    """What `Engine(rules)` gives for rules with lies. It keeps nothing on disk.
+    """The engine for rules with lies. It keeps nothing on disk.
 
     An inexact total is an estimate that may err either way, and no strategy stands behind it.
     """
+
+    solves = LyingRules
+
+    def __init__(self, rules: Rules, **options: Any) -> None:
+        super().__init__(rules, **options)
+        if self.must_win:
+            raise InputError("under lies the engine seeks no sure win: drop --must-win")
 
     def best_moves(self, board: Board, count: int) -> Moves:
         words, left = self._candidates(board), board.guesses_left

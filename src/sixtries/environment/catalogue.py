@@ -8,16 +8,11 @@ from typing import Any
 
 from sixtries.errors import InputError, choice, unknown
 from sixtries.files import expanded
-from sixtries.game.puzzles import Theme, is_puzzle, read_puzzles
-from sixtries.game.tasks import (
-    PUZZLE_SPLITS,
-    Task,
-    is_held_out,
-    numbered_task,
-    pool_of,
-    task,
-    tasks,
-)
+from sixtries.game.kinds import Theme
+from sixtries.game.puzzles import PUZZLE_SPLITS, is_puzzle_id, read_puzzles
+from sixtries.game.puzzles import VARIANTS as WITH_PUZZLES
+from sixtries.game.splits import tasks
+from sixtries.game.tasks import Task, is_held_out, numbered_task, pool_of, task
 from sixtries.game.variants import NAMED, STANDARD, Variant, as_variant
 
 SPLITS = ("train", "test", "train-full", "test-full")
@@ -59,8 +54,7 @@ class Catalogue:
             tuple(choice(Theme, "theme", each) for each in theme.split("+")) if theme else ()
         )
         self._file = None if puzzles is None else expanded(puzzles)
-        with_puzzles = {each.variant.id for each in Theme}
-        puzzled = tuple(v for name, v in self.variants.items() if name in with_puzzles)
+        puzzled = tuple(v for name, v in self.variants.items() if name in WITH_PUZZLES)
         self.splits = SPLITS + PUZZLE_SPLITS if puzzled else SPLITS
         # Asking for the puzzles of variants that have none is refused, with the reason.
         self._puzzled = puzzled or tuple(self.variants.values())
@@ -81,7 +75,7 @@ class Catalogue:
     def _of_themes(self, puzzles: Sequence[Task]) -> Sequence[Task]:
         if not self._themes:
             return puzzles
-        found = [each for each in puzzles if each.theme in self._themes]
+        found = [each for each in puzzles if each.kind.theme in self._themes]
         if not found:
             raise InputError(f"none of these puzzles has the theme {self._themes[0]}: drop it")
         return found
@@ -127,7 +121,7 @@ class Catalogue:
 
     def dealt(self, task_id: object) -> Task:
         """The task of an id that we gave out, so that its split has been named already."""
-        if isinstance(task_id, str) and is_puzzle(task_id):
+        if isinstance(task_id, str) and is_puzzle_id(task_id):
             if (found := self._puzzles_by_id.get(task_id)) is None:
                 raise InputError(f"unknown puzzle {reprlib.repr(task_id)}: take an id from a split")
             return found

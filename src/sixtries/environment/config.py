@@ -11,7 +11,7 @@ from sixtries.environment.episode import Episode
 from sixtries.environment.rewards import check_reward
 from sixtries.environment.wording import TOOL, Wording, read_template
 from sixtries.errors import InputError, check_at_least, unknown
-from sixtries.game.judge import Limits
+from sixtries.game.endings import Limits
 from sixtries.game.rules import REJECTION_LIMIT
 from sixtries.game.selection import RuleOptions
 from sixtries.game.tasks import Task

@@ -2,15 +2,15 @@
 
 from typing import Any, NamedTuple
 
-from sixtries.environment.rewards import REWARDS, SOLUTION, Search, check_reward
+from msgspec import to_builtins
+
+from sixtries.environment.rewards import Search, find_reward
 from sixtries.errors import InputError, check_at_least
 from sixtries.game.board import Board, Outcome
 from sixtries.game.feedback import Row
-from sixtries.game.judge import Ending, Judge
 from sixtries.game.rules import REJECTION_LIMIT, Rejection
 from sixtries.game.tasks import Task
-
-_MOVES_MADE = Ending.MOVES_MADE  # Python 3.11 is slow to look up an enum's member
+from sixtries.records.judge import Judge
 
 
 class Step(NamedTuple):
@@ -34,18 +34,6 @@ class Episode:
     (0.0, 'forfeited', None)
     """
 
-    __slots__ = (
-        "_game",
-        "_moves",
-        "_owed",
-        "_paid",
-        "_penalty",
-        "_reward",
-        "_settled",
-        "judge",
-        "task",
-    )
-
     def __init__(
         self,
         task: Task,
@@ -57,14 +45,15 @@ class Episode:
             raise InputError(f"max-rejections must be 1 or more, not {max_rejections}")
         if rejection_penalty:
             check_at_least(0, rejection_penalty=rejection_penalty)
-        self.task, self._game, self._penalty = task, task.start(), rejection_penalty
-        self.judge = Judge(self._game.board, max_rejections, moves=task.moves)
-        self._reward = REWARDS[check_reward(reward)]
-        if task.theme and not self._reward.pays_moves:
-            self._reward = SOLUTION
-        self._paid = self._owed = 0.0  # what `pay` has given out, and the penalties since
-        self._moves: list[tuple[Board, str]] = []  # since then too, if the reward pays for moves
-        self._settled = False  # the end has been paid for
+        self.task = task
+        self._game = task.start()
+        self.judge = Judge(self._game.board, task.kind, max_rejections)
+        self._reward = find_reward(reward, task.kind)
+        self._penalty = rejection_penalty
+        self._paid = 0.0  # all that `pay` has given out
+        self._unpaid_moves: list[tuple[Board, str]] = []  # if the reward pays for moves
+        self._unpaid_penalties = 0.0
+        self._end_is_paid = False
 
     @property
     def board(self) -> Board:
@@ -84,85 +73,88 @@ class Episode:
 
     @property
     def won(self) -> bool:
-        """For a puzzle, whether its move solved it, which is not whether it hit the secret."""
-        board, task = self._game.board, self.task
-        if task.theme is None:
-            return self._game.over and board.won
-        return board != task.board and bool(SOLUTION.for_move(task.board, board.rows[-1].word))
+        """Whether `win` pays. A puzzle is won by a move that solves it, not by the secret."""
+        return find_reward("win", self.task.kind).total(self.task, self.board) > 0
 
     @property
     def total(self) -> float:
-        if self._settled:
+        if self._end_is_paid:
             return self._paid
-        return self._paid + (self._due() if self._moves else self._owed) + self._at_end()
+        return self._paid + self._unpaid() + self._at_end()
 
     @property
     def secret(self) -> str | None:
-        """None until the end."""
+        """The secret, or None until the end."""
         return self.task.secret if self.judge.finished else None
 
     def guess(self, word: str | Rejection) -> Step:
         """Play a word, or count a reply that held none. Raises GameOverError after the end."""
-        result, finished = self.play(word), self.judge.finished
-        reward = self.pay() if finished or self._owed or self._moves else 0.0
-        return tuple.__new__(Step, (result, reward, finished))  # Step(...) takes twice as long
+        result = self.play(word)
+        finished = self.judge.finished
+        is_owed = finished or self._unpaid_moves or self._unpaid_penalties
+        return Step(result, self.pay() if is_owed else 0.0, finished)
 
     def play(self, word: str | Rejection) -> Row | Rejection:
-        """As `guess`, but it never waits for the engine: the reward is left for `pay`."""
-        game, judge, before = self._game, self.judge, self._game.board
-        if judge.finished:
-            raise judge.refuse(word)
+        """Do as `guess` does, but never wait for the engine: the reward is left for `pay`."""
+        if self.judge.finished:
+            raise self.judge.refuse(word)
+        before = self._game.board
         if isinstance(word, str):
             # A rejection repeats the word, and half a surrogate pair cannot be sent or stored.
-            result = game.guess(word if word.isascii() else word.encode(errors="replace").decode())
+            sendable = word if word.isascii() else word.encode(errors="replace").decode()
+            result = self._game.guess(sendable)
         elif isinstance(word, Rejection):
             result = word
         else:
             raise InputError(f"a guess is a string, not {type(word).__name__}")
         if isinstance(result, Row):
             if self._reward.pays_moves:
-                self._moves.append((before, result.word))
-            judge.accept(game.board, game.over)
+                self._unpaid_moves.append((before, result.word))
+            self.judge.accept(self._game.board)
         else:
-            self._owed -= self._penalty
-            judge.reject(result)
+            self._unpaid_penalties += self._penalty
+            self.judge.reject(result)
         return result
 
     def searches(self) -> list[Search]:
         """The engine's work that `pay` and `total` would wait for. Any thread can do it first."""
-        if self._settled or not self._reward.pays_moves:
+        if self._end_is_paid:
             return []
-        return self._reward.searches(self._moves, self.board, self.task)
+        return self._reward.searches(self.task, self._unpaid_moves, self.board)
 
     def pay(self) -> float:
-        """What has been earned since the last payment."""
-        reward, finished = self._due() if self._moves else self._owed, self.judge.finished
-        if finished and not self._settled:
+        """Give out what has been earned since the last payment."""
+        reward = self._unpaid()
+        if self.judge.finished and not self._end_is_paid:
             reward += self._at_end()
+            self._end_is_paid = True
         self._paid += reward
-        self._owed, self._moves, self._settled = 0.0, [], finished
+        self._unpaid_moves, self._unpaid_penalties = [], 0.0
         return reward
 
     def stop(self) -> None:
         """End it here. Unless it was over, that is a forfeit."""
         self.judge.give_up()
 
-    def _due(self) -> float:
-        return self._owed + sum(self._reward.for_move(*move) for move in self._moves)
+    def _unpaid(self) -> float:
+        earned = 0.0
+        for board, word in self._unpaid_moves:
+            earned += self._reward.for_move(board, word)
+        return earned - self._unpaid_penalties
 
     def _at_end(self) -> float:
-        done = self._game.over or self.judge.ending is _MOVES_MADE
-        paid = self._reward.at_end(self._game.board, self.task.given, not done)
-        return paid if done else paid - self._penalty * self.judge.rejections_left
+        start, board = self.judge.start, self.judge.board
+        forfeited = not self.task.kind.is_done(start, board)
+        paid = self._reward.at_end(start, board, forfeited)
+        return paid - self._penalty * self.judge.rejections_left if forfeited else paid
 
     def facts(self, last: Row | Rejection | None = None) -> dict[str, Any]:
         """The state as JSON, with the result of the last guess if that is given."""
         board, finished = self._game.board, self.judge.finished
-        refusal = last if isinstance(last, Rejection) else None
         return {
             "task": self.task.id,
             "row": list(last) if isinstance(last, Row) else None,
-            "rejection": refusal and _as_json(refusal),
+            "rejection": to_builtins(last) if isinstance(last, Rejection) else None,
             "guesses_used": len(board.rows),
             "guesses_left": board.guesses_left,
             "won": self.won,
@@ -172,5 +164,9 @@ class Episode:
         }
 
 
-def _as_json(refusal: Rejection) -> dict[str, str]:
-    return {name: str(value) for name, value in vars(refusal).items() if value or name != "shown"}
+def total_of(
+    task: Task, end: Board, rejections: int, reward: str, max_rejections: int, penalty: float
+) -> float:
+    """The total of an episode that was played elsewhere, from its last board and its rejections."""
+    charged = rejections if task.kind.is_done(task.board, end) else max_rejections
+    return find_reward(reward, task.kind).total(task, end) - penalty * charged

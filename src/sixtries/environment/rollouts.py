@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from sixtries.errors import InputError
 from sixtries.files import expanded
-from sixtries.game.judge import Limits
+from sixtries.game.endings import Limits
 from sixtries.game.tasks import Task, redeal
 from sixtries.records.folder import (
     GAMES,
@@ -142,4 +142,4 @@ class RolloutWriter:
 
 def _game_of(task: Task) -> tuple[object, ...]:
     """A whole game's given opener is left out, since every seed draws another."""
-    return task.variant.id, task.secret, task.given if task.moves else ()
+    return task.variant.id, task.secret, task.given if task.kind.theme else ()

@@ -4,7 +4,7 @@ import asyncio
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from sixtries.engine import Engine
+from sixtries.engine import Engine, engine_for
 from sixtries.engine.threads import cores
 from sixtries.engine.values import SearchStoppedError
 from sixtries.environment.episode import Episode
@@ -55,7 +55,7 @@ class Searcher:
             waiting.get_loop().call_soon_threadsafe(waiting.cancel)
 
     def _run(self, rules: Rules, searches: list[Search]) -> None:
-        engine = Engine(rules, threads=max(1, cores() // (1 + len(self._engines))))
+        engine = engine_for(rules, threads=max(1, cores() // (1 + len(self._engines))))
         self._engines.add(engine)
         try:
             if self.stopped:

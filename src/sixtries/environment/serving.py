@@ -14,7 +14,8 @@ from sixtries.environment.rollouts import RolloutWriter
 from sixtries.environment.searching import Searcher
 from sixtries.environment.wording import OVER, TOOL
 from sixtries.errors import InputError, check_at_least, warn
-from sixtries.game.judge import Limits
+from sixtries.game.endings import Limits
+from sixtries.game.kinds import WHOLE_GAME
 from sixtries.game.tasks import Task, is_held_out, redeal
 from sixtries.models.protocol import FatalModelError
 from sixtries.records.games import Verdict
@@ -113,7 +114,7 @@ class Service:
         name = writer.own_stage(f"games {first + 1}-{first + self._stage_games}")
         if is_held_out(task.secret):
             name += ",test"
-        if task.moves:
+        if task.kind != WHOLE_GAME:
             name += ",puzzles"
         return name
 

@@ -13,8 +13,8 @@ from sixtries.environment.episode import Episode
 from sixtries.errors import InputError
 from sixtries.files import read_text
 from sixtries.game.board import Board
+from sixtries.game.endings import Ending
 from sixtries.game.feedback import ABSENT, CORRECT, PRESENT, FalseGreens, Row
-from sixtries.game.judge import Ending
 from sixtries.game.letters import PLAIN, Alphabet
 from sixtries.game.notation import NOT_THE_SECRET
 from sixtries.game.rules import REJECTION_LIMIT, Rejection, RejectionKind, Rules

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from sixtries.game.tasks import Task
+from sixtries.records.events import Asked, Event
 from sixtries.records.folder import GRADES
-from sixtries.records.games import Asked, Event, GameKey, GameRecord
+from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.live import BEAT_SECONDS, DRAFT, LIVE, GameInPlay, Live, Tally, write_live
 from sixtries.records.storage import Appender
 from sixtries.report.terminal.progress import Observer

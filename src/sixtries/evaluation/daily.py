@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any, NamedTuple
 from urllib.parse import urljoin, urlsplit
 
-from sixtries.engine import Engine
+from sixtries.engine import check_effort
 from sixtries.errors import InputError
 from sixtries.evaluation.entries import entries_for
 from sixtries.evaluation.evaluate import Evaluation
@@ -110,7 +110,7 @@ class Daily:
         """Refuses bad settings before the page is opened."""
         self._puzzle, self._browser, self._video = puzzle, browser, video
         self._variant, self._folder = settings.resolve(), expanded(settings.out or new_folder())
-        if self._variant.rules.lies or self._variant.opener:
+        if not self._variant.rules.is_plain or self._variant.opener:
             cure = "play those with eval, play or practice"
             raise InputError(f"a daily puzzle has no lies and no given row: {cure}")
         self._settings, models = replace(settings, out=self._folder), settings.models()
@@ -125,7 +125,7 @@ class Daily:
         plain = self._variant.rules.mode is Mode.NORMAL and browser.profile is None
         self._unaided = plain and PlayerInfo.of(entry.player).explores
         self._is_baseline = entry.info.player in BASELINES and entry.model is None
-        Engine(self._variant.rules, effort=settings.effort)
+        check_effort(settings.effort)
         find_browser(browser.path)
         if any(key.task == self._task().id for key in self._played()):
             unopened = HostError("the page is not open yet")

@@ -77,7 +77,7 @@ async def _calls(plan: Plan, planned: PlannedGame) -> list[tuple[Request, Reply]
         board = game.board
         if not isinstance(player, ModelPlayer):
             # No script knows what this player wants, so each guess counts as one such call.
-            calls.extend([(request, Reply("x" * 200))] * (planned.task.moves or board.guesses_left))
+            calls.extend([(request, Reply("x" * 200))] * planned.task.moves)
             raise ModelError("a dry run goes no further")
         way_in = WAY_IN if "sight" not in player.info.settings else WAY_IN_BY_SIGHT
         if player.info.explores and (step := request.step or 0) < len(way_in):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, cast, overload
 
-from sixtries.engine import Engine
+from sixtries.engine import check_effort
 from sixtries.errors import InputError
 from sixtries.evaluation.budget import Budget
 from sixtries.evaluation.cluster.connection import connected
@@ -19,7 +19,8 @@ from sixtries.evaluation.plan import Plan, PlayGame
 from sixtries.evaluation.runner import Runner, run_to_end
 from sixtries.evaluation.settings import EvalSettings
 from sixtries.files import expanded
-from sixtries.game.judge import Limits
+from sixtries.game.endings import Limits
+from sixtries.game.kinds import WHOLE_GAME, Puzzle
 from sixtries.game.tasks import Task
 from sixtries.game.variants import Variant
 from sixtries.hosts.local import open_host
@@ -91,7 +92,7 @@ class Evaluation:
             for task in selection:
                 task.variant.check_fair_to_models()
         host = open_host(settings.host) if isinstance(settings.host, str) else settings.host
-        Engine(selection[0].variant.rules, effort=settings.effort)  # refuses a bad effort now
+        check_effort(settings.effort)
         self.folder = new_folder() if settings.out is None else expanded(settings.out)
         stored = settings.stored(settings.split if tasks else settings.split_played, host.kind)
         self._growth = growth = Growth(self.folder, selection, stored)
@@ -186,8 +187,7 @@ def play_baselines(run: RunFolder, observer: Observer) -> Path | None:
             None,
             game.secret,
             game.rows[: game.given],
-            1 if game.theme else None,
-            game.theme,
+            Puzzle.of_theme(game.theme) if game.theme else WHOLE_GAME,
         )
         for game in run.games()
         if game.secret in variants[game.variant].rules.lexicon.accepted

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from sixtries.engine import DEFAULT_EFFORT, NO_BOOK, Engine
+from sixtries.engine import DEFAULT_EFFORT, NO_BOOK, Engine, engine_for
 from sixtries.engine.threads import cores, in_order
 from sixtries.engine.values import VERSION
 from sixtries.errors import warn
@@ -15,6 +15,7 @@ from sixtries.evaluation.cluster.connection import connected
 from sixtries.formatting import counted
 from sixtries.game.board import Board, Outcome
 from sixtries.game.feedback import Row
+from sixtries.game.kinds import WHOLE_GAME, Puzzle, TaskKind
 from sixtries.game.rules import Rules
 from sixtries.records.folder import GRADES, RunFolder, locked
 from sixtries.records.games import GameKey, GameRecord
@@ -32,16 +33,17 @@ class Ungraded(NamedTuple):
     rows: tuple[Row, ...]
     forfeited: bool
     given: int
-    puzzle: bool
+    kind: TaskKind
 
     @classmethod
     def of(cls, record: GameRecord) -> Self:
-        forfeited, puzzle = record.outcome is Outcome.FORFEITED, record.theme is not None
-        return cls(record.key, record.variant, record.rows, forfeited, record.given, puzzle)
+        forfeited = record.outcome is Outcome.FORFEITED
+        kind = Puzzle.of_theme(record.theme) if record.theme else WHOLE_GAME
+        return cls(record.key, record.variant, record.rows, forfeited, record.given, kind)
 
     def graded(self, engine: Engine) -> StoredGrade:
         game = grade_game(
-            engine, self.rows, forfeited=self.forfeited, given=self.given, puzzle=self.puzzle
+            engine, self.rows, forfeited=self.forfeited, given=self.given, kind=self.kind
         )
         others, effort = alternatives(engine, self.rows, self.given), float(engine.effort)
         return StoredGrade(*self.key, VERSION, game, others, effort, explained=True)
@@ -164,7 +166,7 @@ def _grade_here(
     """Several games at once, since most searches are too small to share out among threads."""
     for variant in dict.fromkeys(game.variant for game in games if not game.given):
         # Every game would wait for par, which takes long if no book has it: so it gets all cores.
-        Engine(rules[variant], effort=effort).best_move(Board(rules[variant]))
+        engine_for(rules[variant], effort=effort).best_move(Board(rules[variant]))
     at_once = max(1, min(cores(), len(games), MOST_AT_ONCE))
     engines = _engines(rules, effort, cores() // at_once)
 
@@ -176,4 +178,4 @@ def _grade_here(
 
 
 def _engines(rules: Mapping[str, Rules], effort: float, threads: int) -> dict[str, Engine]:
-    return {name: Engine(each, effort=effort, threads=threads) for name, each in rules.items()}
+    return {name: engine_for(each, effort=effort, threads=threads) for name, each in rules.items()}

@@ -9,7 +9,7 @@ from sixtries.errors import InputError
 from sixtries.evaluation.entries import Entry
 from sixtries.evaluation.referee import Ask, Referee, Watch, explain
 from sixtries.formatting import counted
-from sixtries.game.judge import Limits
+from sixtries.game.endings import Limits
 from sixtries.game.tasks import Task, derive_seed
 from sixtries.hosts.protocol import Host, PageGame
 from sixtries.players.protocol import PlayerInfo
@@ -58,8 +58,7 @@ class Plan:
     def most_calls(self, game: PlannedGame) -> int:
         rules, limits = game.task.variant.rules, self.limits
         if PlayerInfo.of(game.entry.player).guesses_every_call:
-            guesses = game.task.moves or game.task.board.guesses_left
-            return min(limits.steps(rules), guesses + limits.max_rejections - 1)
+            return min(limits.steps(rules), game.task.moves + limits.max_rejections - 1)
         return limits.steps(rules)
 
     async def play(self, planned: PlannedGame, ask: Ask | None, watch: Watch | None) -> Verdict:

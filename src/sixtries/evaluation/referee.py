@@ -15,8 +15,8 @@ from itertools import takewhile
 from sixtries.errors import InputError, describe
 from sixtries.evaluation.budget import BudgetSpent
 from sixtries.game.board import Board
+from sixtries.game.endings import Ending, Limits
 from sixtries.game.feedback import Row
-from sixtries.game.judge import Ending, Judge, Limits
 from sixtries.game.rules import Rejection
 from sixtries.game.tasks import Task, derive_seed
 from sixtries.game.wordle import GameOverError
@@ -30,7 +30,9 @@ from sixtries.models.protocol import (
     Request,
 )
 from sixtries.players.protocol import Player, PlayerInfo, ToolUse
-from sixtries.records.games import Asked, Claimed, Event, Verdict, as_event
+from sixtries.records.events import Asked, Claimed, Event, Noted, Used
+from sixtries.records.games import Verdict
+from sixtries.records.judge import Judge
 
 # A reply, and the seconds that it took when it was first asked for.
 Ask = Callable[[Request], Awaitable[tuple[Reply, float]]]
@@ -57,13 +59,8 @@ class Referee:
     ) -> None:
         self.rules, self.random = game.rules, random.Random(seed)
         self._game, self._ask, self._seed = game, ask, seed
-        self._judge = Judge(
-            Board(game.rules, task.board.rows),
-            limits.max_rejections,
-            limits.steps(game.rules),
-            task.moves,
-            None if watch is None else lambda event: watch(as_event(event)),
-        )
+        start, max_steps = Board(game.rules, task.given), limits.steps(game.rules)
+        self._judge = Judge(start, task.kind, limits.max_rejections, max_steps, watch)
         self._page: Page | None = None
         self._one_guess_at_a_time, self._no_call_in_flight = asyncio.Lock(), asyncio.Event()
         self._calls_in_flight = self._stops = 0
@@ -202,7 +199,7 @@ class Referee:
         self._judge.note(Claimed(won))
 
     def note(self, fact: str | ToolUse) -> None:
-        self._judge.note(fact if isinstance(fact, ToolUse) else str(fact))
+        self._judge.note(Used(fact) if isinstance(fact, ToolUse) else Noted(str(fact)))
 
     async def _look(self) -> Board:
         async with self._one_guess_at_a_time:
@@ -216,8 +213,7 @@ class Referee:
         return board
 
     def _accept(self, row: Row) -> None:
-        board = self._judge.board.after(row)
-        self._judge.accept(board, board.over)
+        self._judge.accept(self._judge.board.after(row))
 
     def _check(self) -> None:
         """A player that gave up may still look at the board, and say a last word."""

@@ -14,8 +14,9 @@ from sixtries.evaluation.calls import CallLog
 from sixtries.evaluation.plan import Plan, PlannedGame, PlayGame
 from sixtries.game.board import Outcome
 from sixtries.models.protocol import FatalModelError
+from sixtries.records.events import Event
 from sixtries.records.folder import RunWriter
-from sixtries.records.games import Event, GameKey, GameRecord
+from sixtries.records.games import GameKey, GameRecord
 from sixtries.report.terminal.progress import Observer
 from sixtries.review.summary import StoredGrade
 

@@ -13,7 +13,7 @@ from typing import Any, Literal
 from sixtries.engine import DEFAULT_EFFORT
 from sixtries.errors import InputError, check_at_least
 from sixtries.evaluation.entries import PlayerLike, player_grid
-from sixtries.game.judge import Limits
+from sixtries.game.endings import Limits
 from sixtries.game.notation import FeedbackFormat
 from sixtries.game.selection import RuleOptions, TaskOptions, listed
 from sixtries.limits import MAX_CONCURRENCY, check_at_most

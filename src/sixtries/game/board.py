@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sixtries.game.clues import Clues
 from sixtries.game.feedback import Row
 from sixtries.game.rules import Rejection, Rules
+from sixtries.game.svg import board_svg
 
 
 class Outcome(StrEnum):
@@ -32,17 +33,10 @@ class Candidates(NamedTuple):
     source: WordList
 
 
-_set = object.__setattr__
-
-
 @dataclass(frozen=True)
 class Board:
     rules: Rules
     rows: tuple[Row, ...] = ()
-
-    def __init__(self, rules: Rules, rows: tuple[Row, ...] = ()) -> None:
-        _set(self, "rules", rules)  # as the dataclass's own would, in two thirds of the time
-        _set(self, "rows", rows)
 
     @property
     def won(self) -> bool:
@@ -54,34 +48,35 @@ class Board:
 
     @property
     def over(self) -> bool:
-        return len(self.rows) >= self.rules.max_guesses or self.won
+        rows, rules = self.rows, self.rules
+        return len(rows) >= rules.max_guesses or (len(rows) > 0 and rules.wins(rows[-1]))
 
     @property
     def outcome(self) -> Outcome:
         """How the game ends if play stops here."""
-        return Outcome.WON if self.won else Outcome.LOST if self.over else Outcome.FORFEITED
+        if self.won:
+            return Outcome.WON
+        return Outcome.LOST if self.over else Outcome.FORFEITED
 
     @cached_property
     def clues(self) -> Clues:
         return self.rules.clues(self)
 
     def _repr_svg_(self) -> str:
-        from sixtries.game.notation import board_svg  # few boards are ever drawn
-
         return board_svg(self.rows, self.rules)
 
     def after(self, row: Row) -> "Board":
-        return Board(self.rules, self.rows + (row,))  # noqa: RUF005 (quicker)
+        return Board(self.rules, self.rows + (row,))  # noqa: RUF005
 
     def fitting(self, words: Iterable[str]) -> tuple[str, ...]:
         return self.rules.fitting(self, words)
 
     def candidates(self) -> Candidates:
         """The answers that fit; failing those the common words, then all accepted words."""
-        return _candidates(self, self.won)
+        return _candidates(self)
 
     def objections(self, word: str) -> list[str]:
-        """Why the word cannot be the secret, a sentence a reason. Empty if it fits."""
+        """Why the word cannot be the secret, a sentence a reason. It is empty if the word fits."""
         return self.rules.objections(self, word)
 
     def refusal(self, word: str) -> Rejection | None:
@@ -90,11 +85,12 @@ class Board:
 
 
 @lru_cache(maxsize=512)  # boards are small, and grading asks each many times
-def _candidates(board: Board, won: bool) -> Candidates:
-    """`won` is part of the key, since a win and `FalseGreens` make equal boards."""
+def _candidates(board: Board) -> Candidates:
     lexicon = board.rules.lexicon
-    if words := board.fitting(lexicon.answers):
-        return Candidates(words, WordList.ANSWERS)
-    if words := board.fitting(lexicon.common):
-        return Candidates(words, WordList.COMMON)
+    answers = board.fitting(lexicon.answers)
+    if answers:
+        return Candidates(answers, WordList.ANSWERS)
+    common = board.fitting(lexicon.common)
+    if common:
+        return Candidates(common, WordList.COMMON)
     return Candidates(board.fitting(lexicon.guesses), WordList.ACCEPTED)

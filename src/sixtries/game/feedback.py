@@ -20,13 +20,22 @@ class Row(NamedTuple):
 
 
 class FalseGreens(Row):
-    """A wrong guess that lies have coloured all green. It is stored as any other row."""
+    """A wrong guess that lies have coloured all green. It is not equal to the row of a win."""
 
     __slots__ = ()
 
     @property
     def won(self) -> bool:
         return False
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, FalseGreens) and self.word == other.word
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.word)
 
 
 def not_winning(row: Row) -> Row:
@@ -46,15 +55,16 @@ def score(guess: str, secret: str) -> str:
     guess, secret = guess.lower(), secret.lower()
     if len(guess) != len(secret):
         raise ValueError(f"the guess has {len(guess)} letters and the secret {len(secret)}")
-    feedback, unmatched = "", None
+    feedback = ""
+    unmatched = None  # the secret's letters that are not green; most guesses never need them
     for position, letter in enumerate(guess):
         if letter not in secret:
             feedback += ABSENT
         elif letter == secret[position]:
             feedback += CORRECT
         else:
-            if unmatched is None:  # most guesses need no count of them
-                unmatched = [s for i, s in enumerate(secret) if s != guess[i]]
+            if unmatched is None:
+                unmatched = [each for place, each in enumerate(secret) if each != guess[place]]
             if letter in unmatched:
                 unmatched.remove(letter)
                 feedback += PRESENT

@@ -10,11 +10,10 @@ from typing import ClassVar
 
 from sixtries.errors import InputError
 from sixtries.formatting import counted
-from sixtries.game.board import Board
 from sixtries.game.clues import Clues
 from sixtries.game.feedback import ABSENT, CORRECT, PRESENT, Row, not_winning, score
 from sixtries.game.lexicon import Lexicon
-from sixtries.game.rules import Mode, Rules
+from sixtries.game.rules import Mode, Position, Rules
 
 MARKS = (ABSENT, PRESENT, CORRECT)
 
@@ -28,6 +27,7 @@ class LyingRules(Rules):
 
     lies: int = 1
 
+    mechanic: ClassVar[str] = "lies"
     template: ClassVar[Path] = Path(__file__).with_name("lies.jinja")
 
     def __post_init__(self) -> None:
@@ -37,7 +37,7 @@ class LyingRules(Rules):
         if self.mode is not Mode.NORMAL:
             raise InputError(f"{self.mode} mode would bind a guess to colours that lie: drop one")
 
-    def row(self, board: Board, word: str, secret: str, seed: int = 0) -> Row:
+    def row(self, board: Position, word: str, secret: str, seed: int = 0) -> Row:
         marks = list(score(word, secret))
         if word == secret:
             return Row(word, "".join(marks))
@@ -50,17 +50,20 @@ class LyingRules(Rules):
             marks[place] = MARKS[(MARKS.index(marks[place]) + 1 + choice % 2) % 3]
         return not_winning(Row(word, "".join(marks)))
 
-    def clues(self, board: Board) -> Clues:
-        """No one tile proves anything: these are what all accepted words that fit agree on."""
+    def false_tiles(self, row: Row, secret: str) -> tuple[int, ...]:
+        return lying_tiles(row, secret)
+
+    def clues(self, board: Position) -> Clues:
+        """What all accepted words that fit agree on, since no one tile proves anything."""
         played = sorted({letter for row in board.rows for letter in row.word})
         return Clues.shared_by(self.fitting(board, self.lexicon.guesses), played)
 
-    def fitting(self, board: Board, words: Iterable[str]) -> tuple[str, ...]:
+    def fitting(self, board: Position, words: Iterable[str]) -> tuple[str, ...]:
         if board.won:
             return tuple(word for word in words if word == board.rows[-1].word)
         return _fitting(tuple(words), board.rows, self.lies)
 
-    def objections(self, board: Board, word: str) -> list[str]:
+    def objections(self, board: Position, word: str) -> list[str]:
         name = self.alphabet.capitals(word)
         if any(row.word == word for row in board.rows):
             return [f"{name} has been guessed"]
@@ -73,9 +76,10 @@ class LyingRules(Rules):
 
 
 def rules_with(lies: int, lexicon: Lexicon, max_guesses: int, mode: Mode) -> Rules:
-    """The plain rules, if there are no lies."""
-    shared = (lexicon, max_guesses, mode)
-    return LyingRules(*shared, lies) if lies else Rules(*shared)
+    """The rules with so many lies in a row. With none, those are the plain ones."""
+    if lies:
+        return LyingRules(lexicon, max_guesses, mode, lies)
+    return Rules(lexicon, max_guesses, mode)
 
 
 def lying_tiles(row: Row, secret: str) -> tuple[int, ...]:

@@ -7,11 +7,11 @@ from typing import Any
 
 from sixtries.errors import InputError, check_at_least, warn
 from sixtries.formatting import counted
-from sixtries.game.board import Board
 from sixtries.game.letters import Alphabet
 from sixtries.game.puzzles import read_puzzles
 from sixtries.game.rules import Mode
-from sixtries.game.tasks import FULLER, Task, tasks, tasks_for
+from sixtries.game.splits import FULLER, tasks
+from sixtries.game.tasks import Task, tasks_for
 from sixtries.game.variants import DEFAULT, Variant, variant
 from sixtries.game.wordfile import read_list, read_words
 
@@ -42,19 +42,19 @@ class RuleOptions:
     """So many tiles of each row show a wrong colour."""
 
     def resolve(self, salt: str = "") -> Variant:
+        """The one variant that these options name."""
         spelling = Alphabet.of((), self.ignore_accents, self.keep_letters or "")
-        length, lists = self.length, list[Sequence[str] | None]()
-        for given in (self.answers, self.guesses):
-            lists.append(_words(given, length, spelling))
-            length = len(spelling.fold(lists[-1][0])) if lists[-1] else length
+        answers = _words(self.answers, self.length, spelling)
+        length = len(spelling.fold(answers[0])) if answers else self.length
+        guesses = _words(self.guesses, length, spelling)
         return variant(
             self.variant or DEFAULT,
-            length=length,
+            length=len(spelling.fold(guesses[0])) if guesses else length,
             max_guesses=self.max_guesses,
             mode=self.mode,
             lexicon=self.lexicon,
-            answers=lists[0],
-            guesses=lists[1],
+            answers=answers,
+            guesses=guesses,
             ignore_accents=self.ignore_accents,
             keep_letters=self.keep_letters or "",
             salt=salt,
@@ -62,15 +62,24 @@ class RuleOptions:
         )
 
     def variants(self, salt: str = "") -> list[Variant]:
-        """Those that the options name, or none if none was given. Python may give several."""
-        changed = salt or any(vars(self)[f.name] is not f.default for f in fields(RuleOptions)[1:])
-        named = listed(self.variant) or [DEFAULT] * bool(changed)
-        if changed and any(isinstance(each, Variant) for each in named):
-            raise InputError("a Variant has its rules: give the rule options to sixtries.variant")
-        made = (
-            v if isinstance(v, Variant) else replace(self, variant=v).resolve(salt) for v in named
+        """The variants that the options name, which may be none. Python can give several."""
+        changes_rules = bool(salt) or any(
+            getattr(self, option.name) is not option.default
+            for option in fields(RuleOptions)
+            if option.name != "variant"
         )
-        return list({each.id: each for each in made}.values())
+        named = listed(self.variant)
+        if changes_rules and not named:
+            named = [DEFAULT]
+        found: dict[str, Variant] = {}
+        for each in named:
+            if not isinstance(each, Variant):
+                each = replace(self, variant=each).resolve(salt)
+            elif changes_rules:
+                cure = "give the rule options to sixtries.variant"
+                raise InputError(f"a Variant has its rules: {cure}")
+            found[each.id] = each
+        return list(found.values())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,10 +98,10 @@ class TaskOptions:
 
     @property
     def split_played(self) -> str | None:
-        """None if the secrets are named."""
-        return self.split or (
-            DEFAULT_SPLIT if self.secrets is None and self.puzzles is None else None
-        )
+        """The split that the options choose, or None if they name the tasks."""
+        if self.split or self.secrets is not None or self.puzzles is not None:
+            return self.split or None
+        return DEFAULT_SPLIT
 
     def selection(self, rules: RuleOptions) -> list[Task]:
         """The tasks before the limit is applied. A limit above their number is warned of."""
@@ -110,23 +119,26 @@ class TaskOptions:
             groups = [_own_tasks(self.secrets, each) for each in chosen or [variant()]]
             found = [each for same_secret in zip(*groups, strict=True) for each in same_secret]
         if self.limit and self.limit > len(found):
-            source = (
-                f"split {split} has"
-                if split
-                else "the file has"
-                if self.puzzles
-                else "the secrets make"
-            )
-            said = f"--limit is {self.limit}, but {source} only {counted(len(found), 'task')}"
-            if split in FULLER:
-                said += f"; --split {FULLER[split]} has {len(tasks(FULLER[split], *chosen)):,}"
-            warn(said)
+            self._warn_of_limit(len(found), chosen)
         return found
+
+    def _warn_of_limit(self, count: int, variants: Sequence[Variant]) -> None:
+        split = self.split_played
+        if split:
+            source = f"split {split} has"
+        else:
+            source = "the file has" if self.puzzles else "the secrets make"
+        said = f"--limit is {self.limit}, but {source} only {counted(count, 'task')}"
+        if split in FULLER:
+            said += f"; --split {FULLER[split]} has {len(tasks(FULLER[split], *variants)):,}"
+        warn(said)
 
 
 def listed(given: Any) -> list[Any]:
-    """Where a command repeats an option, Python takes one value or a sequence."""
-    return list(given) if isinstance(given, list | tuple) else [] if given is None else [given]
+    """The values of an option that a command can repeat. Python gives one, or a sequence."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def _words(
@@ -136,12 +148,13 @@ def _words(
 
 
 def _own_tasks(secrets: str | Path | Sequence[str], of: Variant) -> list[Task]:
+    def objection(word: str) -> str:
+        if word in of.rules.lexicon.accepted:
+            return ""
+        return "is not an accepted guess, so nobody could win: remove it, or add it with --answers"
+
     if isinstance(secrets, str | Path):
-        empty, rules = Board(of.rules), of.rules
-        cure = "is not an accepted guess, so nobody could win: remove it, or add it with --answers"
-        secrets = read_words(
-            secrets, rules.length, lambda w: empty.refusal(w) and cure, rules.alphabet
-        )
+        secrets = read_words(secrets, of.rules.length, objection, of.rules.alphabet)
     if not secrets:
         raise InputError("there are no secrets: give at least one")
     return tasks_for(secrets, of)

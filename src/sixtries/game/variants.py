@@ -1,26 +1,37 @@
 """Named rule sets. The four standard names are TextArena's; the words and scores are not."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from sixtries.errors import InputError, choice, unknown
 from sixtries.game.letters import Alphabet
 from sixtries.game.lexicon import Lexicon, load_lexicon
-from sixtries.game.lies import rules_with
+from sixtries.game.lies import LyingRules, rules_with
 from sixtries.game.rules import Mode, Rules
 
 DEFAULT = "Wordle-v0"
 
+
+class _Named(NamedTuple):
+    length: int
+    max_guesses: int
+    mode: Mode
+    offset: float = 0.0
+    lies: int = 0
+    opener: bool = False
+
+
 # Variants that share a word list start half a pool apart, so that a split repeats no secret.
 STANDARD = {
-    "Wordle-v0": (5, 6, Mode.NORMAL, 0.0),
-    "Wordle-v0-hardcore": (5, 6, Mode.STRICT, 0.5),
-    "Wordle-v0-long": (7, 9, Mode.NORMAL, 0.0),
-    "Wordle-v0-long-hardcore": (7, 9, Mode.STRICT, 0.5),
+    "Wordle-v0": _Named(5, 6, Mode.NORMAL),
+    "Wordle-v0-hardcore": _Named(5, 6, Mode.STRICT, offset=0.5),
+    "Wordle-v0-long": _Named(7, 9, Mode.NORMAL),
+    "Wordle-v0-long-hardcore": _Named(7, 9, Mode.STRICT, offset=0.5),
 }
-LYING = "Wordle-v0-lying"  # one lie in each row, a given opener and eight more guesses
-NAMED = STANDARD | {LYING: (5, 9, Mode.NORMAL, 0.0)}
+LYING = "Wordle-v0-lying"
+NAMED = STANDARD | {LYING: _Named(5, 9, Mode.NORMAL, lies=1, opener=True)}
 
 
 @dataclass(frozen=True)
@@ -61,26 +72,26 @@ def variant(
     ignore_accents: bool = False,
     keep_letters: str = "",
     lies: int | None = None,
+    mechanic: Callable[[Lexicon, int, Mode], Rules] | None = None,
 ) -> Variant:
     """A standard variant, or with any rule changed a custom one that has an id of its own.
 
     `answers` and `guesses` each replace that half of the lexicon, and answers are always accepted.
     Answers that are mostly not English keep the English guesses only if `lexicon` names them.
     With `ignore_accents`, é is e, but for the letters in `keep_letters`. `lies` is how many
-    tiles of each row show a wrong colour.
+    tiles of each row show a wrong colour. `mechanic` is a subclass of `Rules` of your own.
     """
     if name not in NAMED:
         raise unknown("variant", name, NAMED)
-    base_length, base_limit, base_mode, offset = NAMED[name]
-    base_lies, opener = (1, True) if name == LYING else (0, False)
+    base = NAMED[name]
     if keep_letters and not ignore_accents:
         raise InputError("letters are kept apart anyway: add --ignore-accents, or keep none")
-    answers, guesses = (w if w is None else [*filter(str.strip, w)] for w in (answers, guesses))
+    answers, guesses = _without_blanks(answers), _without_blanks(guesses)
     alphabet = Alphabet.of([*(answers or ()), *(guesses or ())], ignore_accents, keep_letters)
     lexicon_named, lacks_guesses = lexicon is not None, False
     if not isinstance(lexicon, Lexicon):
         if length is None:
-            length = len(alphabet.fold(answers[0])) if answers else base_length
+            length = len(alphabet.fold(answers[0])) if answers else base.length
         lexicon = load_lexicon(lexicon, length)
     alphabet = replace(alphabet, turkish=alphabet.turkish or lexicon.alphabet.turkish)
     if answers is not None or guesses is not None:
@@ -93,20 +104,39 @@ def variant(
         lexicon = Lexicon.of(lexicon.answers, lexicon.guesses, lexicon.name, alphabet)
     if length not in (None, lexicon.length):
         raise InputError(f"the words have {lexicon.length} letters, not {length}: drop the length")
-    limit = base_limit if max_guesses is None else max_guesses
-    if opener and limit < 2:
+    limit = base.max_guesses if max_guesses is None else max_guesses
+    if base.opener and limit < 2:
         raise InputError(f"{name} gives the first row, so its guess limit must be 2 or more")
-    mode = base_mode if mode is None else choice(Mode, "mode", mode)
-    rules = rules_with(base_lies if lies is None else lies, lexicon, limit, mode)
-    if not salt and rules == rules_with(
-        base_lies, load_lexicon(None, base_length), base_limit, base_mode
-    ):
-        return Variant(name, rules, offset, opener=opener)
+    mode = base.mode if mode is None else choice(Mode, "mode", mode)
+    rules = rules_with(base.lies if lies is None else lies, lexicon, limit, mode)
+    if mechanic is not None:
+        if not rules.is_plain:
+            raise InputError("lies are a mechanic of their own: give them, or yours")
+        rules = mechanic(lexicon, limit, mode)
+    usual = rules_with(base.lies, load_lexicon(None, base.length), base.max_guesses, base.mode)
+    own_id = name if rules == usual and not salt else _custom_id(rules, base, salt)
+    return Variant(own_id, rules, base.offset, salt, base.opener, lacks_guesses)
+
+
+def _without_blanks(words: Sequence[str] | None) -> list[str] | None:
+    return None if words is None else [word for word in words if word.strip()]
+
+
+def _custom_id(rules: Rules, base: _Named, salt: str) -> str:
+    """An id that changes with all that decides the games. Runs hold it, so it must not change."""
     shape = f"{rules.length}x{rules.max_guesses}-{rules.mode}"
-    shape += f"-lies{rules.lies}" * bool(rules.lies) + "-opener" * opener
-    words = lexicon.checksum + f" bare {rules.alphabet.kept}" * rules.alphabet.ignore_accents
-    digest = hashlib.sha256(f"{shape} {words} {offset} {salt}".encode()).hexdigest()
-    return Variant(f"Wordle-{shape}-{digest[:8]}", rules, offset, salt, opener, lacks_guesses)
+    words = rules.lexicon.checksum
+    if rules.mechanic == LyingRules.mechanic:
+        shape += f"-lies{rules.lies}"
+    elif not rules.is_plain:
+        shape += f"-{rules.mechanic}"
+        words += f" {rules.options()}"
+    if base.opener:
+        shape += "-opener"
+    if rules.alphabet.ignore_accents:
+        words += f" bare {rules.alphabet.kept}"
+    digest = hashlib.sha256(f"{shape} {words} {base.offset} {salt}".encode()).hexdigest()
+    return f"Wordle-{shape}-{digest[:8]}"
 
 
 def as_variant(of: Variant | str) -> Variant:

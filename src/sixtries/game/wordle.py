@@ -21,22 +21,25 @@ class Wordle:
     """
 
     def __init__(self, secret: str, rules: Rules | None = None, seed: int = 0) -> None:
-        self.rules, self._seed = rules or Rules(), seed
+        self.rules = rules or Rules()
         self.board = Board(self.rules)
-        self.over = False  # as the board has it, which takes longer to ask
-        self._fold, self._accepted = self.rules.alphabet.fold, self.rules.lexicon.accepted
-        self._secret = self._fold(secret)
-        if refusal := self.board.refusal(self._secret):
+        self.over = False
+        self._secret = self.rules.alphabet.fold(secret)
+        self._seed = seed
+        if self._secret not in self.rules.lexicon.accepted:
+            refusal = self.board.refusal(self._secret)
             raise InputError(f"the secret could never be guessed: {refusal}")
 
     def guess(self, word: str) -> Row | Rejection:
         if self.over:
             raise GameOverError("the game is over")
-        rules, board = self.rules, self.board
-        word = word if word in self._accepted else self._fold(word)
-        if refusal := rules.refusal(board, word):
+        rules = self.rules
+        if word not in rules.lexicon.accepted:
+            word = rules.alphabet.fold(word)
+        refusal = rules.refusal(self.board, word)
+        if refusal:
             return refusal
-        row = rules.row(board, word, self._secret, self._seed)
-        self.board = board = board.after(row)
-        self.over = rules.wins(row) or len(board.rows) == rules.max_guesses
+        row = rules.row(self.board, word, self._secret, self._seed)
+        self.board = self.board.after(row)
+        self.over = rules.wins(row) or len(self.board.rows) == rules.max_guesses
         return row

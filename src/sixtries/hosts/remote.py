@@ -68,7 +68,7 @@ class RemoteHost:
 
     @asynccontextmanager
     async def open(self, task: Task) -> AsyncIterator["RemoteGame"]:
-        if task.seed is None and task.theme is None:  # a puzzle is known by its id alone
+        if task.seed is None and task.kind.theme is None:  # a puzzle is known by its id alone
             raise InputError("a server deals tasks by seed, not by secret: use --split")
         spec: dict[str, Any] = {"id": task.id, "split": pool_of(task), "max_rejections": NO_LIMIT}
         if can_redeal(task):  # or the server would draw other lies, as it does for a trainer
@@ -120,8 +120,9 @@ class RemoteGame:
             facts = await self._call(word.encode(errors="replace").decode())
             if facts.rejection:
                 return facts.rejection
+            row = self._ours.guess(word)
             # The record will name our secret, so the server must be playing that one.
-            if facts.row != (row := self._ours.guess(word)):
+            if not isinstance(row, Row) or tuple(row) != facts.row:
                 raise HostError("the server plays another secret: run one version on both sides")
             self._board = self._ours.board
             return row  # which knows, as the server's plain row does not, if its greens are lies

@@ -13,7 +13,7 @@ from typing import Any
 from sixtries.environment.wording import read_answer
 from sixtries.errors import InputError, needs_extra
 from sixtries.files import read_text
-from sixtries.game.puzzles import is_puzzle
+from sixtries.game.puzzles import is_puzzle_id
 from sixtries.importing.logged import Logged, Turn, replies_in
 from sixtries.models.protocol import Message, Reply, ToolCall, Usage
 
@@ -120,7 +120,7 @@ def verifiers_traces(path: Path) -> Games:
 
 
 def _refuse_puzzle(task: str) -> None:
-    if is_puzzle(task):
+    if is_puzzle_id(task):
         raise InputError("it is a puzzle, and import takes only whole games")
 
 

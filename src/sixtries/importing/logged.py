@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from sixtries.errors import InputError
 from sixtries.game.board import Board, Outcome
-from sixtries.game.judge import Ending
+from sixtries.game.endings import Ending
 from sixtries.game.rules import Rejection, RejectionKind, Rules
 from sixtries.game.typed_rows import read_feedback
 from sixtries.models.protocol import Message, Reply
-from sixtries.records.games import Asked, Event, Guessed, Noted, Overran, Rejected, Verdict
+from sixtries.records.events import Asked, Event, Guessed, Noted, Overran, Rejected
+from sixtries.records.games import Verdict
 
 
 class Turn(NamedTuple):

@@ -121,7 +121,7 @@ class _Reading:
     def __init__(self, options: RuleOptions) -> None:
         self.skipped: list[Skipped] = []
         self._options, self._usual = options, options.resolve()
-        if self._usual.rules.lies or self._usual.opener:
+        if not self._usual.rules.is_plain or self._usual.opener:
             raise InputError("import checks colours and takes every row for a guess: drop the lies")
         self._variants: dict[tuple[str | None, str | None], Variant] = {}
 

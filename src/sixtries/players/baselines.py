@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Container
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
-from sixtries.engine import Engine
+from sixtries.engine import Engine, engine_for
 from sixtries.engine.threads import after_fork
 from sixtries.game.board import Board
 from sixtries.game.feedback import score
@@ -27,7 +27,7 @@ after_fork(_thread.cache_clear)  # the child has the pool, but not its thread
 
 
 async def advice(board: Board, ask: Callable[[Engine, Board], str]) -> str:
-    engine = Engine(board.rules)
+    engine = engine_for(board.rules)
     try:
         return await asyncio.wrap_future(_thread().submit(ask, engine, board))
     finally:
@@ -75,7 +75,7 @@ async def any_candidate(game: RefereedGame, board: Board) -> str:
 
 
 async def most_informative(game: RefereedGame, board: Board) -> str:
-    return await advice(board, Engine.entropy_guess)
+    return await advice(board, lambda engine, asked: engine.entropy_guess(asked))
 
 
 async def best(game: RefereedGame, board: Board) -> str:

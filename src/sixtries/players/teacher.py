@@ -11,10 +11,11 @@ from enum import StrEnum
 from functools import lru_cache
 from itertools import islice
 
-from sixtries.engine import DEFAULT_EFFORT, Engine
+from sixtries.engine import DEFAULT_EFFORT, engine_for
 from sixtries.errors import InputError, check_at_least
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
+from sixtries.game.kinds import Puzzle
 from sixtries.game.lexicon import SHIPPED, Lexicon, load_lexicon
 from sixtries.game.rules import Rules
 from sixtries.game.tasks import Task, derive_seed, is_held_out
@@ -78,12 +79,14 @@ class Teacher:
     def play_task(self, task: Task, known: Sequence[str], chance: random.Random) -> list[Turn]:
         """The moves that the task asks for, after any rows that it gives."""
         game, turns, known = task.start(), list[Turn](), tuple(known)
-        if task.moves and (self.method is not Method.OPTIMAL or self.openers or self.slips):
+        if isinstance(task.kind, Puzzle) and (
+            self.method is not Method.OPTIMAL or self.openers or self.slips
+        ):
             raise InputError("a puzzle has a best move: drop --teacher, --openers and --slips")
         for word in self.openers:
             if refusal := Board(game.rules).refusal(word):
                 raise InputError(f"the opener {refusal}; choose another")
-        while not game.over and len(turns) != task.moves:
+        while not task.kind.is_done(task.board, game.board):
             board = game.board
             if board.rows and (self.method is Method.FITTING or self.openers_until):
                 known = _fitting(board, known)
@@ -107,8 +110,9 @@ class Teacher:
             return chance.choice(good_openers(board.rules.lexicon)), Kind.CHOSEN
         if self.method is Method.FITTING:
             return chance.choice(known), Kind.CHOSEN
-        ask = Engine.best_guess if self.method is Method.OPTIMAL else Engine.entropy_guess
-        return ask(Engine(board.rules, effort=self.effort), board), Kind.CHOSEN
+        engine = engine_for(board.rules, effort=self.effort)
+        ask = engine.best_guess if self.method is Method.OPTIMAL else engine.entropy_guess
+        return ask(board), Kind.CHOSEN
 
     def _others(self, word: str, fit: Sequence[str], chance: random.Random) -> tuple[str, ...]:
         if self.replies == 1:

@@ -16,6 +16,7 @@ from sixtries.errors import InputError
 from sixtries.files import expanded
 from sixtries.game.board import Outcome
 from sixtries.game.feedback import ABSENT, CORRECT, PRESENT, FalseGreens
+from sixtries.game.kinds import WHOLE_GAME, Puzzle
 from sixtries.game.letters import FINAL_FORMS
 from sixtries.game.lexicon import SHIPPED, Lexicon, load_lexicon
 from sixtries.game.lies import rules_with
@@ -123,8 +124,7 @@ class RunFolder:
                 each.seed,
                 each.secret,
                 each.given,
-                each.moves,
-                each.theme,
+                Puzzle.of_theme(each.theme) if each.theme else WHOLE_GAME,
             )
             for each in stored
             if each.variant in variants
@@ -165,7 +165,7 @@ class RunWriter:
     def add_game(self, key: GameKey, task: Task, verdict: Verdict) -> GameRecord:
         entry, facts = self.folder.manifest.entries[key.entry], vars(verdict)
         facts = facts | {"variant": task.variant.id, "secret": task.secret or verdict.secret}
-        facts |= {"given": len(task.given), "theme": task.theme}
+        facts |= {"given": len(task.given), "theme": task.kind.theme}
         facts |= {"rows": verdict.rows or task.given}  # a game can fail before it has a board
         record = GameRecord(*key, player=entry.player, model=entry.model, **facts)
         as_read_back(record, f"the record of {key.entry}")  # a user's player adds to it
@@ -243,7 +243,16 @@ def write_manifest(path: Path, manifest: Manifest, tasks: Sequence[Task]) -> Non
             words = {"answers": lexicon.answers, "guesses": lexicon.guesses}
             write_json(_words_file(path, lexicon.checksum), words)
     stored = (
-        TaskInfo(t.id, t.variant.id, t.seed, t.secret, t.given, t.moves, t.theme) for t in tasks
+        TaskInfo(
+            t.id,
+            t.variant.id,
+            t.seed,
+            t.secret,
+            t.given,
+            t.moves if t.kind.theme else None,
+            t.kind.theme,
+        )
+        for t in tasks
     )
     write_lines(path / TASKS, stored)
     write_json(path / MANIFEST, manifest)

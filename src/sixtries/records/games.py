@@ -1,82 +1,16 @@
 """The record of a game: facts alone. Faults, grades and statistics are derived from it."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec import Struct, structs
 
 from sixtries.game.board import Outcome
+from sixtries.game.endings import Ending
 from sixtries.game.feedback import Row, not_winning
-from sixtries.game.judge import Ending, Judge, LateGuess
-from sixtries.game.rules import Rejection
-from sixtries.models.protocol import NOTHING_USED, Json, Message, Reply, Request, ToolSpec, Usage
-from sixtries.players.protocol import ToolUse
-
-
-class _Event(Struct, frozen=True, omit_defaults=True, tag=str.lower):
-    pass
-
-
-class Asked(_Event, frozen=True):
-    """One model call, which starts a step.
-
-    Its prompt is the first `kept` messages of the last call's prompt and reply, then `messages`.
-    `tools` and `schema` are stored when they change.
-    """
-
-    kept: int
-    messages: tuple[Message, ...]
-    reply: Reply
-    seconds: float
-    tools: tuple[ToolSpec, ...] | None = None
-    schema: Json | None = None
-    choices: int = 0  # how many words the decoding was constrained to
-
-
-class Guessed(_Event, frozen=True):
-    row: Row
-
-
-class Rejected(_Event, frozen=True):
-    rejection: Rejection
-
-
-class Overran(_Event, frozen=True):
-    """A guess after the end, which was refused."""
-
-    word: str
-
-
-class Used(_Event, frozen=True):
-    """A tool call. It follows the events that the call brought about."""
-
-    use: ToolUse
-
-
-class Claimed(_Event, frozen=True):
-    won: bool
-
-
-class Noted(_Event, frozen=True):
-    text: str
-
-
-Event = Asked | Guessed | Rejected | Overran | Used | Claimed | Noted
-
-
-def as_event(judged: object) -> Event:
-    """One of a judge's events as it is stored."""
-    match judged:
-        case Row():
-            return Guessed(judged)
-        case Rejection():
-            return Rejected(judged)
-        case LateGuess(word):
-            return Overran(word)
-        case ToolUse():
-            return Used(judged)
-    return judged if isinstance(judged, Asked | Claimed) else Noted(str(judged))
+from sixtries.models.protocol import NOTHING_USED, Message, Reply, Usage
+from sixtries.records.events import Asked, Event, by_step, exchanges
+from sixtries.records.judge import Judge
 
 
 class Source(Struct, frozen=True, kw_only=True):
@@ -111,7 +45,7 @@ class Verdict:
             error=judge.error,
             rows=judge.board.rows,
             seconds=seconds,
-            events=tuple(map(as_event, judge.events)),
+            events=tuple(judge.events),
         )
 
 
@@ -182,26 +116,3 @@ class GameRecord(Struct, frozen=True, omit_defaults=True):
     def prompts(self) -> list[tuple[Message, ...]]:
         """The messages of each model call, in full."""
         return [request.messages for request, _ in exchanges(self.events)]
-
-
-def by_step(events: Sequence[Event]) -> Iterator[list[Event]]:
-    starts = Asked if any(isinstance(e, Asked) for e in events) else Guessed | Rejected | Overran
-    step: list[Event] = []
-    for event in events:
-        if isinstance(event, starts) and any(isinstance(e, starts) for e in step):
-            yield step
-            step = []
-        step.append(event)
-    if step:
-        yield step
-
-
-def exchanges(events: Sequence[Event]) -> Iterator[tuple[Request, Reply]]:
-    """Each model call with its whole prompt and its tools, which `Asked` stores as changes."""
-    before: tuple[Message, ...] = ()
-    tools: tuple[ToolSpec, ...] = ()
-    for asked in (event for event in events if isinstance(event, Asked)):
-        messages = (*before[: asked.kept], *asked.messages)
-        tools = tools if asked.tools is None else asked.tools
-        yield Request(messages, tools), asked.reply
-        before = (*messages, asked.reply.as_message())

@@ -14,7 +14,8 @@ from msgspec.structs import asdict, replace
 
 from sixtries.errors import InputError, warn
 from sixtries.formatting import counted, in_series
-from sixtries.game.tasks import Task, checksum_of, holds, tasks
+from sixtries.game.splits import includes, tasks
+from sixtries.game.tasks import Task, checksum_of
 from sixtries.models.settings import SAMPLING
 from sixtries.players.settings import PROMPT_VERSION
 from sixtries.records.folder import (
@@ -104,7 +105,7 @@ class Growth:
 
     def _join_tasks(self, folder: RunFolder, selection: Sequence[Task]) -> None:
         old, new = folder.manifest.settings, self._settings
-        nested = holds(new.split, old.split) or holds(old.split, new.split)
+        nested = includes(new.split, old.split) or includes(old.split, new.split)
         fixed = FIXED if nested else ("split", *FIXED)
         changed = differences(*({k: asdict(each)[k] for k in fixed} for each in (old, new)))
         if nested:
@@ -127,7 +128,7 @@ class Growth:
             limit = old.limit and new.limit and max(old.limit, new.limit)
             fuller = replace(new, limit=limit)
         else:
-            fuller = new if holds(new.split, old.split) else old
+            fuller = new if includes(new.split, old.split) else old
         self._settings = replace(fuller, repeats=max(old.repeats, new.repeats))
 
     def _recognise(self, infos: Sequence[EntryInfo], moved: bool) -> dict[int, str]:
@@ -191,7 +192,7 @@ def _stored_tasks(folder: RunFolder, again: Sequence[Task]) -> Sequence[Task]:
 
 def _differ(old: Task, new: Task) -> bool:
     """A daily task has no secret, though its record may."""
-    return new.secret not in ("", old.secret) or (old.given, old.moves) != (new.given, new.moves)
+    return new.secret not in ("", old.secret) or (old.given, old.kind) != (new.given, new.kind)
 
 
 def _server(entry: EntryInfo) -> str:

@@ -15,7 +15,8 @@ from sixtries.game.board import Outcome
 from sixtries.game.feedback import Row
 from sixtries.models.encoding import encode
 from sixtries.models.protocol import NOTHING_USED, Usage
-from sixtries.records.games import Asked, Event, GameKey, GameRecord, Guessed, Rejected
+from sixtries.records.events import Asked, Event, Guessed, Rejected
+from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.storage import UNREADABLE
 
 LIVE, DRAFT = ".live.json", ".live.draft"

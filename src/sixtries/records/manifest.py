@@ -9,8 +9,9 @@ from msgspec import Meta, Struct, structs
 
 from sixtries.game.feedback import Row
 from sixtries.game.letters import PLAIN, Alphabet
+from sixtries.game.puzzles import PUZZLE_SPLITS
 from sixtries.game.rules import REJECTION_LIMIT, Mode
-from sixtries.game.tasks import PUZZLE_SPLITS, Task, checksum_of
+from sixtries.game.tasks import Task, checksum_of
 from sixtries.limits import MAX_GUESSES
 from sixtries.redaction import body_without_keys
 from sixtries.version import __version__

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sixtries.engine import DEFAULT_EFFORT, Engine, Move
+from sixtries.engine import DEFAULT_EFFORT, Engine, Move, engine_for
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
 from sixtries.game.typed_rows import read_board
@@ -22,7 +22,7 @@ def hint(
 ) -> list[Move]:
     """The best moves after these rows, such as `"crane:apaac"`, the best first."""
     board = _board(rows, variant, None, under_way=True)
-    return best_few(Engine(board.rules, effort=effort), board, top)
+    return best_few(engine_for(board.rules, effort=effort), board, top)
 
 
 def review_game(
@@ -34,7 +34,9 @@ def review_game(
 ) -> GradedGame:
     """Grade guesses with their colours, or with the secret. One that stops short has given up."""
     board = _board(rows, variant, secret)
-    return reviewed(Engine(board.rules, effort=effort), board, secret, as_variant(variant).opener)
+    return reviewed(
+        engine_for(board.rules, effort=effort), board, secret, as_variant(variant).opener
+    )
 
 
 def best_few(engine: Engine, board: Board, count: int) -> list[Move]:

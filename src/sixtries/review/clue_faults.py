@@ -26,7 +26,7 @@ def clue_faults(board: Board, word: str) -> tuple[str, ...]:
     Without lies, a word has none of the first four exactly when it fits every clue.
     """
     unfit = bool(board.objections(word))
-    found = {ClueFault.NO_LONGER_POSSIBLE: unfit} if board.rules.lies else _broken(board, word)
+    found = _broken(board, word) if board.rules.is_plain else {ClueFault.NO_LONGER_POSSIBLE: unfit}
     found[ClueFault.REPEATED_GUESS] = any(row.word == word for row in board.rows)
     found[ClueFault.MISSED_SURE_WIN] = unfit and len(board.candidates().words) == 1
     found[ClueFault.HOPELESS_LAST_GUESS] = unfit and board.guesses_left == 1

@@ -12,8 +12,9 @@ from sixtries.formatting import counted
 from sixtries.game.board import Board, Outcome
 from sixtries.game.lies import lying_tiles
 from sixtries.game.rules import Rules
+from sixtries.records.events import Guessed, Overran, Rejected
 from sixtries.records.folder import RunFolder
-from sixtries.records.games import GameRecord, Guessed, Overran, Rejected
+from sixtries.records.games import GameRecord
 from sixtries.records.manifest import VariantInfo
 from sixtries.review.clue_faults import ClueFault
 from sixtries.review.grades import GradedMove, Label, Option, label_for

@@ -22,6 +22,7 @@ from sixtries.engine import Engine, Move
 from sixtries.errors import InputError
 from sixtries.game.board import Board, WordList
 from sixtries.game.feedback import Row
+from sixtries.game.kinds import SOLVED_BELOW, WHOLE_GAME, TaskKind
 from sixtries.review.clue_faults import ClueFault, clue_faults
 
 BEST_MOVES = 3
@@ -37,18 +38,14 @@ class Label(StrEnum):
     BLUNDER = "blunder"
 
 
-LABEL_FROM = {Label.BLUNDER: 0.75, Label.MISTAKE: 0.4, Label.INACCURACY: 0.15}  # guesses lost
+# The guesses lost from which a move has each label. A puzzle is solved by one that has none.
+LABEL_FROM = {Label.BLUNDER: 0.75, Label.MISTAKE: 0.4, Label.INACCURACY: SOLVED_BELOW}
 
 
 def label_for(loss: float) -> Label:
     if loss <= 0:
         return Label.BEST
     return next((label for label, least in LABEL_FROM.items() if loss >= least), Label.GOOD)
-
-
-def solves(loss: float) -> bool:
-    """Whether a move that loses so much solves a puzzle."""
-    return label_for(loss) in (Label.BEST, Label.GOOD)
 
 
 class Cause(StrEnum):
@@ -83,18 +80,22 @@ class GradedMove:
         return self.remaining == 0 and Row(self.guess, self.feedback).won
 
     def explained(self, board: Board) -> "GradedMove":
-        """With its faults and the cause of its loss, for the board on which it was played."""
-        won = not board.rules.lies and board.rules.wins(Row(self.guess, self.feedback))
+        """This move with its faults and the cause of its loss, on the board that it met."""
+        plain = board.rules.is_plain
+        won = plain and Row(self.guess, self.feedback).won
         faults = () if won else clue_faults(board, self.guess)
-        tells = board.rules.lies > 0 or ClueFault.REPEATED_GUESS not in faults  # lies come afresh
+        tells = not plain or ClueFault.REPEATED_GUESS not in faults  # lies come afresh
         can_probe = board.guesses_left > 1 and tells
         probe = bool(faults) and can_probe and self.label in (Label.BEST, Label.GOOD)
         off_list = not faults and not board.rules.lexicon.is_answer(self.guess)
-        cause = Cause.LOGIC if faults and not probe else Cause.WEAK
-        # An opener is chosen for what it tells, and loses next to nothing by being no answer.
-        cause = Cause.OFF_LIST if off_list and board.rows else cause
-        found: dict[str, Any] = {"faults": () if probe else faults, "off_list": off_list}
-        return replace(self, **found, probe=probe, cause=cause if self.loss > 0 else None)
+        if self.loss <= 0:
+            cause = None
+        elif off_list and board.rows:  # an opener loses next to nothing by being no answer
+            cause = Cause.OFF_LIST
+        else:
+            cause = Cause.LOGIC if faults and not probe else Cause.WEAK
+        charged = () if probe else faults
+        return replace(self, faults=charged, off_list=off_list, probe=probe, cause=cause)
 
 
 @dataclass(frozen=True)
@@ -168,12 +169,12 @@ def grade_game(
     *,
     forfeited: bool = False,
     given: int = 0,
-    puzzle: bool = False,
+    kind: TaskKind = WHOLE_GAME,
 ) -> GradedGame:
     """Grade a game that was won, lost or, if it stops short of either, `forfeited`.
 
-    The first `given` rows were on the board from the start. A `puzzle` ends with its move, and what
-    that showed does not count. A guess that the rules would have refused is graded as played.
+    The first `given` rows were on the board from the start. In a `kind` of task with no luck, what
+    the last guess showed does not count. A guess that the rules would refuse is graded as played.
     """
     boards = [Board(engine.rules)]
     for row in rows:
@@ -182,14 +183,15 @@ def grade_game(
             raise InputError(f"the game was over before {late}: drop that guess")
         boards.append(boards[-1].after(row if isinstance(row, Row) else Row(*row)))
     end, boards = boards[-1], boards[given:]
-    if not (end.over or forfeited or puzzle):
+    if not (forfeited or kind.is_done(boards[0], end)):
         raise InputError("the game is not over: add its other rows, or grade it as forfeited")
     played, lost = end.rows[given:], boards[0].guesses_left + 1
 
     decisions = [weigh(engine, b, row.word) for b, row in zip(boards, played, strict=False)]
     # The value of each position as (V, exact). Out of guesses, the one extra of a loss remains.
     values = [(_mean(decision.best), decision.best.exact) for decision in decisions]
-    if answered := puzzle and bool(played):
+    answered = bool(played) and not kind.has_luck
+    if answered:
         values.append((_mean(decisions[-1].played) - 1, True))
     elif end.over:
         values.append((0.0 if end.won else 1.0, True))
@@ -218,9 +220,10 @@ def grade_game(
             source=candidates[turn].source,
         )
         moves.append(move.explained(before))
+    score = len(played) if end.won else lost
     return GradedGame(
         par=values[0][0],
-        score=_mean(decisions[0].played) if answered else len(played) if end.won else lost,
+        score=_mean(decisions[0].played) if answered else score,
         moves=tuple(moves),
         forfeit_loss=0.0 if end.over or answered else lost - len(played) - values[-1][0],
         value_exact=values[-1][1],

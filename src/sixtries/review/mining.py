@@ -21,11 +21,12 @@ from sixtries.engine import Engine, OnProgress
 from sixtries.engine.position import Numbers, vocabulary
 from sixtries.game.board import Board
 from sixtries.game.feedback import score
+from sixtries.game.kinds import SOLVED_BELOW, Theme
 from sixtries.game.lexicon import Lexicon
-from sixtries.game.puzzles import Theme, puzzle
+from sixtries.game.puzzles import puzzle, variant_of
 from sixtries.game.rules import Mode, Rules
 from sixtries.game.tasks import Task, derive_seed, is_held_out
-from sixtries.review.grades import solves, weigh
+from sixtries.review.grades import weigh
 
 PATIENCE = 10_000  # games in a row that give nothing new, after which a theme is used up
 CHOICES = 20  # of the best moves, among which one that a player could know must solve it
@@ -60,7 +61,7 @@ def mine(
 
 
 def _puzzles(theme: Theme, held_out: bool, seed: int) -> Iterator[Task]:
-    recipe, engine = RECIPES[theme], _engine(theme.variant.rules)
+    recipe, engine = RECIPES[theme], _engine(variant_of(theme).rules)
     dice = random.Random(derive_seed(seed, theme.value, held_out))
     seen, fruitless = set[tuple[str, ...]](), 0
     while (fruitless := fruitless + 1) <= PATIENCE:
@@ -196,7 +197,7 @@ def _best_words(engine: Engine, board: Board, count: int = CHOICES) -> list[str]
 
 
 def _solving(engine: Engine, board: Board, words: Iterable[str]) -> list[str]:
-    return [word for word in words if solves(weigh(engine, board, word).loss)]
+    return [word for word in words if weigh(engine, board, word).loss < SOLVED_BELOW]
 
 
 RECIPES = {

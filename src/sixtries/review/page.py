@@ -3,9 +3,8 @@
 from dataclasses import asdict, replace
 from typing import Any
 
-from sixtries.engine import DEFAULT_EFFORT, Engine
+from sixtries.engine import DEFAULT_EFFORT, engine_for
 from sixtries.game.board import Board
-from sixtries.game.lies import lying_tiles
 from sixtries.game.rules import Mode, Rules
 from sixtries.review.analysis import reviewed
 from sixtries.review.grades import LABEL_FROM, WORDS_KEPT
@@ -16,8 +15,10 @@ class PageReviewer:
 
     def __init__(self, rules: Rules, effort: float = DEFAULT_EFFORT) -> None:
         # A visitor can turn on hard mode, but not under lies.
-        modes = {rules.mode} if rules.lies else {rules.mode, Mode.HARD}
-        self._engines = {mode: Engine(replace(rules, mode=mode), effort=effort) for mode in modes}
+        modes = {rules.mode, Mode.HARD} if rules.is_plain else {rules.mode}
+        self._engines = {
+            mode: engine_for(replace(rules, mode=mode), effort=effort) for mode in modes
+        }
 
     def __call__(self, board: Board, secret: str, given: int = 0) -> dict[str, Any]:
         """The JSON of `sixtries review`, with each row's lies and, where few, each move's words."""
@@ -28,7 +29,7 @@ class PageReviewer:
             few = words if len(words) <= WORDS_KEPT else ()
             moves.append(asdict(move) | {"words": few, "won": move.won})
         totals = {"outcome": board.outcome, "score": game.score, **game.totals()}
-        lied = [lying_tiles(row, secret) for row in board.rows]
+        lied = [board.rules.false_tiles(row, secret) for row in board.rows]
         return totals | {"moves": moves, "lied": lied, "label_from": LABEL_FROM}
 
     def close(self) -> None:

@@ -4,19 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sixtries.game.board import Outcome
-from sixtries.game.judge import Ending
+from sixtries.game.endings import Ending
 from sixtries.game.rules import RejectionKind
 from sixtries.players.protocol import StepError, ToolUse
-from sixtries.records.games import (
-    Asked,
-    Claimed,
-    Event,
-    GameRecord,
-    Guessed,
-    Overran,
-    Rejected,
-    Used,
-)
+from sixtries.records.events import Asked, Claimed, Event, Guessed, Overran, Rejected, Used
+from sixtries.records.games import GameRecord
 
 PROTOCOL_FAULTS = (
     *RejectionKind, *StepError, "truncated", "guessed_without_reading", "left_row_uncleared",

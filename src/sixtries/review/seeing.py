@@ -8,7 +8,8 @@ from sixtries.formatting import counted, percent
 from sixtries.game.feedback import Row
 from sixtries.game.lies import lying_tiles
 from sixtries.players.pictures import reading_in
-from sixtries.records.games import Asked, GameRecord, Guessed
+from sixtries.records.events import Asked, Guessed
+from sixtries.records.games import GameRecord
 
 
 @dataclass(frozen=True)

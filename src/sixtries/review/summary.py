@@ -8,13 +8,14 @@ from msgspec import Struct, field, structs
 
 from sixtries.errors import InputError
 from sixtries.game.board import Board, Outcome
+from sixtries.game.kinds import Puzzle
 from sixtries.game.rules import Rules
 from sixtries.models.protocol import Usage
 from sixtries.records.folder import GRADES, RunFolder
 from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.manifest import VariantInfo
 from sixtries.records.storage import read_lines
-from sixtries.review.grades import Alternatives, Cause, GradedGame, Label, solves
+from sixtries.review.grades import Alternatives, Cause, GradedGame, Label
 from sixtries.review.protocol_faults import failed_attempts, protocol_faults
 from sixtries.review.seeing import Seeing, looks_of
 
@@ -40,7 +41,10 @@ class StoredGrade(Struct, frozen=True):
     def is_of(self, record: GameRecord) -> bool:
         """False if the game was deleted and played again since."""
         rows = tuple((move.guess, move.feedback) for move in self.game.moves)
-        return rows == record.guesses and len(self.alternatives) in (0, len(rows))
+        return rows == tuple(map(tuple, record.guesses)) and len(self.alternatives) in (
+            0,
+            len(rows),
+        )
 
 
 def read_grades(folder: RunFolder) -> dict[GameKey, StoredGrade]:
@@ -160,7 +164,7 @@ class GameSummary:
         """Whether a puzzle's move is good or best. None for a game, and until it is graded."""
         if self.theme is None or self.grades is None:
             return None
-        return self.outcome is Outcome.ANSWERED and solves(self.grades.loss)
+        return Puzzle.of_theme(self.theme).solved(self.outcome, self.grades.loss)
 
 
 def in_fixed_order(summaries: Iterable[GameSummary]) -> list[GameSummary]:

@@ -8,7 +8,7 @@ import msgspec
 
 from sixtries.game.board import Outcome
 from sixtries.models.encoding import encode
-from sixtries.records.games import Asked
+from sixtries.records.events import Asked
 from sixtries.review.games import ReviewedGame, Status
 from sixtries.review.grades import Cause, Label
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from sixtries.errors import InputError, warn
 from sixtries.files import expanded
+from sixtries.game.puzzles import PUZZLE_SPLITS
 from sixtries.game.selection import RuleOptions
-from sixtries.game.tasks import FULLER, PUZZLE_SPLITS, holds, tasks
+from sixtries.game.splits import FULLER, includes, tasks
 from sixtries.game.variants import Variant
 from sixtries.records.folder import MANIFEST, RunFolder
 from sixtries.review.games import matching, summaries_of
@@ -64,7 +65,7 @@ def _how_to_add(more: int, runs: list[tuple[RunFolder, list[Side]]]) -> tuple[st
     sides = [(run, side) for run, own in runs for side in own]
     options = [run.manifest.entries[side.name].options for run, side in sides]
     split = runs[0][0].manifest.settings.split
-    drawn = split in (*FULLER, "all") and holds("all", runs[-1][0].manifest.settings.split)
+    drawn = split in (*FULLER, "all") and includes("all", runs[-1][0].manifest.settings.split)
     if split is None or not (drawn or split in PUZZLE_SPLITS):
         return "Name more secrets at the end of the list, and run the same command again.", None
     variants = [Variant(name, runs[0][0].rules(name)) for name in runs[0][0].manifest.variants]

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from sixtries.formatting import Interval, in_series, number, number_range, percent, percent_range
 from sixtries.game.board import Outcome
-from sixtries.game.puzzles import Theme
+from sixtries.game.kinds import Theme
 from sixtries.models.protocol import NOTHING_USED, Usage
 from sixtries.review.grades import Cause
 from sixtries.review.seeing import Seeing

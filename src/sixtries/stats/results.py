@@ -11,7 +11,7 @@ import msgspec
 
 from sixtries.formatting import counted, html_table, number, percent, percent_range
 from sixtries.game.board import Outcome
-from sixtries.game.tasks import PUZZLE_SPLITS
+from sixtries.game.puzzles import PUZZLE_SPLITS
 from sixtries.models.protocol import NOTHING_USED, Usage
 from sixtries.records.folder import FAULTS, JOURNAL, RESULTS, RunFolder
 from sixtries.records.games import GameKey, GameRecord

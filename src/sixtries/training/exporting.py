@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from sixtries.engine import Engine
+from sixtries.engine import Engine, engine_for
 from sixtries.errors import InputError, check_at_least
 from sixtries.game.tasks import derive_seed
 from sixtries.models.local.chat_format import chat_tools, chat_turn
@@ -74,8 +74,8 @@ class Exporter:
 
 def _labels(lesson: Lesson, player: ModelPlayer, reasoned: bool) -> dict[str, str]:
     return {
-        "task": lesson.task,
-        "secret": lesson.secret,
+        "task": lesson.task.id,
+        "secret": lesson.task.secret,
         "source": lesson.source,
         "player": lesson.record.entry.partition("@")[0] if lesson.record else player.info.label,
         "reasoning": who_reasons(lesson, player, reasoned),
@@ -92,7 +92,7 @@ def pairs_of(
 ) -> Iterator[dict[str, Any]]:
     """For each position, the best move over one that loses `min_gap` guesses or more."""
     calls = calls_of(lesson, player, reasoned)
-    engine = Engine(lesson.turns[0].board.rules, effort=effort)
+    engine = engine_for(lesson.turns[0].board.rules, effort=effort)
     barred = held_out_answers(engine.rules.lexicon)
     for number, turn in enumerate(lesson.turns):
         rivals = (word for word in _rivals(engine, turn, chance) if word not in barred)
@@ -104,7 +104,7 @@ def pairs_of(
         call = [call for call in calls if call.turn == number][-1]
         pair: dict[str, Any] = {"prompt": [chat_turn(message) for message in call.prompt]}
         for side, word in (("chosen", worse.best.word), ("rejected", worse.played.word)):
-            row = turn.board.rules.row(turn.board, word, lesson.secret)
+            row = turn.board.rules.row(turn.board, word, lesson.task.secret)
             pair[side] = [chat_turn(player.demonstrate(turn.board, row, reasoned)[0].as_message())]
         pair |= {"tools": chat_tools(call.tools)} if call.tools else {}
         yield pair | {

@@ -15,12 +15,10 @@ from trl.models.utils import unwrap_model_for_generation
 from trl.trainer.grpo_config import GRPOConfig
 from trl.trainer.grpo_trainer import GRPOTrainer
 
-from sixtries.environment.episode import Episode
+from sixtries.environment.episode import total_of
 from sixtries.environment.rollouts import RolloutWriter
 from sixtries.errors import InputError
-from sixtries.game.board import Outcome
-from sixtries.game.feedback import Row
-from sixtries.game.rules import REJECTION_LIMIT, Rejection
+from sixtries.game.board import Board, Outcome
 from sixtries.game.tasks import Task, checksum_of, derive_seed, redeal
 from sixtries.models.local.checkpoint import context_of, end_tokens
 from sixtries.models.local.generation import Generator
@@ -28,7 +26,8 @@ from sixtries.models.local.reading import Reader
 from sixtries.models.settings import ModelSettings
 from sixtries.players.presets import ModelPlayer
 from sixtries.players.settings import Calling
-from sixtries.records.games import Guessed, Rejected, Verdict
+from sixtries.records.events import Rejected
+from sixtries.records.games import Verdict
 from sixtries.training.fitting import (
     Pace,
     Report,
@@ -47,20 +46,6 @@ from sixtries.training.tokens import Thread
 ROLLOUTS = "rollouts"  # the run folder within --out
 
 
-def reward_of(
-    task: Task,
-    rows: Sequence[Row | Rejection],
-    reward: str,
-    max_rejections: int = REJECTION_LIMIT,
-    rejection_penalty: float = 0.0,
-) -> float:
-    """What the environment pays for these guesses and rejections."""
-    episode = Episode(task, reward, max_rejections, rejection_penalty)
-    for row in rows:
-        episode.guess(row.word if isinstance(row, Row) else row)
-    return episode.total
-
-
 def reinforce(
     config: TrainConfig,
     player: ModelPlayer,
@@ -71,7 +56,7 @@ def reinforce(
     """Train by GRPO, and keep every game in a run folder within `config.out`."""
     if len(tasks) < sampling.groups:
         raise InputError(f"a step needs {sampling.groups} secrets: give more, or lower --groups")
-    if sampling.reward != "skill" and any(task.moves for task in tasks):
+    if sampling.reward != "skill" and not all(task.kind.has_luck for task in tasks):
         raise InputError("a puzzle's best move often cannot win: use --reward skill")
     if sampling.vllm:
         _check_vllm(player)
@@ -163,13 +148,13 @@ class GameTrainer(GRPOTrainer):
             )
 
     def play(self, ids: list[str]) -> dict[str, Any]:
-        seed = derive_seed(self.args.seed, self.state.global_step)
-        tasks = [redeal(self._tasks[each], seed) for each in ids]  # alike in every process
+        seed = deal = derive_seed(self.args.seed, self.state.global_step)
+        tasks = [redeal(self._tasks[each], deal) for each in ids]  # alike in every process
         if rank := self.accelerator.process_index:  # a group may be spread over processes
             seed = derive_seed(seed, "process", rank)
         with self._generator() as generator:
             games = roll_out(generator, self._player, tasks, self._sampling.limits, seed)
-        self._keep(gather_object([(game.task.id, game.verdict) for game in games]))
+        self._keep(gather_object([(game.task.id, game.verdict) for game in games]), deal)
         self._threads.clear()
         found: dict[str, Any] = {"prompt_ids": [], "completion_ids": [], "env_mask": []}
         for game in games:
@@ -184,14 +169,22 @@ class GameTrainer(GRPOTrainer):
         return found | {"logprobs": logps, "games": games}
 
     def environment(self, games: list[Rollout], log_metric: Any, **_: Any) -> list[float | None]:
-        asked, moves = self._sampling, [_moves(game.verdict) for game in games]
-        if not games[0].task.moves:  # a puzzle is neither won nor lost
-            log_metric("win_rate", fmean(game.verdict.outcome is Outcome.WON for game in games))
-        log_metric("rejections", fmean(sum(isinstance(m, Rejection) for m in x) for x in moves))
-        return [
-            reward_of(game.task, made, asked.reward, asked.max_rejections, asked.rejection_penalty)
-            for game, made in zip(games, moves, strict=True)
-        ]
+        outcomes = [game.verdict.outcome for game in games]
+        if games[0].task.kind.has_luck:  # or it is neither won nor lost
+            log_metric("win_rate", fmean(outcome is Outcome.WON for outcome in outcomes))
+        log_metric("rejections", fmean(_rejections(game.verdict) for game in games))
+        return [self._reward(game) for game in games]
+
+    def _reward(self, game: Rollout) -> float:
+        asked, end = self._sampling, Board(game.task.variant.rules, game.verdict.rows)
+        return total_of(
+            game.task,
+            end,
+            _rejections(game.verdict),
+            asked.reward,
+            asked.max_rejections,
+            asked.rejection_penalty,
+        )
 
     @contextmanager
     def _generator(self) -> Iterator[Generator | VllmGenerator]:
@@ -215,13 +208,13 @@ class GameTrainer(GRPOTrainer):
             # A new generator, because the old one's cache was made by the old weights.
             yield Generator(tokenizer, without_peft(model), settings, whole_distribution=True)
 
-    def _keep(self, games: list[tuple[str, Verdict]]) -> None:
+    def _keep(self, games: list[tuple[str, Verdict]], deal: int) -> None:
         if self.writer is not None:
             size = self._sampling.stage_steps
             before = self.state.global_step // size * size
             stage = f"step {before + 1}" if size == 1 else f"steps {before + 1}-{before + size}"
             for task, verdict in games:
-                self.writer.add(self._tasks[task], verdict, stage)
+                self.writer.add(redeal(self._tasks[task], deal), verdict, stage)
 
     def _get_per_token_logps_and_entropies(
         self,
@@ -256,9 +249,8 @@ class GameTrainer(GRPOTrainer):
         return *(x if x is None else in_rows(x[own[:, -tail:] == 1]) for x in scores), balance
 
 
-def _moves(verdict: Verdict) -> list[Row | Rejection]:
-    made = (event for event in verdict.events if isinstance(event, Guessed | Rejected))
-    return [event.row if isinstance(event, Guessed) else event.rejection for event in made]
+def _rejections(verdict: Verdict) -> int:
+    return sum(isinstance(event, Rejected) for event in verdict.events)
 
 
 def _spread(game: Rollout, mask: list[int]) -> list[float | None]:

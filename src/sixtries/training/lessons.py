@@ -7,23 +7,27 @@ from dataclasses import dataclass, replace
 from itertools import count, islice, takewhile
 from pathlib import Path
 
-from sixtries.engine import DEFAULT_EFFORT, Engine
+from sixtries.engine import DEFAULT_EFFORT, engine_for
 from sixtries.errors import InputError, warn
 from sixtries.evaluation.referee import Referee
 from sixtries.game.board import Board, Outcome
-from sixtries.game.judge import Limits
+from sixtries.game.endings import Limits
+from sixtries.game.feedback import Row
+from sixtries.game.kinds import WHOLE_GAME, Puzzle
 from sixtries.game.notation import FeedbackFormat
 from sixtries.game.puzzles import read_puzzles
-from sixtries.game.tasks import Task, derive_seed, is_held_out, tasks, tasks_for
+from sixtries.game.rules import Rejection, RejectionKind
+from sixtries.game.splits import tasks
+from sixtries.game.tasks import Task, derive_seed, is_held_out, tasks_for
 from sixtries.game.variants import Variant
 from sixtries.game.wordfile import read_words
-from sixtries.hosts.local import LocalGame
 from sixtries.models.protocol import Message, Reply, Request, ToolSpec
 from sixtries.players.presets import ModelPlayer
 from sixtries.players.protocol import Player
 from sixtries.players.settings import Assist
 from sixtries.players.teacher import Kind, Teacher, Turn, held_out, held_out_answers
-from sixtries.records.games import Event, GameRecord, Guessed, Rejected, by_step, exchanges
+from sixtries.records.events import Event, Guessed, Rejected, by_step, exchanges
+from sixtries.records.games import GameRecord
 from sixtries.review.games import ReviewedGame, games_of, matching, open_runs
 from sixtries.review.grades import Label, label_for, weigh
 from sixtries.review.protocol_faults import protocol_faults
@@ -39,8 +43,7 @@ class Lesson:
     Its turns stop short of the game's end in a puzzle, and where a test word would come next.
     """
 
-    task: str
-    secret: str
+    task: Task
     source: str  # the teacher, or the entry of a run
     turns: Sequence[Turn]
     record: GameRecord | None = None
@@ -56,6 +59,25 @@ class Call:
     turn: int
     kind: Kind
     opening: int  # how many of the prompt's messages come before the game: instructions, examples
+
+
+class _Replay:
+    """A lesson's game, which shows the colours that it showed then, lies and all."""
+
+    def __init__(self, lesson: Lesson) -> None:
+        self.rules = lesson.task.variant.rules
+        self._board = lesson.task.board
+        self._rows = {turn.board: turn.row for turn in lesson.turns}
+
+    async def board(self) -> Board:
+        return self._board
+
+    async def guess(self, word: str) -> Row | Rejection:
+        row = self._rows.get(self._board)
+        if row is None or row.word != self.rules.alphabet.fold(word):
+            return Rejection(RejectionKind.UNPARSABLE, word, "It is not the lesson's guess")
+        self._board = self._board.after(row)
+        return row
 
 
 def trainable(player: Player) -> ModelPlayer:
@@ -85,10 +107,8 @@ def calls_of(lesson: Lesson, player: ModelPlayer, reasoned: bool) -> list[Call]:
     async def ask(request: Request) -> tuple[Reply, float]:
         return script[request.step or 0], 0.0
 
-    first, last = lesson.turns[0].board, lesson.turns[-1]
-    moves = None if last.board.after(last.row).over else len(lesson.turns)
-    task = Task(lesson.task, Variant("", first.rules), None, lesson.secret, first.rows, moves)
-    referee = Referee(LocalGame(task.start()), task, ask, Limits(1, len(script)), seed=0)
+    first = lesson.turns[0].board
+    referee = Referee(_Replay(lesson), lesson.task, ask, Limits(1, len(script)), seed=0)
     verdict = asyncio.run(referee.run(player))
     if list(verdict.rows[len(first.rows) :]) != [turn.row for turn in lesson.turns]:
         misread = player.demonstrate(lesson.turns[0].board, lesson.turns[0].row, reasoned)[0].text
@@ -107,7 +127,9 @@ def other_calls(
     return [
         replace(guessing[number], reply=player.demonstrate(turn.board, row, reasoned)[0])
         for number, turn in enumerate(lesson.turns)
-        for row in (turn.board.rules.row(turn.board, word, lesson.secret) for word in turn.others)
+        for row in (
+            turn.board.rules.row(turn.board, word, lesson.task.secret) for word in turn.others
+        )
     ]
 
 
@@ -203,13 +225,13 @@ def taught(teacher: Teacher, pool: Sequence[Task], games: int, seed: int) -> Ite
     rounds = (random.Random(derive_seed(seed, n)).sample(pool, len(pool)) for n in count())
     for number, task in enumerate(islice((task for each in rounds for task in each), games)):
         chance = random.Random(derive_seed(seed, "game", number))
-        for _ in range(1 if task.moves else TRIES):  # a puzzle would get the same move again
+        for _ in range(TRIES if task.moves > 1 else 1):  # a lone move would be the same again
             played = teacher.play_task(task, known, chance)
             turns = before_a_test_word(played)
             if len(turns) == len(played):
                 break
         if turns:
-            yield Lesson(task.id, task.secret, f"teacher:{teacher.method}", turns)
+            yield Lesson(task, f"teacher:{teacher.method}", turns)
 
 
 def best_of(
@@ -250,7 +272,7 @@ def _lesson(game: ReviewedGame, own_words: bool, effort: float) -> Lesson:
     if game.graded:
         labels = [move.label for move in game.graded.game.moves]
     else:  # a blunder is no better for never having been graded
-        engine = Engine(rules, effort=effort)
+        engine = engine_for(rules, effort=effort)
         labels = [label_for(weigh(engine, turn.board, turn.row.word).loss) for turn in turns]
     turns = [
         replace(turn, kind=Kind.BAD) if label in (Label.MISTAKE, Label.BLUNDER) else turn
@@ -258,4 +280,13 @@ def _lesson(game: ReviewedGame, own_words: bool, effort: float) -> Lesson:
     ]
     # What a model wrote of wrong colours does not go with the true ones.
     kept = record if own_words and record.replies and not record.misled else None
-    return Lesson(record.task, record.secret, record.entry, turns, kept)
+    kind = Puzzle.of_theme(record.theme) if record.theme else WHOLE_GAME
+    task = Task(
+        record.task,
+        Variant(record.variant, rules),
+        None,
+        record.secret,
+        record.rows[: record.given],
+        kind,
+    )
+    return Lesson(task, record.entry, turns, kept)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from sixtries.errors import InputError
 from sixtries.evaluation.referee import Referee
 from sixtries.game.board import Outcome
-from sixtries.game.judge import Limits
+from sixtries.game.endings import Limits
 from sixtries.game.tasks import Task, derive_seed
 from sixtries.hosts.local import LocalGame
 from sixtries.models.local.chat_format import prompt_text

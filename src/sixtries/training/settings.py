@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 from sixtries.environment.rewards import check_reward
 from sixtries.errors import InputError, check_at_least
 from sixtries.files import read_text
-from sixtries.game.judge import Limits
+from sixtries.game.endings import Limits
 from sixtries.game.rules import REJECTION_LIMIT
 
 

@@ -14,7 +14,7 @@ from sixtries import Reply, ScriptedModel
 from sixtries.hosts.practice.settings import ALL, FAST, PageSettings
 from sixtries.models.encoding import BYTES_A_TOKEN, size_of
 from sixtries.players.baselines import Human
-from sixtries.records.games import Asked, Used
+from sixtries.records.events import Asked, Used
 from tests.support.browsers import Visitor, chromium_path, find_ref
 from tests.support.scripts import READ, WON, as_json, call, click, faults, guess, play
 

@@ -4,7 +4,7 @@ import pytest
 
 import sixtries
 from sixtries import InputError, ScriptedModel
-from sixtries.records.games import Used
+from sixtries.records.events import Used
 from tests.support.scripts import call
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")

@@ -6,8 +6,9 @@ import threading
 import pytest
 
 from sixtries import Lexicon, Rules, variant
+from sixtries.game.kinds import Theme
 from sixtries.game.lies import lying_tiles
-from sixtries.game.puzzles import Theme, puzzle
+from sixtries.game.puzzles import puzzle
 from sixtries.game.tasks import tasks_for
 from sixtries.review.page import PageReviewer
 from tests.support.browsers import ARABIC, AS_DRAWN, HEBREW

@@ -120,7 +120,7 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
         if self._for_win is None:
             for game in np.flatnonzero(ended).tolist():
                 board = self._board(game)
-                rewards[game] += self._reward.at_end(board, (), not board.over)
+                rewards[game] += self._reward.at_end(Board(self.rules), board, not board.over)
         else:
             rewards[won] = self._for_win[self._used[won] - 1]
         if self._penalty:
@@ -201,7 +201,7 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
     def _pay_for_wins(self) -> list[float]:
         win = Row(self.words[0], CORRECT * self.rules.length)
         boards = (Board(self.rules, (win,) * (n + 1)) for n in range(self.rules.max_guesses))
-        return [self._reward.at_end(board, (), False) for board in boards]
+        return [self._reward.at_end(Board(self.rules), board, False) for board in boards]
 
 
 class _OneByOne(SyncVectorEnv):
@@ -238,4 +238,4 @@ def make_vector(
 
 
 def _fits_arrays(deck: Deck) -> bool:
-    return not deck.variant.rules.lies and not any(each.given for each in deck.tasks)
+    return deck.variant.rules.is_plain and not any(each.given for each in deck.tasks)

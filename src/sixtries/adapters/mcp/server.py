@@ -11,7 +11,7 @@ from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
 from sixtries.adapters.mcp.session import McpSession
-from sixtries.engine import Engine
+from sixtries.engine import engine_for
 from sixtries.environment.wording import GUESS_WORD, THE_WORD, TOOL
 from sixtries.errors import InputError
 from sixtries.game.board import Board
@@ -20,6 +20,7 @@ from sixtries.models.protocol import FatalModelError
 from sixtries.players.protocol import ToolUse
 from sixtries.players.toolkit import toolsets
 from sixtries.players.toolkit.tool import ToolError
+from sixtries.records.events import Used
 from sixtries.version import __version__
 
 INSTRUCTIONS = "Play Wordle: call new_game, read its rules, and call guess_word until it is over."
@@ -98,7 +99,7 @@ class _Tools:
 
     async def best_guess(self) -> CallToolResult:
         def solve(board: Board) -> str:
-            return board.rules.alphabet.capitals(Engine(board.rules).best_guess(board))
+            return board.rules.alphabet.capitals(engine_for(board.rules).best_guess(board))
 
         return await self._assist("best_guess", solve)
 
@@ -106,7 +107,7 @@ class _Tools:
         def use() -> Answer:
             told = ask(self._session.episode.board, **given)
             arguments = json.dumps({key: text[:MAX_ECHO] for key, text in given.items()})
-            self._session.episode.judge.note(ToolUse(name, arguments, told))
+            self._session.episode.judge.note(Used(ToolUse(name, arguments, told)))
             return told, self._session.episode.facts()
 
         return await self._answer(use)

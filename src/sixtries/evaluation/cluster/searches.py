@@ -9,7 +9,7 @@ from typing import Any
 import ray
 from ray.exceptions import RayError
 
-from sixtries.engine import Engine
+from sixtries.engine import Engine, engine_for
 from sixtries.engine.values import SearchStoppedError
 from sixtries.errors import InputError
 from sixtries.evaluation.cluster.worker import Payload
@@ -89,7 +89,7 @@ def _run(job: str, payload: list[Any], work: Callable[..., object], *arguments: 
             rules, effort, must_win = ray.get(payload[0]).open()
             _opened.clear()
             _opened[job] = {
-                name: Engine(each, effort=effort, threads=1, must_win=must_win)
+                name: engine_for(each, effort=effort, threads=1, must_win=must_win)
                 for name, each in rules.items()
             }
         return work(_opened[job], *arguments)

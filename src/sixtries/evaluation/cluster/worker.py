@@ -12,7 +12,8 @@ from typing import Any
 
 from ray import cloudpickle
 
-from sixtries.engine import Engine
+from sixtries.engine import can_grade
+from sixtries.engine.book import game_name
 from sixtries.engine.store import Store
 from sixtries.errors import InputError, describe
 from sixtries.evaluation.plan import Plan, PlannedGame
@@ -21,7 +22,8 @@ from sixtries.game.rules import Rules
 from sixtries.models.local.model import LocalModel
 from sixtries.models.protocol import ContextOverflowError, ModelError, Reply, Request
 from sixtries.models.settings import ModelSettings
-from sixtries.records.games import Event, GameKey, Verdict
+from sixtries.records.events import Event
+from sixtries.records.games import GameKey, Verdict
 from sixtries.version import __version__
 
 MOST_RESULTS = 20_000  # of the engine's cache, for each set of rules
@@ -50,7 +52,7 @@ class Payload:
         finally:
             for module in modules:
                 cloudpickle.unregister_pickle_by_value(module)
-        games = {Engine(each, must_win=must_win).game for each in rules}
+        games = {game_name(each, must_win) for each in rules if can_grade(each)}
         return cls(__version__, pickled, {game: Store(game).items(MOST_RESULTS) for game in games})
 
     def open(self) -> Any:

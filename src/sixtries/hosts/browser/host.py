@@ -71,8 +71,10 @@ class BrowserHost:
     @asynccontextmanager
     async def open(self, task: Task) -> AsyncIterator[BrowserGame]:
         rules = task.variant.rules
-        if rules.lies:
-            raise InputError("a page cannot tell five lying greens from a win: use another --host")
+        if not rules.is_plain:  # five lying greens, for one, would be read as a win
+            raise InputError(
+                f"a page is read as plain Wordle, not {rules.mechanic}: use another --host"
+            )
         page = replace(self.page, seed=derive_seed(self.page.seed, task.id))
         token = self.server.add(PracticeGame.of(task, page))
         address = f"{self.server.address}play/{token}"

@@ -65,8 +65,7 @@ class PracticeGame:
         """With the task's own lies, its given rows, and no more moves than it asks for."""
         game = cls(task.secret, task.variant.rules, settings)
         game.wordle, game.given = task.start(), len(task.given)
-        if task.moves is not None:
-            game._last_row = game.given + task.moves
+        game._last_row = game.given + task.moves
         return game
 
     @property

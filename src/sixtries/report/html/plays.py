@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sixtries.game.rules import RejectionKind
-from sixtries.records.games import Guessed, Rejected
+from sixtries.records.events import Guessed, Rejected
 from sixtries.review.games import Attempt, ReviewedGame, Status
 from sixtries.review.protocol_faults import Fault, protocol_faults
 from sixtries.review.seeing import looks_of

@@ -10,7 +10,6 @@ from sixtries.engine.book import Book
 from sixtries.formatting import counted, in_words, signed
 from sixtries.game.board import Board, WordList
 from sixtries.game.letters import PLAIN, Alphabet
-from sixtries.game.lies import lying_tiles
 from sixtries.report.terminal.board import LIED, fenced, tiles
 from sixtries.report.terminal.screen import has_colour, safe, table
 from sixtries.review.grades import Cause, GradedGame, GradedMove, Label
@@ -71,7 +70,7 @@ def print_review(
     alphabet, given = board.rules.alphabet, len(board.rows) - len(game.moves)
     secret = board.rows[-1].word if board.won else secret and alphabet.fold(secret)
     for row, move in zip(board.rows, [*[None] * given, *game.moves], strict=True):
-        lied = lying_tiles(row, secret) if secret and board.rules.lies else ()
+        lied = board.rules.false_tiles(row, secret) if secret else ()
         cells = _cells(move, alphabet) if move else [Text("given")]
         made.add_row(tiles(row, has_colour(screen), alphabet, lied), *cells)
     screen.print(made)

@@ -8,11 +8,11 @@ from rich.padding import Padding
 from rich.text import Text
 
 from sixtries.formatting import counted, in_words, number, one_line, short_names, signed
+from sixtries.game.endings import Ending
 from sixtries.game.feedback import Row
-from sixtries.game.judge import Ending
 from sixtries.game.letters import Alphabet
 from sixtries.models.protocol import Message, ToolCall
-from sixtries.records.games import Asked, Claimed, Event, Noted, Used
+from sixtries.records.events import Asked, Claimed, Event, Noted, Used
 from sixtries.report.terminal.analysis import LABEL_STYLES, print_sum, remark
 from sixtries.report.terminal.board import LEGEND, LIED, fenced, tiles
 from sixtries.report.terminal.screen import has_colour, safe, table

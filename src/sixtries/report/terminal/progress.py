@@ -13,7 +13,8 @@ from sixtries.game.board import Board, Outcome
 from sixtries.game.feedback import FalseGreens
 from sixtries.game.notation import NOT_THE_SECRET
 from sixtries.game.tasks import Task
-from sixtries.records.games import Asked, Event, GameKey, GameRecord, Guessed, Noted, Rejected, Used
+from sixtries.records.events import Asked, Event, Guessed, Noted, Rejected, Used
+from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.live import Tally
 from sixtries.report.terminal.board import tiles
 from sixtries.report.terminal.screen import Pulse, has_colour, safe

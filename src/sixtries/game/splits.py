@@ -1,0 +1,53 @@
+"""The named sets of tasks."""
+
+from collections.abc import Iterable
+
+from sixtries.errors import InputError, unknown
+from sixtries.game.puzzles import PUZZLE_SPLITS, shipped_puzzles
+from sixtries.game.tasks import Pool, Task, numbered_task, seeds_of, tasks_for
+from sixtries.game.variants import DEFAULT, STANDARD, Variant, as_variant
+
+SPLIT_SIZE = 50  # tasks of each variant in `train` and in `test`
+# The splits that are an even draw from the answer list: their pools, and the most tasks of each.
+DRAWN: dict[str, tuple[tuple[Pool, ...], int | None]] = {
+    "train": (("train",), SPLIT_SIZE),
+    "test": (("test",), SPLIT_SIZE),
+    "train-full": (("train",), None),
+    "test-full": (("test",), None),
+    "all": (("train", "test"), None),
+}
+SPLITS = (*DRAWN, "gpt4-2023", *PUZZLE_SPLITS)
+FULLER = {"train": "train-full", "test": "test-full", "train-full": "all", "test-full": "all"}
+GPT4_2023 = "chunk amber heron gloom forge crave chant third brine using"
+
+
+def tasks(split: str = "test", *variants: Variant | str) -> list[Task]:
+    """A split of these variants, or of the four standard ones. Any prefix is a fair sample."""
+    if split not in SPLITS:
+        raise unknown("split", split, SPLITS)
+    if split in PUZZLE_SPLITS:
+        return shipped_puzzles(split, [as_variant(of) for of in variants])
+    if split == "gpt4-2023":
+        secrets = GPT4_2023.split()
+        return _interleave(tasks_for(secrets, of, "gpt4-2023-") for of in variants or [DEFAULT])
+    chosen = [as_variant(of) for of in variants or STANDARD]
+    pools, most = DRAWN[split]
+    found = _interleave(
+        [numbered_task(of, seed) for seed in seeds_of(of, pool)[:most]]
+        for pool in pools
+        for of in chosen
+    )
+    if not found:
+        raise InputError(f"the answer list is too short to have a {split} split: use split all")
+    return found
+
+
+def includes(split: str | None, other: str | None) -> bool:
+    """Whether the split has every task of the other. None stands for named secrets."""
+    return split == other or (other in FULLER and includes(split, FULLER[other]))
+
+
+def _interleave(groups: Iterable[list[Task]]) -> list[Task]:
+    """Spread each group evenly over the whole, however their sizes differ."""
+    placed = [((i + 0.5) / len(group), each) for group in groups for i, each in enumerate(group)]
+    return [each for _, each in sorted(placed, key=lambda pair: pair[0])]
