@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from sixtries.cli import COMMANDS
-from sixtries.evaluation.experiment import expand
+from sixtries.evaluation.experiment import options_in
 from tests.support.real_models import free_port
 from tests.support.scripts import solve
 from tests.support.stand_in import HANG, Fail, Say
@@ -146,10 +146,9 @@ def test_an_experiment_files_flags_may_be_false_and_its_model_a_folder_beside_it
     out = sixtries_cli("eval", "--experiment=lab/off.toml", "--player=random", "--json")[1]
     assert json.loads(out)["results"][0]["won"] == 1
     Path("lab/models.toml").write_text('model = ["hf:mine", "hf:org/name"]')
-    assert expand(["--experiment", "lab/models.toml"])[2:] == [
-        f"--model=hf:{Path('lab/mine')}",
-        "--model=hf:org/name",
-    ]
+    assert options_in({"experiment": "lab/models.toml"}) == {
+        "model": (f"hf:{Path('lab/mine')}", "hf:org/name")
+    }
 
 
 def test_the_example_player_and_tool_run_from_their_files(sixtries_cli, stand_in):

@@ -85,12 +85,12 @@ def _run(tokens: list[str]) -> int:
     logging.getLogger("sixtries").addHandler(notices)
     shown, warnings.showwarning = warnings.showwarning, lambda message, *_, **__: complain(message)
     try:
-        if tokens[:1] == ["eval"]:
-            from sixtries.evaluation.experiment import expand
-
-            tokens = expand(tokens)
         tokens = _with_ray_address(tokens)
-        return int(build(*tokens[:1])(tokens, exit_on_error=False, print_error=False) or 0)
+        app = build(*tokens[:1])
+        command, bound, unparsed = app.parse_args(tokens, exit_on_error=False, print_error=False)
+        if "typed" in unparsed:
+            return int(command(*bound.args, **bound.kwargs, typed=_options_typed(tokens)) or 0)
+        return int(command(*bound.args, **bound.kwargs) or 0)
     except (InputError, CycloptsError) as error:
         complain(redact(str(error)))  # it may quote an address that was given out of place
         return BAD_INPUT
@@ -106,6 +106,12 @@ def _run(tokens: list[str]) -> int:
     finally:
         warnings.showwarning = shown
         logging.getLogger("sixtries").removeHandler(notices)
+
+
+def _options_typed(tokens: list[str]) -> set[str]:
+    """Name the options that were typed. The parsed values cannot tell one from its default."""
+    options = (token.partition("=")[0] for token in tokens if token.startswith("--"))
+    return {option.removeprefix("--").replace("-", "_") for option in options}
 
 
 def _with_ray_address(tokens: list[str]) -> list[str]:

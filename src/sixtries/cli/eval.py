@@ -1,5 +1,5 @@
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Annotated
 
 import msgspec
@@ -10,6 +10,7 @@ from sixtries.cli.options import NO_RULES, NO_TASKS, JsonFlag, RuleOptions, Task
 from sixtries.cli.runs import Details, show_results
 from sixtries.evaluation.dry_run import Estimate
 from sixtries.evaluation.evaluate import Evaluation
+from sixtries.evaluation.experiment import read_experiment
 from sixtries.evaluation.settings import EvalSettings, ModelOptions, PlayerOptions, RunOptions
 from sixtries.formatting import counted, in_series
 from sixtries.records.folder import MANIFEST
@@ -31,6 +32,7 @@ def evaluate(
     live: bool = False,
     details: Details = False,
     as_json: JsonFlag = False,
+    typed: Annotated[Collection[str], Parameter(parse=False)] = (),
 ) -> int:
     """Play games with models or baselines, and score them.
 
@@ -50,9 +52,13 @@ def evaluate(
         live: Follow the run in the browser, as sixtries view does.
     """
     given = vars(players) | vars(models) | vars(which) | vars(rules) | vars(run)
+    if run.experiment is not None:
+        given |= read_experiment(run.experiment, overridden=typed)
+    live, details = given.pop("live", live), given.pop("details", details)
+    as_json = given.pop("json", as_json)
     given |= {name: tuple(dict.fromkeys(given[name])) for name in ("player", "model")}
     job = Evaluation(EvalSettings(**given))
-    if run.dry_run:
+    if job.settings.dry_run:
         show_estimates(job.estimate(), as_json)
         return 0
     if not live:

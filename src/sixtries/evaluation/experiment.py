@@ -1,112 +1,178 @@
-"""Experiment files: the options of `eval` in TOML, read as if they had been typed."""
+"""An experiment file holds options of `eval` in TOML, each read by its type in `EvalSettings`."""
 
 import json
 import os
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping
+from datetime import date, time
+from difflib import get_close_matches
+from enum import Enum
 from pathlib import Path
-from typing import Any
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from sixtries.errors import InputError
-from sixtries.evaluation.settings import EvalSettings
+import msgspec
+
+from sixtries.errors import InputError, unknown
+from sixtries.evaluation.settings import EvalSettings, Switch
 from sixtries.files import expanded, read_text
 from sixtries.game.selection import listed
 from sixtries.models.names import split_settings, with_settings
 from sixtries.redaction import redact
 
-OPTION = "--experiment"
-FILES = ("out", "secrets", "answers", "guesses", "prompt")  # relative to the experiment file
-_NAMED_FILE = re.compile(r"[^+=,]+\.py(?=:)|(?<=,prompt=)[^,]+")
-SWITCHES = ("strategy", "board-summary", "example", "verbatim")
 SHIPPED = Path(__file__).with_name("experiments")
-
-
-def expand(tokens: list[str]) -> list[str]:
-    """The command line, with the file's options added where it does not give them itself."""
-    flat = [part for t in tokens for part in (t.split("=", 1) if t.startswith("--") else [t])]
-    if OPTION not in flat[:-1]:
-        return tokens
-    given = [token.removeprefix("--") for token in flat if token.startswith("--")]
-    return [*tokens, *_typed(expanded(flat[flat.index(OPTION) + 1]), given)]
+TERMINAL_FLAGS = ("json", "live", "details")  # the command has these, and `evaluate` does not
+_TYPES = get_type_hints(EvalSettings) | dict.fromkeys(TERMINAL_FLAGS, bool)
+_WANTED = {bool: "true or false", int: "a whole number", float: "a number", Path: "one path"}
+_FILE_IN_NAME = re.compile(r"[^+=,]+\.py(?=:)|(?<=,prompt=)[^,]+")  # of a player or a tool
 
 
 def options_in(given: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that `given["experiment"]` adds to these, read by the command's own parser."""
+    """Return the arguments of `EvalSettings` that the file `given["experiment"]` adds to these."""
     if given.get("experiment") is None:
         return {}
-    from cyclopts import App, CycloptsError, Parameter
+    return read_experiment(given["experiment"], overridden=[*given, *TERMINAL_FLAGS])
 
-    parser = App(default_command=EvalSettings, default_parameter=Parameter(negative=()))
-    tokens = _typed(expanded(given["experiment"]), [*given, "json"])
+
+def read_experiment(name: str | Path, overridden: Collection[str] = ()) -> dict[str, Any]:
+    """Return the options of a file or a shipped experiment, but for those that are overridden.
+
+    The keys are fields of `EvalSettings` or `TERMINAL_FLAGS`. Paths are taken from the file's
+    folder. An error names the file and the key.
+    """
+    path = _find(name)
+    options: dict[str, Any] = {}
+    for option, value in _read_toml(path).items():
+        if option in overridden:
+            continue
+        try:
+            options[option] = _read_option(option, value, path.parent)
+        except InputError as error:
+            raise InputError(redact(f"{path}, {option.replace('_', '-')}: {error}")) from None
+    return options
+
+
+def _find(name: str | Path) -> Path:
+    path = expanded(name)
+    if path.is_file():
+        return path
+    shipped = {each.stem: each for each in SHIPPED.glob("*.toml")}
+    return shipped.get(str(path), path)
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    """Return the file's values by the names of their fields, with `[[models]]` among `model`."""
     try:
-        return dict(parser.parse_args(tokens, exit_on_error=False, print_error=False)[1].arguments)
-    except CycloptsError as error:
-        raise InputError(redact(f"{given['experiment']}: {error}")) from None
-
-
-def _typed(path: Path, given: Sequence[str]) -> list[str]:
-    if not path.is_file() and str(path) in (each.stem for each in SHIPPED.glob("*.toml")):
-        path = SHIPPED / f"{path}.toml"
-    try:
-        options = tomllib.loads(read_text(path))
+        written = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
-    if not options:
+    if not written:
         raise InputError(f"{path} sets no option: write them as in limit = 20")
-    if "experiment" in map(str.lower, options):
+    values: dict[str, Any] = {}
+    for key, value in written.items():
+        option = key.lower().replace("-", "_")
+        if option in values:
+            raise InputError(f"{path} sets {key} twice: keep one")
+        values[option] = value
+    if "experiment" in values:
         raise InputError(f"{path} names another experiment file: copy that one's options into it")
-    options = {key.lower(): value for key, value in options.items()}
-    if isinstance(tables := options.pop("models", []), dict | str):
+    tables = values.pop("models", [])
+    if not isinstance(tables, list):
         raise InputError(f"{path}: write each of the models as a [[models]] table")
     if tables:
-        options["model"] = [
-            *listed(options.get("model")),
-            *(_model(t, path) for t in listed(tables)),
-        ]
-    overridden = {name.replace("_", "-") for name in given}
-    return [
-        token
-        for key, value in options.items()
-        if (name := key.lower().replace("_", "-")) not in overridden
-        for token in _tokens(name, value, path)
-    ]
+        values["model"] = listed(values.get("model")) + [_model(each, path) for each in tables]
+    return values
 
 
 def _model(table: object, path: Path) -> str:
+    """Return a `[[models]]` table as a name with its settings after it."""
     settings = {k.lower(): v for k, v in table.items()} if isinstance(table, dict) else {}
-    if not isinstance(name := settings.pop("name", None) or settings.pop("model", None), str):
+    name = settings.pop("name", None) or settings.pop("model", None)
+    if not isinstance(name, str):
         raise InputError(f'{path}: each [[models]] table needs a name, as in name = "ollama:qwen3"')
     return with_settings(name, settings)
 
 
-def _tokens(name: str, value: object, path: Path) -> Iterator[str]:
-    if name == "extra-body" and isinstance(value, dict):
-        value = json.dumps(value, default=str)
+def _read_option(option: str, value: object, folder: Path) -> object:
+    if option == "extra_body" and isinstance(value, dict):
+        return json.dumps(value, default=str)
     if isinstance(value, dict):
-        raise InputError(f"{path} has a table [{name}]: write every option at the top level")
-    values = value if isinstance(value, list) else [value]
-    if name == "price":
-        yield from ["--price", *map(str, values)]
-        return
-    for each in values:
-        each = os.environ.get("RAY_ADDRESS") or "local" if (name, each) == ("ray", True) else each
-        if isinstance(each, bool) and name not in SWITCHES:
-            # False is spelled out, so that a misspelt name is refused.
-            yield from [f"--{name}"] if each else [f"--{name}=false"] * (name != "ray")
-            continue
-        if isinstance(each, bool):
-            each = "yes" if each else "no"
-        text = "+".join(map(str, each)) or "none" if isinstance(each, list) else str(each)
-        if name in FILES:
-            text = _beside(path, text)
-        elif name == "model" and text.startswith("hf:"):
-            folder = split_settings(text)[0].removeprefix("hf:")
-            text = f"hf:{_beside(path, text[3:])}" if (path.parent / folder).is_dir() else text
-        elif name in ("player", "tools"):
-            text = _NAMED_FILE.sub(lambda file: _beside(path, file[0]), text)
-        yield f"--{name}={text}"
+        raise InputError("this is a table: write every option at the top level")
+    if option not in _TYPES:
+        raise _no_such_option(option)
+    if option == "ray" and isinstance(value, bool):
+        return (os.environ.get("RAY_ADDRESS") or "local") if value else None
+
+    kind, values = _without_none(_TYPES[option]), listed(value)
+    if get_origin(kind) is not tuple:
+        if len(values) != 1:
+            raise InputError("this option is not repeated: give one value")
+        return _read_value(option, values[0], kind, folder)
+    kinds = get_args(kind)
+    if kinds[-1] is Ellipsis:  # the option can be repeated
+        return tuple(_read_value(option, each, kinds[0], folder) for each in values)
+    if len(values) != len(kinds):
+        raise InputError(f"give a list of {len(kinds)} values")
+    return tuple(_read_value(option, *pair, folder) for pair in zip(values, kinds, strict=True))
 
 
-def _beside(experiment: Path, file: str) -> str:
-    return str(experiment.parent / expanded(file))
+def _no_such_option(option: str) -> InputError:
+    names = [each.replace("_", "-") for each in _TYPES]
+    name = option.replace("_", "-")
+    near = get_close_matches(name, names, n=1)
+    cure = f"did you mean {near[0]}?" if near else "see sixtries eval --help"
+    return InputError(f"eval has no option --{name}: {cure}")
+
+
+def _without_none(kind: Any) -> Any:
+    """Turn `X | None` into `X`, since TOML has no null."""
+    if get_origin(kind) not in (Union, UnionType):
+        return kind
+    (kind,) = (each for each in get_args(kind) if each is not NoneType)
+    return kind
+
+
+def _read_value(option: str, value: object, kind: Any, folder: Path) -> object:
+    if kind == Switch and isinstance(value, bool):
+        return "yes" if value else "no"
+    if option == "tools" and isinstance(value, list):
+        value = "+".join(map(str, value)) or "none"
+    if kind is Path:
+        return folder / expanded(_convert(value, Path))
+    if option == "model":
+        return _with_checkpoint_in(folder, _convert(value, str))
+    if option in ("player", "tools"):
+        return _FILE_IN_NAME.sub(lambda file: str(folder / expanded(file[0])), _convert(value, str))
+    return _convert(value, kind)
+
+
+def _convert(value: object, kind: Any) -> Any:
+    """As on the command line, a number can be in quotes, and a text can look like a number."""
+    if get_origin(kind) is Literal:
+        return _choose(str(value), {str(each): each for each in get_args(kind)})
+    if isinstance(kind, type) and issubclass(kind, Enum):
+        return _choose(str(value).lower(), {str(each.value): each for each in kind})
+    if kind in (str, Path):
+        if isinstance(value, str | int | float | date | time) and not isinstance(value, bool):
+            return kind(str(value))
+        raise InputError(f"give {_WANTED.get(kind, 'a text')}, in quotes")
+    try:
+        return msgspec.convert(value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise InputError(f"give {_WANTED[kind]}" if kind in _WANTED else str(error)) from None
+
+
+def _choose(name: str, choices: Mapping[str, object]) -> object:
+    if name not in choices:
+        raise unknown("value", name, choices)
+    return choices[name]
+
+
+def _with_checkpoint_in(folder: Path, model: str) -> str:
+    """An `hf:` name is a path only if there is such a folder. Otherwise it is one on the hub."""
+    name = split_settings(model)[0]
+    checkpoint = folder / expanded(name.removeprefix("hf:"))
+    if name.startswith("hf:") and checkpoint.is_dir():
+        return model.replace(name, f"hf:{checkpoint}", 1)
+    return model
