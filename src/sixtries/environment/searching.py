@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from sixtries.engine import Engine, engine_for
@@ -17,9 +18,13 @@ MOST_AT_ONCE = 64
 
 
 class Searcher:
-    """Threads for the searches of many episodes. It starts none until a reward needs one."""
+    """A searcher has threads for many episodes, and starts none until a reward needs one.
 
-    def __init__(self) -> None:
+    Its owner calls `stop`. One that has no owner needs `stop_at_exit`, or the process waits for it.
+    """
+
+    def __init__(self, *, stop_at_exit: bool = False) -> None:
+        self._needs_exit_watch = stop_at_exit
         self._pool = ThreadPoolExecutor(MOST_AT_ONCE, "sixtries-reward")
         self._engines: set[Engine] = set()
         self._waiting: set[asyncio.Future[None]] = set()
@@ -28,7 +33,12 @@ class Searcher:
     def begin(self, episode: Episode) -> Future[None] | None:
         """Start what the episode's total needs, if it needs anything."""
         searches = episode.searches()
-        return self._pool.submit(self._run, episode.board.rules, searches) if searches else None
+        if not searches:
+            return None
+        if self._needs_exit_watch:
+            self._needs_exit_watch = False
+            _when_exit_begins(self.stop)
+        return self._pool.submit(self._run, episode.board.rules, searches)
 
     async def finish(self, episode: Episode) -> None:
         """Wait until the episode's total is known. Raises SearchStoppedError after `stop`."""
@@ -66,6 +76,21 @@ class Searcher:
             self._engines.remove(engine)
 
 
-SHARED = Searcher()  # for adapters that live in a trainer's process
-# Python joins a pool's threads before it runs what `atexit` has, so only this hook is early enough.
-threading._register_atexit(SHARED.stop)  # type: ignore[attr-defined]
+def _when_exit_begins(act: Callable[[], None]) -> None:
+    """Have this called before Python waits for the work of its thread pools.
+
+    `atexit` comes only after that wait, and the engine has pools of its own, so daemon threads here
+    would not help. But an idle pool's thread ends as the wait begins, which another thread can see.
+    """
+    idle_pool = ThreadPoolExecutor(1, "sixtries-idle")
+    idle_thread = idle_pool.submit(threading.current_thread).result()
+
+    def watch() -> None:
+        with idle_pool:  # a pool that nothing refers to would end its thread now
+            idle_thread.join()
+        act()
+
+    threading.Thread(target=watch, name="sixtries-exit", daemon=True).start()
+
+
+SHARED = Searcher(stop_at_exit=True)  # for adapters that live in a trainer's process
