@@ -1,7 +1,7 @@
 """The HTTP client under every provider's library: it logs in, and reports to the exchange."""
 
 import json
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncIterator
 from contextlib import aclosing
 from typing import Any
 
@@ -11,7 +11,7 @@ from openai import DefaultAioHttpClient
 
 from sixtries.models.hosted.answers import document_in
 from sixtries.models.hosted.endpoints import Endpoint, openai_headers
-from sixtries.models.hosted.exchange import MOST_TIMEOUTS, current
+from sixtries.models.hosted.exchange import MOST_TIMEOUTS, Exchange, current
 from sixtries.models.hosted.joining import Joiner
 
 NO_KEY = "no-key"  # the SDKs insist on one
@@ -26,11 +26,13 @@ class Connection(DefaultAioHttpClient):  # on aiohttp a call takes less CPU than
             timeout=httpx2.Timeout(MOST_TIMEOUTS * timeout + 10),  # Google's server is told of it
             limits=httpx2.Limits(max_connections=1 << 16),  # unset, it would be 100
             follow_redirects=False,
-            event_hooks={"request": [self._log_in], "response": [_watch]},
+            event_hooks={"request": [self._log_in]},
         )
         self._endpoint = endpoint
 
-    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+    async def send(
+        self, request: httpx2.Request, *, stream: bool = False, **options: Any
+    ) -> httpx2.Response:
         exchange = current.get()
         if exchange.replay is not None:
             kind = {"Content-Type": "application/json"}
@@ -44,10 +46,17 @@ class Connection(DefaultAioHttpClient):  # on aiohttp a call takes less CPU than
         request.extensions = {**request.extensions, "timeout": _PATIENT}
         exchange.leave()
         try:
-            return await super().send(request, **options)
+            answer = await super().send(request, stream=True, **options)
         except httpx2.TransportError as error:
             exchange.sent = not isinstance(error.__cause__, _NEVER_CONNECTED)
             raise
+        exchange.status = answer.status_code
+        watched = _watched(answer, exchange)
+        # A client that waits for a stream may not read JSON to its end.
+        if not stream or answer.headers.get("Content-Type", "").startswith("application/json"):
+            async with aclosing(watched):
+                await watched.aread()
+        return watched
 
     async def _log_in(self, sent: httpx2.Request) -> None:
         """Send this server's own credentials, and no others."""
@@ -69,23 +78,37 @@ class Connection(DefaultAioHttpClient):  # on aiohttp a call takes less CPU than
         sent.headers.update(dict(endpoint.headers))
 
 
-async def _watch(answer: httpx2.Response) -> None:
-    """Every way of reading a response goes through `aiter_bytes`, which has undone any gzip."""
-    exchange, read = current.get(), answer.aiter_bytes
-    kind = answer.headers.get("Content-Type", "")
-    joiner = Joiner() if answer.is_success and kind.startswith("text/event-stream") else None
+def _watched(answer: httpx2.Response, exchange: Exchange) -> httpx2.Response:
+    """Return the answer with a body that is already decompressed, and that the exchange sees."""
+    headers = answer.headers.copy()
+    headers.pop("Content-Encoding", None)
+    headers.pop("Content-Length", None)
+    return httpx2.Response(
+        answer.status_code,
+        headers=headers,
+        stream=_WatchedBody(answer, exchange),
+        request=answer.request,
+        extensions=answer.extensions,
+    )
 
-    async def watched(chunk_size: int | None = None) -> AsyncGenerator[bytes, None]:
-        async with aclosing(read(chunk_size)) as chunks:
+
+class _WatchedBody(httpx2.AsyncByteStream):
+    """The exchange gets each piece after any gzip is undone, so its limit is on the true size."""
+
+    def __init__(self, answer: httpx2.Response, exchange: Exchange) -> None:
+        self._answer, self._exchange = answer, exchange
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        answer = self._answer
+        has_events = answer.headers.get("Content-Type", "").startswith("text/event-stream")
+        joiner = Joiner() if answer.is_success and has_events else None
+        async with aclosing(answer.aiter_bytes()) as chunks:
             async for chunk in chunks:
-                exchange.receive(chunk)
+                self._exchange.receive(chunk)
                 yield joiner.take(chunk) if joiner else chunk
-        exchange.read_whole = True
+        self._exchange.read_whole = True
         if joiner:
             yield joiner.finish()
 
-    exchange.status = answer.status_code
-    answer.aiter_bytes = watched  # type: ignore[method-assign]
-    if kind.startswith("application/json"):
-        await answer.aread()  # a client that waits for a stream may not read it to its end
-        del answer.aiter_bytes
+    async def aclose(self) -> None:
+        await self._answer.aclose()
