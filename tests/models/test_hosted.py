@@ -61,7 +61,8 @@ async def test_each_provider_is_spoken_to_in_its_own_format(stand_in, name, path
 async def test_signed_thinking_goes_back_whole_also_after_storage(stand_in, name, calls):
     server = stand_in([Say("I guess.", thinking="Hm.", calls=calls)])
     reply = await ask(server, name, Request(HELLO.messages, TOOLS), reasoning_effort="low")
-    stored = Message("assistant", reply.text, reply.calls, json.loads(json.dumps(reply.state)))
+    state = json.loads(json.dumps(reply.state))
+    stored = Message("assistant", reply.text, reply.calls, state=state)
     result = Message("tool", "aapap", reply.calls) if calls else Message("user", "aapap")
     await ask(server, name, Request((*HELLO.messages, stored, result), TOOLS))
     assert SIGNATURE in json.dumps(server.bodies[1])

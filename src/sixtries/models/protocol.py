@@ -1,7 +1,7 @@
 """What a model is asked, what it answers, and the three ways in which it can fail."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import KW_ONLY, astuple, dataclass, field, replace
 from typing import Any, Literal, Protocol
 
 Json = Mapping[str, Any]
@@ -67,8 +67,9 @@ class Message:
     role: Literal["system", "user", "assistant", "tool"]
     text: str
     calls: tuple[ToolCall, ...] = ()  # those an assistant made, or the one a tool result answers
-    state: Any = field(default=None, repr=False, compare=False)  # see Reply.state
+    _: KW_ONLY
     pictures: tuple[Picture, ...] = ()  # in a user's turn
+    state: Any = field(default=None, repr=False, compare=False)  # see Reply.state
 
     @property
     def parts(self) -> tuple[Picture | str, ...]:
@@ -109,7 +110,7 @@ class Reply:
     served_model: str | None = None  # the id that the server gave
 
     def as_message(self) -> Message:
-        return Message("assistant", self.text, self.calls, self.state)
+        return Message("assistant", self.text, self.calls, state=self.state)
 
 
 def guess_schema(choices: Sequence[str], other: Json | None) -> Json:
