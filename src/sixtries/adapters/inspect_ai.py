@@ -108,7 +108,7 @@ def _tool_for(config: EnvConfig, state: TaskState) -> Tool:
     return ToolDef(execute, name="guess_word", parallel=False).as_tool()
 
 
-def _replay(config: EnvConfig, state: TaskState, **options: Any) -> Episode:
+def _replay(config: EnvConfig, state: TaskState) -> Episode:
     episode = config.episode(config.catalogue.dealt(state.metadata["id"]))
     words: list[str] = state.store.get(WORDS, [])
     for word in words:

@@ -122,7 +122,7 @@ def _listed(service: Service, split: str) -> list[dict[str, Any]]:
 
 
 def make_app(
-    variants: Variants = (),
+    variant: Variants = (),
     *,
     token: str | None = None,
     max_games: int = 20_000,
@@ -132,7 +132,7 @@ def make_app(
 ) -> ServiceApp:
     """The ASGI application. Games live in its process, so run one worker."""
     check_at_least(1, max_games=max_games)
-    service = Service(EnvConfig(variants, **options), out, stage_games)
+    service = Service(EnvConfig(variant, **options), out, stage_games)
     factory = partial(WordleEnvironment, service)
     app = create_fastapi_app(factory, WordleAction, WordleObservation, max_games, env_name=NAME)
     app.exception_handler(InputError)(_bad_request)

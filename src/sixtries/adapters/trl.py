@@ -21,9 +21,11 @@ __all__ = ["WordleEnv", "dataset", "won"]
 def dataset(split: str = "train-full", variants: Variants = (), **options: Any) -> Dataset:
     """A row for each task. The row fixes the secret, so all rollouts of a group play the same.
 
-    Give it the same `options` as `WordleEnv`: those of `EnvConfig`.
+    Give it the same `options` as `WordleEnv`: those of `EnvConfig`, and `variant`, which takes
+    the place of `variants`.
     """
-    config = EnvConfig(variants, **options)
+    variant = options.pop("variant", None)
+    config = EnvConfig(variant or variants, **options)
     return Dataset.from_list(
         [
             {"prompt": [{"role": "user", "content": _prompt_of_row(config, each)}]}
@@ -52,12 +54,12 @@ class WordleEnv:
     def __init__(
         self,
         reward: str = "win",
-        variants: Variants = (),
+        variant: Variants = (),
         *,
         split: str = "train-full",
         **options: Any,
     ) -> None:
-        self._config, self._split = EnvConfig(variants, reward=reward, **options), split
+        self._config, self._split = EnvConfig(variant, reward=reward, **options), split
         self._own_tasks: Iterator[Task] | None = None
         self._deals = 0
 

@@ -182,7 +182,7 @@ async def _discard(message: Message) -> None:
 
 
 def make_app(
-    variants: Variants = (),
+    variant: Variants = (),
     *,
     reward: str = "win",
     token: str | None = None,
@@ -194,7 +194,7 @@ def make_app(
 ) -> ServiceApp:
     """The ASGI application of `sixtries serve`. Games live in its process, so run one worker."""
     limits = Limits(max_games, idle_seconds)
-    service = Service(EnvConfig(variants, reward=reward, **options), out, stage_games)
+    service = Service(EnvConfig(variant, reward=reward, **options), out, stage_games)
     environment: Any = type("Wordle", (WordleEnvironment,), {"service": service})
     app = Server([environment], return_errors="none").app
     app.exception_handler(RequestValidationError)(_malformed)
