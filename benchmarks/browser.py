@@ -29,7 +29,7 @@ document.addEventListener("click", ({target}) => keys += target.dataset.key ?? "
 
 @asynccontextmanager
 async def opened(host, chosen, settings):
-    table = PracticeGame(chosen.secret, chosen.variant.rules, settings)
+    table = PracticeGame(chosen, settings)
     address = f"{host.server.address}play/{host.server.add(table)}"
     async with host.chromium.page() as page:
         await page.add_init_script(COUNT_KEYS)

@@ -10,6 +10,7 @@ import pytest
 
 import sixtries
 from sixtries import Lexicon, Rules
+from sixtries.game.variants import Variant
 from sixtries.hosts.practice.settings import FAST, PageSettings, obstacles_named
 from tests.support.browsers import Visitor, chromium_path, find_ref
 
@@ -30,7 +31,8 @@ def page():
 
     def serve(*obstacles, secret="abide", rules=None):
         settings = PageSettings(obstacles_named(obstacles), FAST)
-        return stack.enter_context(PracticeServer(rules, secret, settings)).address
+        played = Variant("page", rules or Rules())
+        return stack.enter_context(PracticeServer(played, secret, settings)).address
 
     with ExitStack() as stack:
         yield serve

@@ -37,7 +37,7 @@ def test_it_reviews_a_game_and_ctrl_c_ends_a_long_review():
 
     def won():
         game = f"/api/games/{ask('/api/games', {'hard': False})['token']}"
-        ask(game, {"word": "salet"})
+        ask(game, {"word": "salet", "row": 0})
         return f"{game}/review"
 
     def start(*options):
@@ -77,7 +77,7 @@ def test_a_stopped_server_answers_before_a_busy_search_has_noticed():
     with closing(HTTPConnection(urlsplit(server.address).netloc)) as connection:
         connection.request("POST", "/api/games", "{}", headers)
         game = f"/api/games/{json.load(connection.getresponse())['token']}"
-        connection.request("POST", game, '{"word": "salet"}', headers)
+        connection.request("POST", game, '{"word": "salet", "row": 0}', headers)
         connection.getresponse().read()
         connection.request("GET", f"{game}/review")
         assert begun.wait(60)

@@ -6,6 +6,8 @@ import pytest
 import pytest_asyncio
 
 from sixtries import Rules
+from sixtries.game.tasks import tasks_for
+from sixtries.game.variants import Variant
 from sixtries.hosts.practice.settings import FAST, PageSettings, obstacles_named
 from tests.support.browsers import chromium_path
 
@@ -70,7 +72,8 @@ def visit(host, tmp_path):
     @asynccontextmanager
     async def opened(*obstacles, pace=FAST, rules=None, theirs=None, played=(), html=None, seed=0):
         settings = PageSettings(obstacles_named(obstacles), pace, seed)
-        table = PracticeGame("abide", theirs or rules or Rules(), settings)
+        (task,) = tasks_for(["abide"], Variant("page", theirs or rules or Rules()))
+        table = PracticeGame(task, settings)
         for word in played:
             table.guess(word)
         address = f"{host.server.address}play/{host.server.add(table)}"

@@ -67,9 +67,9 @@ def serve(chromium):
     """Starts a server whose secret is ABIDE, unless another is given."""
     from sixtries.hosts.practice.server import PracticeServer
 
-    def start(*obstacles, rules=None, secret="abide", pace=FAST, **options):
+    def start(*obstacles, variant="Wordle-v0", secret="abide", pace=FAST, **options):
         settings = PageSettings(obstacles_named(obstacles), pace)
-        return stack.enter_context(PracticeServer(rules, secret, settings, **options))
+        return stack.enter_context(PracticeServer(variant, secret, settings, **options))
 
     with ExitStack() as stack:
         yield start

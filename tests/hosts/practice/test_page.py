@@ -10,6 +10,7 @@ from sixtries.game.kinds import Theme
 from sixtries.game.lies import lying_tiles
 from sixtries.game.puzzles import puzzle
 from sixtries.game.tasks import tasks_for
+from sixtries.game.variants import Variant
 from sixtries.review.page import PageReviewer
 from tests.support.browsers import ARABIC, AS_DRAWN, HEBREW
 
@@ -26,7 +27,7 @@ def games_on(server):
 def task_page(server, task):
     from sixtries.hosts.practice.server import PracticeGame
 
-    return f"{server.address}play/{server.add(PracticeGame.of(task, server.settings))}"
+    return f"{server.address}play/{server.add(PracticeGame(task, server.settings))}"
 
 
 def stop(server):
@@ -201,7 +202,9 @@ OUT_OF_SIGHT = """(row) => [...row.children, ...document.querySelectorAll(".key,
 async def test_the_open_row_and_the_keys_are_in_sight_on_a_phone(serve, tab, length, guesses):
     rules = variant(length=length, max_guesses=guesses).rules
     secret, *misses = rules.lexicon.answers[:guesses]
-    person = await tab(serve(rules=rules, secret=secret, pace=0.01).address, size=(844, 340))
+    person = await tab(
+        serve(variant=Variant("page", rules), secret=secret, pace=0.01).address, size=(844, 340)
+    )
     for number, word in enumerate(misses, 2):
         await person.play(word)
         row = person.page.get_by_role("group", name=f"Row {number}", exact=True)
@@ -349,7 +352,9 @@ async def test_a_right_to_left_script_is_drawn_from_the_right_with_its_final_for
     serve, tab, words
 ):
     rules, (secret, miss, *_) = Rules(Lexicon.of(words, words)), words
-    person = await tab(serve(rules=rules, secret=secret, reviewer=PageReviewer(rules)).address)
+    person = await tab(
+        serve(variant=Variant("page", rules), secret=secret, reviewer=PageReviewer(rules)).address
+    )
     for word in (miss, secret):
         for key in [*word, "Enter"]:
             await person.page.dispatch_event("body", "keydown", {"key": key})
@@ -388,7 +393,7 @@ async def test_five_lying_greens_do_not_win_and_the_review_marks_each_lie(serve,
 
 
 async def test_a_visitor_gets_an_opener_and_no_hard_mode_under_lies(serve, tab):
-    server = serve(rules=variant("Wordle-v0-lying"))
+    server = serve(variant="Wordle-v0-lying")
     person = await tab(server.address)
     assert [len(await person.rows()), *map(len, games_on(server))] == [1, 1]
     await person.page.get_by_label("Settings").click()

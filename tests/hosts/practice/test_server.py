@@ -37,12 +37,14 @@ def game(server):
 
 
 def test_the_secret_stays_on_the_server_until_the_end(server, game):
-    sent = [ask(server, "/"), *(ask(server, game, {"word": "crane"}) for _ in range(5))]
+    sent = [ask(server, "/"), *(ask(server, game, {"word": "crane", "row": n}) for n in range(5))]
     sent.append(ask(server, game))
     assert [status for status, _ in sent] == [200] * 7
     assert "abide" not in str(sent).lower()
-    last, late = (json.loads(ask(server, game, {"word": w})[1]) for w in ("crane", "abide"))
-    assert (last["answer"], late) == ("ABIDE", {"refused": "The game is over"})
+    last = json.loads(ask(server, game, {"word": "crane", "row": 5})[1])
+    late = json.loads(ask(server, game, {"word": "abide", "row": 6})[1])
+    assert (last["answer"], late["refused"]) == ("ABIDE", "The game is over")
+    assert (late["rows"], late["won"]) == (last["rows"], False)
 
 
 def test_a_guess_that_names_its_row_is_played_in_that_row_or_not_at_all(server, game):
@@ -58,18 +60,19 @@ def test_hard_mode_goes_on_before_the_first_guess_alone(server, game):
         return json.loads(ask(server, game, body)[1])
 
     assert move(hard=True) == {"mode": "hard"}
-    move(word="crane")
-    assert move(word="moist") == {"refused": "5th letter must be E"}
+    move(word="crane", row=0)
+    assert move(word="moist", row=1)["refused"] == "5th letter must be E"
     assert move(hard=False) == {"mode": "normal"}
     assert "before the first guess" in move(hard=True)["refused"]
     assert json.loads(ask(server, game)[1])["rows"] == [["crane", "aapac"]]
 
 
 def test_a_bad_request_is_refused_and_spends_nothing(server, game):
-    word = {"word": "crane"}
+    word = {"word": "crane", "row": 0}
     replies = [
         ask(server, game, "{"),
-        ask(server, game, {"word": 5}),
+        ask(server, game, {"word": 5, "row": 0}),
+        ask(server, game, {"word": "crane"}),
         ask(server, game, {"word": "crane", "row": -1}),
         ask(server, game, {"word": "a" * 2000}),
         ask(server, game, iter([b'{"word": "crane"}', b" " * 2000])),  # with no length declared
@@ -78,7 +81,7 @@ def test_a_bad_request_is_refused_and_spends_nothing(server, game):
         ask(server, "/api/games/none", word),
         ask(server, "/assets/..%2Fserver.py"),
     ]
-    assert [status for status, _ in replies] == [400, 400, 400, 413, 413, 415, 400, 404, 404]
+    assert [status for status, _ in replies] == [400, 400, 400, 400, 413, 413, 415, 400, 404, 404]
     assert json.loads(ask(server, game)[1])["rows"] == []
 
 

@@ -76,7 +76,7 @@ class BrowserHost:
                 f"a page is read as plain Wordle, not {rules.mechanic}: use another --host"
             )
         page = replace(self.page, seed=derive_seed(self.page.seed, task.id))
-        token = self.server.add(PracticeGame.of(task, page))
+        token = self.server.add(PracticeGame(task, page))
         address = f"{self.server.address}play/{token}"
         async with AsyncExitStack() as stack:
             stack.callback(self.server.games.pop, token, None)

@@ -28,10 +28,9 @@ from sixtries.game.board import Board
 from sixtries.game.feedback import FalseGreens
 from sixtries.game.letters import key_rows, mostly_right_to_left, spellings
 from sixtries.game.lexicon import Lexicon
-from sixtries.game.rules import Mode, Rejection, RejectionKind, Rules
+from sixtries.game.rules import Mode, Rejection, RejectionKind
 from sixtries.game.tasks import Task, tasks_for
-from sixtries.game.variants import Variant
-from sixtries.game.wordle import Wordle
+from sixtries.game.variants import DEFAULT, Variant, as_variant
 from sixtries.hosts.practice.settings import Obstacle, PageSettings
 
 PAGE = Path(__file__).parent / "page"
@@ -52,21 +51,14 @@ class _Move(msgspec.Struct):
 
 
 class PracticeGame:
-    """What it tells the page holds no secret until the end."""
+    """A game has its task's lies, given rows and moves. It tells no secret until the end."""
 
-    def __init__(self, secret: str, rules: Rules, settings: PageSettings) -> None:
-        self.wordle = Wordle(secret, rules)
-        self.secret, self.settings = secret, settings
+    def __init__(self, task: Task, settings: PageSettings) -> None:
+        rules = task.variant.rules
+        self.wordle, self.secret, self.settings = task.start(), task.secret, settings
         self._fixed = rules.mode is not Mode.NORMAL  # by the task, so that no switch undoes it
-        self.given, self._last_row = 0, rules.max_guesses
-
-    @classmethod
-    def of(cls, task: Task, settings: PageSettings) -> Self:
-        """With the task's own lies, its given rows, and no more moves than it asks for."""
-        game = cls(task.secret, task.variant.rules, settings)
-        game.wordle, game.given = task.start(), len(task.given)
-        game._last_row = game.given + task.moves
-        return game
+        self.given = len(task.given)
+        self._last_row = self.given + task.moves
 
     @property
     def _finished(self) -> bool:
@@ -151,13 +143,13 @@ def _keyboard(lexicon: Lexicon) -> dict[str, Any]:
 class PracticeServer:
     """Serves from a thread of its own while it is entered.
 
-    A visitor to `address` gets a game of these rules or this variant, with `secret` or else a
-    random one. With a `reviewer`, the page shows the grades of each game once it is over.
+    A visitor to `address` gets a game of this variant, with `secret` or else a random one.
+    With a `reviewer`, the page shows the grades of each game once it is over.
     """
 
     def __init__(
         self,
-        rules: Rules | Variant | None = None,
+        variant: Variant | str = DEFAULT,
         secret: str | None = None,
         settings: PageSettings | None = None,
         port: int = 0,
@@ -166,7 +158,7 @@ class PracticeServer:
     ) -> None:
         if not 0 <= port < 2**16:
             raise InputError(f"the port must be 0 to 65535, not {port}")
-        self._variant = rules if isinstance(rules, Variant) else Variant("page", rules or Rules())
+        self._variant = as_variant(variant)
         self.rules, self.settings = self._variant.rules, settings or PageSettings()
         self.games: dict[str, PracticeGame] = {}
         self._secret, self._port = secret and self.rules.alphabet.fold(secret), port
@@ -239,7 +231,7 @@ class PracticeServer:
         if move.word is None:
             return JSONResponse(game.set_hard(move.hard))
         if move.row is None:
-            return JSONResponse(game.guess(move.word))
+            raise HTTPException(400, "Send the word with its row, counted from 0.")
         return JSONResponse(game.guess_in_row(move.word, move.row))
 
     async def _review(self, request: Request) -> Response:
@@ -266,7 +258,7 @@ class PracticeServer:
     def _for_visitor(self) -> PracticeGame:
         secret = random.choice(self.rules.lexicon.answers) if self._secret is None else self._secret
         label = secrets.token_hex(8)  # a task's id fixes its lies and its opener
-        return PracticeGame.of(tasks_for([secret], self._variant, label)[0], self.settings)
+        return PracticeGame(tasks_for([secret], self._variant, label)[0], self.settings)
 
 
 async def _asset(request: Request) -> Response:
