@@ -1,6 +1,7 @@
-"""What the rows on a board prove about the secret."""
+"""Clues are what the rows on a board prove about the secret."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ class Clue(StrEnum):
 
 
 class Breach(NamedTuple):
-    """A clue that a word goes against. `number` is a position from 0, or a count."""
+    """A breach is a clue that a word goes against. `number` is a position from 0, or a count."""
 
     clue: Clue
     letter: str
@@ -29,6 +30,7 @@ class Breach(NamedTuple):
         return self.told(PLAIN)
 
     def told(self, alphabet: Alphabet) -> str:
+        """Say what a guess must do to keep to the clue."""
         letter = alphabet.capitals(self.letter)
         match self.clue:
             case Clue.CORRECT:
@@ -54,6 +56,7 @@ class Clues:
 
     @classmethod
     def of(cls, rows: Iterable[Row]) -> "Clues":
+        """Gather the clues of these rows, whose colours are taken to be true."""
         correct: set[tuple[int, str]] = set()
         not_here: set[tuple[int, str]] = set()
         at_least: Counter[str] = Counter()
@@ -63,26 +66,36 @@ class Clues:
             found = Counter(letter for letter, mark in tiles if mark != ABSENT)
             at_least |= found
             for position, (letter, mark) in enumerate(tiles):
-                (correct if mark == CORRECT else not_here).add((position, letter))
+                if mark == CORRECT:
+                    correct.add((position, letter))
+                else:
+                    not_here.add((position, letter))
                 if mark == ABSENT:
                     at_most[letter] = min(found[letter], at_most.get(letter, found[letter]))
         return cls(frozenset(correct), frozenset(not_here), dict(at_least), at_most)
 
     @classmethod
     def shared_by(cls, words: Sequence[str], letters: Iterable[str]) -> "Clues":
-        """What holds of these letters in all of the words. Other words may break none of it too."""
-        places = [set(column) for column in zip(*words, strict=True)]
-        counts = {letter: {word.count(letter) for word in words} for letter in letters if words}
-        found = {letter: min(each) for letter, each in counts.items() if min(each)}
-        return cls(
-            frozenset((i, min(column)) for i, column in enumerate(places) if len(column) == 1),
-            frozenset((i, c) for i, column in enumerate(places) for c in found if c not in column),
-            found,
-            {letter: max(each) for letter, each in counts.items() if len(each) == 1},
-        )
+        """Gather what is true of these letters in all the words. Other words may fit it too."""
+        at_least: dict[str, int] = {}
+        at_most: dict[str, int] = {}
+        for letter in letters:
+            counts = {word.count(letter) for word in words}
+            if counts and min(counts) > 0:
+                at_least[letter] = min(counts)
+            if len(counts) == 1:
+                at_most[letter] = max(counts)
+        correct: set[tuple[int, str]] = set()
+        not_here: set[tuple[int, str]] = set()
+        for position, column in enumerate(zip(*words, strict=True)):
+            seen = set(column)
+            if len(seen) == 1:
+                correct.add((position, column[0]))
+            not_here.update((position, letter) for letter in at_least if letter not in seen)
+        return cls(frozenset(correct), frozenset(not_here), at_least, at_most)
 
     def breaches(self, word: str) -> Iterator[Breach]:
-        """Every clue that the word breaks, those of hard mode first."""
+        """Yield every clue that the word breaks, those of hard mode first."""
         for position, letter in sorted(self.correct):
             if word[position] != letter:
                 yield Breach(Clue.CORRECT, letter, position)
@@ -97,7 +110,7 @@ class Clues:
                 yield Breach(Clue.NOT_HERE, letter, position)
 
     def fitting(self, words: Iterable[str]) -> tuple[str, ...]:
-        """The words that break no clue, in their order."""
+        """Return the words that break no clue, in their order."""
         # One pass of a regular expression drops nearly all words at the speed of C.
         absent = "".join(letter for letter, count in self.at_most.items() if count == 0)
         if absent:
@@ -105,7 +118,7 @@ class Clues:
         for position, letter in self.correct:
             words = [word for word in words if word[position] == letter]
         for letter, count in self.at_least.items():
-            most = self.at_most.get(letter, 99)
+            most = self.at_most.get(letter, sys.maxsize)
             words = [word for word in words if count <= word.count(letter) <= most]
         for position, letter in self.not_here:
             words = [word for word in words if word[position] != letter]

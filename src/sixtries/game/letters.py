@@ -1,4 +1,4 @@
-"""Words in any alphabet: what a tile is, and how it is written in capitals."""
+"""Words can be in any alphabet. This module says what a tile is, and what its capital is."""
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,13 +9,15 @@ ROW_OF_KEYS = 10
 # A letter as it is written elsewhere, and at the end of a word.
 HEBREW_FINALS = dict(zip("כמנפצ", "ךםןףץ", strict=True))
 FINAL_FORMS = {"ς": "σ"} | {final: letter for letter, final in HEBREW_FINALS.items()}
+_FINAL_FORM_OF = {letter: final for final, letter in FINAL_FORMS.items()}
+_END_OF_LETTERS = 0x2000  # the alphabets up to Vietnamese lie below this code point
 LIGATURES = {"œ": "oe", "æ": "ae"}  # which French games spell out
 TURKISH_SHARE = 0.02  # of a list's words, so that a few loan words change nothing
 
 
 @dataclass(frozen=True)
 class Alphabet:
-    """How text becomes tiles, one character each, and tiles become capitals.
+    """An alphabet turns text into tiles, of one character each, and tiles into capitals.
 
     >>> Alphabet(turkish=True).fold("SINIR"), Alphabet(turkish=True).capitals("sinir")
     ('sınır', 'SİNİR')
@@ -29,45 +31,57 @@ class Alphabet:
 
     @classmethod
     def of(cls, words: Sequence[str], ignore_accents: bool = False, kept: str = "") -> "Alphabet":
-        """For a list, as its words are written."""
-        marked = sum("ı" in word or "İ" in word or "I\u0307" in word for word in words)
+        """Find the alphabet of a list, from its words as they are written."""
+        turkish_words = sum("ı" in word or "İ" in word or "I\u0307" in word for word in words)
+        turkish = turkish_words > TURKISH_SHARE * len(words)
         letters = {letter for letter in cls().fold(kept) if not letter.isascii()}
-        return cls(marked > TURKISH_SHARE * len(words), ignore_accents, "".join(sorted(letters)))
+        return cls(turkish, ignore_accents, "".join(sorted(letters)))
 
     def fold(self, text: str) -> str:
-        """The form in which words are stored and compared: trimmed, in lower case, as tiles."""
+        """Return the text as words are stored and compared: trimmed, in lower case, as tiles."""
         if text.isascii() and not self.turkish:
             return text.strip().lower()
         text = unicodedata.normalize("NFC", text.strip()).replace("İ", "i")
-        text = text.replace("I", "ı") if self.turkish else text
-        return "".join(c if c in self.kept else self._tile(c) for c in text.lower())
+        if self.turkish:
+            text = text.replace("I", "ı")
+        return "".join(map(self._tile, text.lower()))
 
     def capitals(self, word: str) -> str:
-        """Tile for tile, so a letter such as ß, whose capital is two, stays as it is."""
+        """Write a word in capitals, tile for tile. So ß, whose capital is two letters, stays."""
         if word.isascii() and not self.turkish:
             return word.upper()
-        word = word.replace("i", "İ") if self.turkish else word
-        word = self._ended(word, HEBREW_FINALS)  # Greek has no final form among its capitals
-        # Not `upper`, which gives Georgian the letters that it has for headlines.
-        return "".join(c.title() if self.fold(c.title()) == c else c for c in word)
+        if self.turkish:
+            word = word.replace("i", "İ")
+        word = self._with_final_form(word, HEBREW_FINALS)  # Greek capitals have no final form
+        return "".join(map(self._capital, word))
 
     def written(self, word: str) -> str:
-        """A stored word as its readers write it in lower case, which is with its final form.
+        """Return a stored word as its readers write it in lower case, with its final form.
 
         >>> Alphabet().written("λογοσ")
         'λογος'
         """
-        return self._ended(word, {letter: final for final, letter in FINAL_FORMS.items()})
+        return self._with_final_form(word, _FINAL_FORM_OF)
 
     def final_capitals(self) -> dict[str, str]:
-        """The letters that `capitals` draws otherwise in a word's last tile, with that form."""
+        """Map each letter that `capitals` draws otherwise in a word's last tile to that form."""
         return {letter: self.capitals(letter * 2)[-1] for letter in HEBREW_FINALS}
 
-    def _ended(self, word: str, finals: Mapping[str, str]) -> str:
-        final = finals.get(word[-1]) if len(word) > 1 else None
-        return word if final is None or final in self.kept else word[:-1] + final
+    def _with_final_form(self, word: str, finals: Mapping[str, str]) -> str:
+        if len(word) < 2:
+            return word
+        final = finals.get(word[-1])
+        if final is None or final in self.kept:
+            return word
+        return word[:-1] + final
+
+    def _capital(self, letter: str) -> str:
+        capital = letter.title()  # `upper` would give Georgian the letters of its headlines
+        return capital if self.fold(capital) == letter else letter
 
     def _tile(self, letter: str) -> str:
+        if letter in self.kept:
+            return letter
         if self.ignore_accents:
             parts = unicodedata.normalize("NFD", LIGATURES.get(letter, letter))
             bare = "".join(part for part in parts if not unicodedata.combining(part))
@@ -76,27 +90,35 @@ class Alphabet:
 
 
 PLAIN = Alphabet()
-fold, capitals = PLAIN.fold, PLAIN.capitals  # where no word list is at hand
+# These two are for where no word list is at hand.
+fold = PLAIN.fold
+capitals = PLAIN.capitals
 
 
 def spellings(alphabet: Alphabet, letters: Iterable[str]) -> dict[str, str]:
-    """Every character that types one of these letters, with that letter."""
+    """Map every character that types one of these letters to that letter."""
     own = set(letters)
-    typed = own.union(map(alphabet.capitals, own), map(chr, range(0x2000)))  # up to Vietnamese
-    return {each: letter for each in sorted(typed) if (letter := alphabet.fold(each)) in own}
+    characters = own.union(map(alphabet.capitals, own), map(chr, range(_END_OF_LETTERS)))
+    found = {}
+    for character in sorted(characters):
+        letter = alphabet.fold(character)
+        if letter in own:
+            found[character] = letter
+    return found
 
 
 def unusual_capitals(alphabet: Alphabet) -> dict[str, dict[str, str]]:
-    """Where `capitals` differs from plain upper case, for a page to do the same."""
-    letters = (c for c in map(chr, range(0x2000)) if c.islower())
-    return {
-        "anywhere": {c: shown for c in letters if (shown := alphabet.capitals(c)) != c.upper()},
-        "last": alphabet.final_capitals(),
-    }
+    """List where `capitals` differs from plain upper case, so that a page can do the same."""
+    anywhere = {}
+    for letter in filter(str.islower, map(chr, range(_END_OF_LETTERS))):
+        capital = alphabet.capitals(letter)
+        if capital != letter.upper():
+            anywhere[letter] = capital
+    return {"anywhere": anywhere, "last": alphabet.final_capitals()}
 
 
 def right_to_left(text: str) -> bool:
-    """Whether a word's first tile stands on the right, as in Hebrew, Arabic or Persian.
+    """Tell whether a word's first tile stands on the right, as in Hebrew, Arabic or Persian.
 
     The first letter that has a direction decides, as it does for `dir="auto"` on a page.
     """
@@ -108,25 +130,30 @@ def right_to_left(text: str) -> bool:
 
 
 def mostly_right_to_left(words: Sequence[str]) -> bool:
-    """The direction of a board for this word list, which is needed before any word is on it."""
+    """Tell the direction of a board for this word list, before any word is on it."""
     return 2 * sum(map(right_to_left, words)) > len(words)
 
 
 def is_letters(text: str) -> bool:
-    """True for a run of letters, with the vowel signs that some scripts count as marks."""
-    return text.isalpha() or (bool(text) and all(unicodedata.category(c)[0] in "LM" for c in text))
+    """Tell whether the text is all letters, or vowel signs that some scripts count as marks."""
+    if text.isalpha():
+        return True
+    return text != "" and all(unicodedata.category(each)[0] in "LM" for each in text)
 
 
 def key_rows(words: Iterable[str]) -> list[str]:
-    """A keyboard: rows of the words' other letters, over QWERTY if they use any of it."""
-    alphabet, latin = set("".join(words)), set("".join(QWERTY))
-    others = "".join(sorted(alphabet - latin))
+    """Lay out a keyboard: rows of the words' other letters, over QWERTY if they use any of it."""
+    letters = set("".join(words))
+    latin = set("".join(QWERTY))
+    others = "".join(sorted(letters - latin))
     rows = [others[i : i + ROW_OF_KEYS] for i in range(0, len(others), ROW_OF_KEYS)]
-    return rows + list(QWERTY if alphabet & latin else ())
+    if letters & latin:
+        rows.extend(QWERTY)
+    return rows
 
 
 def ordinal(position: int) -> str:
-    """`1st` for position 0, and so on through a word."""
+    """Write `1st` for position 0, and so on through a word."""
     return {0: "1st", 1: "2nd", 2: "3rd"}.get(position, f"{position + 1}th")
 
 

@@ -1,4 +1,4 @@
-"""Word lists: which words can be the secret, and which are accepted as guesses."""
+"""A lexicon says which words can be the secret, and which are accepted as guesses."""
 
 import hashlib
 from bisect import bisect_left
@@ -17,7 +17,7 @@ SHIPPED = {"nyt": range(5, 6), "original": range(5, 6), "english": LENGTHS}
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
-    """Two sorted lists of words of one length. Every answer is also a guess.
+    """A lexicon has two sorted lists of words of one length. Every answer is also a guess.
 
     Lexicons with the same words and alphabet are equal, whatever their names.
     """
@@ -35,8 +35,9 @@ class Lexicon:
         name: str = "custom",
         alphabet: Alphabet | None = None,
     ) -> "Lexicon":
-        """A lexicon from your own words, in any alphabet, case and order."""
-        answers, guesses = ([w for w in words if w.strip()] for words in (answers, guesses))
+        """Make a lexicon from your own words, in any alphabet, case and order."""
+        answers = [word for word in answers if word.strip()]
+        guesses = [word for word in guesses if word.strip()]
         alphabet = alphabet or Alphabet.of([*answers, *guesses])
         secrets = sorted(set(map(alphabet.fold, answers)))
         accepted = sorted(set(map(alphabet.fold, guesses)).union(secrets))
@@ -57,15 +58,18 @@ class Lexicon:
 
     @property
     def shipped(self) -> bool:
-        """Whether these are the words of the shipped lexicon of this name."""
-        known = self.length in SHIPPED.get(self.name, ())
-        return known and self.checksum == _read(self.name, self.length).checksum
+        """This is true if the lexicon has the words of the shipped one of its name."""
+        if self.length not in SHIPPED.get(self.name, ()):
+            return False
+        return self.checksum == _read(self.name, self.length).checksum
 
     @cached_property
     def plain_answers(self) -> bool:
-        """Whether its answers are a shipped list: common words, with hardly any inflected."""
-        names = (name for name, lengths in SHIPPED.items() if self.length in lengths)
-        return self.shipped or any(self.answers == _read(n, self.length).answers for n in names)
+        """This is true if the answers are a shipped list: common words, hardly any inflected."""
+        if self.shipped:
+            return True
+        names = [name for name, lengths in SHIPPED.items() if self.length in lengths]
+        return any(self.answers == _read(name, self.length).answers for name in names)
 
     @cached_property
     def accepted(self) -> frozenset[str]:
@@ -73,11 +77,11 @@ class Lexicon:
 
     def is_answer(self, word: str) -> bool:
         place = bisect_left(self.answers, word)
-        return self.answers[place : place + 1] == (word,)
+        return place < len(self.answers) and self.answers[place] == word
 
     @cached_property
     def common(self) -> tuple[str, ...]:
-        """The answers, and the guesses that an ordinary English dictionary holds."""
+        """The common words are the answers, and the guesses in an ordinary English dictionary."""
         ordinary = load_lexicon("english", self.length).accepted.union(self.answers)
         return tuple(word for word in self.guesses if word in ordinary)
 
@@ -101,7 +105,7 @@ def check_length(length: int) -> None:
 
 
 def load_lexicon(name: str | None = None, length: int = 5) -> Lexicon:
-    """A shipped lexicon: by default `nyt` at five letters and `english` at other lengths."""
+    """Load a shipped lexicon: by default `nyt` at five letters and `english` at other lengths."""
     check_length(length)
     if name is None:
         name = "nyt" if length == 5 else "english"
@@ -115,8 +119,6 @@ def load_lexicon(name: str | None = None, length: int = 5) -> Lexicon:
 @cache
 def _read(name: str, length: int) -> Lexicon:
     folder = Path(__file__).parent / "words"
-    answers, guesses = (
-        tuple((folder / f"{name}-{length}-{part}.txt").read_text("ascii").split())
-        for part in ("answers", "guesses")
-    )
-    return Lexicon(name, answers, guesses)
+    answers = (folder / f"{name}-{length}-answers.txt").read_text("ascii").split()
+    guesses = (folder / f"{name}-{length}-guesses.txt").read_text("ascii").split()
+    return Lexicon(name, tuple(answers), tuple(guesses))

@@ -1,8 +1,7 @@
-"""Rows as people type or paste them, and what is wrong with rows that cannot all be true."""
+"""This module reads rows as people type or paste them, and says why some cannot be true."""
 
 import re
 from collections.abc import Sequence
-from itertools import combinations
 
 from sixtries.errors import InputError
 from sixtries.formatting import counted
@@ -26,9 +25,14 @@ _NOISE = re.compile(r"https?://\S+|[\ufe0e\ufe0f\u200b\ufeff]|" + re.escape(f"({
 _SHORTCODE = re.compile(
     r":(?:large_)?(green|orange|yellow|blue|black|white)_\w*(?:square|circle|heart):"
 )
-_SIGNS = dict(
-    zip(("green", "orange", "yellow", "blue", "black", "white"), "🟩🟧🟨🟦⬛⬜", strict=True)
-)
+_SQUARE_OF = {
+    "green": "🟩",
+    "orange": "🟧",
+    "yellow": "🟨",
+    "blue": "🟦",
+    "black": "⬛",
+    "white": "⬜",
+}
 # The forms in which sixtries prints a row.
 _NUMBERING = re.compile(
     r"(?<!\S)(?:(?:round|row) \d+:|\d\d?[.)](?=\s+[^\W\d]))|^ *(?:feedback|guess|read): ",
@@ -37,11 +41,13 @@ _NUMBERING = re.compile(
 _NAMED = re.compile(r"(?:\b[^\W\d] (?:correct|present|absent)\b(?:, )?){2,}", re.IGNORECASE)
 _COLOUR = "green|yellow|gr[ae]y"
 _BRACKETED = re.compile(r"(?:\[[^\W\d]\]|\([^\W\d]\)|(?<!\S)[^\W\d](?!\S))")
+_MARK_OF_BRACKET = {"[": CORRECT, "(": PRESENT}
+_MARK_OF_COLOUR = {name: mark for mark, name in COLOURS.items()}
 EXAMPLE = "write a row as crane:apaac, CRANE=BYBBG or crane 01002"
 
 
 def read_feedback(text: str) -> str | None:
-    """Colours in any one notation as `c`, `p` and `a`, or None if the text is not that."""
+    """Turn colours in any one notation into `c`, `p` and `a`. Any other text gives None."""
     for notation in NOTATIONS:
         marks = zip(notation, (CORRECT, PRESENT, ABSENT), strict=True)
         meaning = {sign: mark for signs, mark in marks for sign in signs}
@@ -51,106 +57,126 @@ def read_feedback(text: str) -> str | None:
 
 
 def shared_from_hard_mode(text: str) -> bool:
-    """Whether this is share text whose title has the star of hard mode."""
+    """Tell whether this is share text whose title has the star of hard mode."""
     return bool(_HARD.search(text))
 
 
 def read_board(
     text: str, rules: Rules, secret: str | None = None, *, under_way: bool = False
 ) -> Board:
-    """The board that the text describes. Rows that could not have been played are refused.
+    """Return the board that the text describes. Rows that could not have been played are refused.
 
     The text holds words and their colours, row by row or as share text with a list of the words
     before or after it. What else stands around share text is passed over. Given the secret, the
     colours may be left out. Under lies only a last row of greens wins, and none if the game is
     known to be `under_way`.
     """
-    words, colours = _read(text, rules, colours_expected=secret is None or bool(rules.lies))
+    colours_expected = secret is None or rules.lies > 0
+    words, colours = _read(text, rules, colours_expected)
     if secret is not None:
         secret = rules.alphabet.fold(secret)
-        if refusal := Board(rules).refusal(secret):
+        refusal = Board(rules).refusal(secret)
+        if refusal:
             raise InputError(f"the secret could never be guessed: {refusal}")
     if len(colours) > len(words):
         raise InputError(
             f"there are more rows of colours ({len(colours)}) than words ({len(words)}):"
             " add the words that were played"
         )
-    if len(colours) < len(words) and (secret is None or colours or rules.lies):
+    if len(colours) < len(words) and (colours or colours_expected):
         raise InputError(
             f"there are more words ({len(words)}) than rows of colours ({len(colours)}): {EXAMPLE}"
         )
     board = Board(rules)
     for number, word in enumerate(words, 1):
-        row = _row(board, word, colours[number - 1] if colours else None, secret)
-        wins = word == secret if secret else number == len(words) and not under_way
-        board = board.after(row if wins or not rules.lies else not_winning(row))
+        feedback = colours[number - 1] if colours else None
+        row = _next_row(board, word, feedback, secret)
+        if rules.lies:
+            ends_the_game = number == len(words) and not under_way
+            can_win = ends_the_game if secret is None else word == secret
+            if not can_win:
+                row = not_winning(row)
+        board = board.after(row)
         if secret is None and not board.candidates().words:
             raise InputError(_contradiction(board))
     return board
 
 
 def _read(text: str, rules: Rules, colours_expected: bool) -> tuple[list[str], list[str]]:
-    text = _SHORTCODE.sub(lambda name: _SIGNS[name[1]], _NOISE.sub("", text))
-    text = _NUMBERING.sub(" ", _SHARE_TITLE.sub(" ", text).replace(":\n", ": \n"))
+    """Return the words and the rows of colours that the text holds, in any of its forms."""
+    text = _NOISE.sub("", text)
+    text = _SHORTCODE.sub(lambda name: _SQUARE_OF[name[1]], text)
+    text = _SHARE_TITLE.sub(" ", text)
+    text = _NUMBERING.sub(" ", text.replace(":\n", ": \n"))
     lines = [_plain_row(line, rules.length) for line in text.splitlines()]
-    return _share_text(lines, rules) or _words_and_colours(
-        "\n".join(lines), rules, colours_expected
-    )
+    shared = _share_text(lines, rules)
+    if shared is not None:
+        return shared
+    return _words_and_colours("\n".join(lines), rules, colours_expected)
 
 
 def _plain_row(line: str, length: int) -> str:
-    """A line with any row in it written as a word and its colours."""
-    if named := _NAMED.search(line):  # C absent, R present, ...
-        letters, marks = zip(
-            *(tile.split() for tile in named[0].strip(", ").split(", ")), strict=True
-        )
-        return f"{''.join(letters)}:{''.join(mark[0] for mark in marks)}"
-    line = re.sub(
-        rf"(?:\b(?:{_COLOUR})\b[, ]*){{{length}}}(?![, ]*(?:{_COLOUR}))",
-        _as_marks,
-        line,
-        flags=re.I,
-    )
-    if len(tiles := _BRACKETED.findall(line)) == length and any(len(each) > 1 for each in tiles):
-        shapes = ({"[": CORRECT, "(": PRESENT}.get(each[0], ABSENT) for each in tiles)
-        return f"{''.join(each.strip('[]()') for each in tiles)}:{''.join(shapes)}"
-    spaced = rf"(?<![^\s:=>])[^\s:=](?: +\S){{{length - 1}}}(?!\S)"  # a tile at a time
-    return re.sub(spaced, lambda row: row[0].replace(" ", ""), re.sub("->|→", ":", line))
+    """Rewrite any row in the line as a word and its colours."""
+    named = _NAMED.search(line)  # C absent, R present, ...
+    if named:
+        pairs = [tile.split() for tile in named[0].strip(", ").split(", ")]
+        word = "".join(letter for letter, _ in pairs)
+        marks = "".join(name[0] for _, name in pairs)
+        return f"{word}:{marks}"
+
+    colour_names = rf"(?:\b(?:{_COLOUR})\b[, ]*){{{length}}}(?![, ]*(?:{_COLOUR}))"
+    line = re.sub(colour_names, _as_marks, line, flags=re.IGNORECASE)
+
+    tiles = _BRACKETED.findall(line)  # C (R) A N [E]
+    if len(tiles) == length and any(len(tile) > 1 for tile in tiles):
+        word = "".join(tile.strip("[]()") for tile in tiles)
+        marks = "".join(_MARK_OF_BRACKET.get(tile[0], ABSENT) for tile in tiles)
+        return f"{word}:{marks}"
+
+    line = re.sub("->|→", ":", line)
+    spaced = rf"(?<![^\s:=>])[^\s:=](?: +\S){{{length - 1}}}(?!\S)"  # C R A N E
+    return re.sub(spaced, lambda row: row[0].replace(" ", ""), line)
 
 
 def _as_marks(colours: re.Match[str]) -> str:
-    """From `grey yellow green` to `apc`."""
-    marks = {name: mark for mark, name in COLOURS.items()}
-    return (
-        "".join(marks.get(name, ABSENT) for name in re.findall(_COLOUR, colours[0].lower())) + " "
-    )
+    """Turn `grey yellow green` into `apc`, with a space after it."""
+    names = re.findall(_COLOUR, colours[0].lower())
+    return "".join(_MARK_OF_COLOUR.get(name, ABSENT) for name in names) + " "
 
 
 def _share_text(lines: Sequence[str], rules: Rules) -> tuple[list[str], list[str]] | None:
-    """Rows of squares, if it is clear which words of all that stands around them were played."""
-    row = re.compile(f"(?<![{_SQUARES}])[{_SQUARES}]{{{rules.length}}}(?![{_SQUARES}])")
-    colours = [read_feedback(each) or "" for line in lines for each in row.findall(line)]
-    beside, lists = list[str](), list[list[str]]()
+    """Pair rows of squares with the words that were played, or return None if that is not clear."""
+    squares = re.compile(f"(?<![{_SQUARES}])[{_SQUARES}]{{{rules.length}}}(?![{_SQUARES}])")
+    colours = [read_feedback(row) or "" for line in lines for row in squares.findall(line)]
+    if not colours:
+        return None
+
+    beside_squares: list[str] = []
+    word_lists: list[list[str]] = []  # the lines that hold nothing but words
     for line in lines:
-        tokens = [rules.alphabet.fold(each) for each in _TOKEN.findall(row.sub(" ", line))]
-        words = [each for each in tokens if each in rules.lexicon.accepted]
-        if row.search(line):
-            beside += words
+        tokens = [rules.alphabet.fold(each) for each in _TOKEN.findall(squares.sub(" ", line))]
+        words = [token for token in tokens if token in rules.lexicon.accepted]
+        if squares.search(line):
+            beside_squares.extend(words)
         elif words == tokens:
-            lists.append(words)
-    whole = [each for each in lists if len(each) == len(colours)]
+            word_lists.append(words)
+    all_listed = [word for words in word_lists for word in words]
+
     # A list of just so many words is surer than a remark beside a row, which may hold a word.
-    readings = [*whole[-1:], beside, [word for each in lists for word in each]]
-    played = next((each for each in readings if len(each) == len(colours)), None)
-    if played is None and colours and not any(readings) and any(map(row.fullmatch, lines)):
-        played = []  # so that they are asked for
-    return (played, colours) if colours and played is not None else None
+    for played in [*reversed(word_lists), beside_squares, all_listed]:
+        if len(played) == len(colours):
+            return played, colours
+    if not beside_squares and not all_listed and any(map(squares.fullmatch, lines)):
+        return [], colours  # so that the words are asked for
+    return None
 
 
 def _words_and_colours(
     text: str, rules: Rules, colours_expected: bool
 ) -> tuple[list[str], list[str]]:
-    colours_expected &= not any(square in text for square in _SQUARES)
+    """Sort the tokens of the text into words and rows of colours."""
+    if any(square in text for square in _SQUARES):
+        colours_expected = False  # the squares are the colours, so no word is taken for them
     words: list[str] = []
     colours: list[str] = []
     joined = False
@@ -173,48 +199,79 @@ def _words_and_colours(
     return words, colours
 
 
-def _row(board: Board, word: str, feedback: str | None, secret: str | None) -> Row:
-    """The board's next row, if it can be played and coloured so."""
-    place, length = f"row {len(board.rows) + 1}", board.rules.length
-    capitals = board.rules.alphabet.capitals
+def _next_row(board: Board, word: str, feedback: str | None, secret: str | None) -> Row:
+    """Return the board's next row, if it can be played and coloured so."""
+    rules = board.rules
+    place = f"row {len(board.rows) + 1}"
     if board.over:
-        why = "was won" if board.won else f"allows {board.rules.max_guesses} guesses"
+        why = "was won" if board.won else f"allows {rules.max_guesses} guesses"
         raise InputError(f"{place} is one too many: the game {why}")
-    if refusal := board.refusal(word):
+    refusal = board.refusal(word)
+    if refusal:
         raise InputError(f"{place}: {refusal}")
-    if feedback is not None and len(feedback) != length:
-        raise InputError(f"{place}: {capitals(word)} needs {length} colours, not {len(feedback)}")
-    row = Row(word, feedback or score(word, secret or word))
-    if lies := board.rules.lies:
-        if secret and (found := len(lying_tiles(row, secret))) != lies * (word != secret):
-            wrong = f"{counted(found, 'lie')}, not {lies * (word != secret)}"
-            raise InputError(f"{place} ({row}) does not fit {capitals(secret)}: it has {wrong}")
-        return row
-    if secret is not None and row.feedback != (true := score(word, secret)):
-        raise InputError(f"{place} ({row}) does not fit {capitals(secret)}, which gives {true}")
-    tiles = list(zip(row.word, row.feedback, strict=True))
-    for position, (letter, mark) in enumerate(tiles):
-        if mark == PRESENT and (letter, ABSENT) in tiles[:position]:
-            raise InputError(
-                f"{place} ({row}) cannot happen: the first {capitals(letter)} would be the yellow"
-            )
+    if feedback is None:
+        assert secret is not None  # only then may the colours be left out
+        feedback = score(word, secret)
+    if len(feedback) != rules.length:
+        shown = rules.alphabet.capitals(word)
+        raise InputError(f"{place}: {shown} needs {rules.length} colours, not {len(feedback)}")
+    row = Row(word, feedback)
+    fault = _fault_in_lies(row, rules, secret) if rules.lies else _fault(row, rules, secret)
+    if fault:
+        raise InputError(f"{place} ({row}) {fault}")
     return row
 
 
-def _contradiction(board: Board) -> str:
-    """Name the fewest rows that no word fits. The last is one of them, as the others had a word."""
+def _fault(row: Row, rules: Rules, secret: str | None) -> str | None:
+    """Say why the row cannot have these colours in a game with no lies, or return None."""
+    capitals = rules.alphabet.capitals
+    if secret is not None:
+        true_feedback = score(row.word, secret)
+        if row.feedback != true_feedback:
+            return f"does not fit {capitals(secret)}, which gives {true_feedback}"
+    tiles = list(zip(row.word, row.feedback, strict=True))
+    for position, (letter, mark) in enumerate(tiles):
+        if mark == PRESENT and (letter, ABSENT) in tiles[:position]:
+            return f"cannot happen: the first {capitals(letter)} would be the yellow"
+    return None
 
-    def fit(numbers: Sequence[int]) -> bool:
+
+def _fault_in_lies(row: Row, rules: Rules, secret: str | None) -> str | None:
+    """Say that the row has the wrong number of lies, or return None. A winning row has none."""
+    if secret is None:
+        return None
+    found = len(lying_tiles(row, secret))
+    expected = 0 if row.word == secret else rules.lies
+    if found == expected:
+        return None
+    shown = rules.alphabet.capitals(secret)
+    return f"does not fit {shown}: it has {counted(found, 'lie')}, not {expected}"
+
+
+def _contradiction(board: Board) -> str:
+    """Name the fewest rows that no word fits."""
+    *others, last = (f"row {n + 1} ({board.rows[n]})" for n in _contradicting_rows(board))
+    if not others:
+        return f"no accepted word fits {last}: check its colours"
+    return f"{', '.join(others)} and {last} contradict each other: no accepted word fits them all"
+
+
+def _contradicting_rows(board: Board) -> list[int]:
+    """Return their numbers from 0. The last row is one of them, since a word fitted the others."""
+
+    def some_word_fits(numbers: Sequence[int]) -> bool:
         some = Board(board.rules, tuple(board.rows[number] for number in numbers))
         return bool(some.fitting(board.rules.lexicon.guesses))
 
     *earlier, last = range(len(board.rows))
-    few = ([*others, last] for count in range(2) for others in combinations(earlier, count))
-    guilty = next((numbers for numbers in few if not fit(numbers)), [*earlier, last])
-    for number in guilty[:-1]:
-        if not fit(without := [other for other in guilty if other != number]):
-            guilty = without
-    *others, final = (f"row {number + 1} ({board.rows[number]})" for number in guilty)
-    if not others:
-        return f"no accepted word fits {final}: check its colours"
-    return f"{', '.join(others)} and {final} contradict each other: no accepted word fits them all"
+    if not some_word_fits([last]):
+        return [last]
+    for number in earlier:
+        if not some_word_fits([number, last]):
+            return [number, last]
+    needed = [*earlier, last]
+    for number in earlier:
+        without = [other for other in needed if other != number]
+        if not some_word_fits(without):
+            needed = without
+    return needed
