@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-# No book covers four guesses, so with no limit on its effort the last search would take minutes.
+# No book covers seven guesses, so with no limit on its effort the search of an opener is very long.
 TRAINER = """
 import math, sys, threading, time
 from types import SimpleNamespace
@@ -12,13 +12,13 @@ from sixtries.environment import searching
 
 assert threading.active_count() == 1
 searching.cores = lambda: int(sys.argv[1])
-board, begun = Board(variant(max_guesses=4).rules), threading.Event()
+board, begun = Board(variant(max_guesses=7).rules), threading.Event()
 
 def search(engine):
     engine.best_move(board.after(Row("crane", "aapac")))  # which waits for any compiling
     engine.effort = math.inf
     begun.set()
-    engine.evaluate(board, "fuzzy")
+    engine.best_move(board)
 
 under_way = searching.SHARED.begin(SimpleNamespace(board=board, searches=lambda: [search]))
 begun.wait()
