@@ -9,7 +9,7 @@ from typing import Any
 from sixtries.environment.catalogue import Catalogue, Variants
 from sixtries.environment.episode import Episode
 from sixtries.environment.rewards import check_reward
-from sixtries.environment.wording import TOOL, Wording, read_template
+from sixtries.environment.wording import TOOL, Dialect, read_template
 from sixtries.errors import InputError, check_at_least, unknown
 from sixtries.game.endings import Limits
 from sixtries.game.rules import REJECTION_LIMIT
@@ -85,22 +85,22 @@ class EnvConfig:
 
     def prompt(
         self,
-        wording: Wording,
+        dialect: Dialect,
         task: Task,
         max_rejections: int | None = None,
         version: int = PROMPT_VERSION,
     ) -> str:
         """All that a model reads before its first guess."""
-        instructions = self.instructions(wording, task, max_rejections, version)
-        return instructions + wording.position(task.board) if task.given else instructions
+        instructions = self.instructions(dialect, task, max_rejections, version)
+        return instructions + dialect.position(task.board) if task.given else instructions
 
     def instructions(
         self,
-        wording: Wording,
+        dialect: Dialect,
         task: Task,
         max_rejections: int | None = None,
         version: int = PROMPT_VERSION,
     ) -> str:
         """The prompt without the rows that the task begins with."""
         limit = max_rejections or self.options.max_rejections
-        return wording.prompt(task.variant.rules, limit, version, self.template)
+        return dialect.prompt(task.variant.rules, limit, version, self.template)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sixtries.environment import wording
-from sixtries.environment.wording import ANSWER, BRACKETS, GUESS_WORD, THE_WORD, TOOL, Wording
+from sixtries.environment.wording import ANSWER, BRACKETS, GUESS_WORD, THE_WORD, TOOL, Dialect
 from sixtries.errors import unknown
 from sixtries.game.rules import Rules
 from sixtries.limits import read_json
@@ -48,8 +48,8 @@ class AdapterPlayer:
             raise unknown(f"{name} setting", min(strange), ["prompt"])
         file = settings.get("prompt")
         self.name, self._template = name, wording.read_template(file)
-        self._wording: Wording = {"verifiers": ANSWER, "textarena": BRACKETS}.get(name, TOOL)
-        sample = self._wording.prompt(Rules(), template=self._template) + self._template
+        self._dialect: Dialect = {"verifiers": ANSWER, "textarena": BRACKETS}.get(name, TOOL)
+        sample = self._dialect.prompt(Rules(), template=self._template) + self._template
         checksum = hashlib.sha256(sample.encode()).hexdigest()[:16]
         named = file is not None and str(file) != self._template
         self.info = PlayerInfo(
@@ -61,8 +61,8 @@ class AdapterPlayer:
         )
 
     async def play(self, game: RefereedGame) -> None:
-        prompt = self._wording.prompt(game.rules, game.rejections_left, template=self._template)
-        prompt += self._wording.position(await game.board())
+        prompt = self._dialect.prompt(game.rules, game.rejections_left, template=self._template)
+        prompt += self._dialect.position(await game.board())
         if self.name in TOOLS:
             await _with_tool(game, prompt, TOOLS[self.name])
         else:

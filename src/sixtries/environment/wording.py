@@ -41,7 +41,7 @@ _FILE = re.compile(r".*\.(jinja2?|j2|txt|md)")
 
 
 @dataclass(frozen=True)
-class Wording:
+class Dialect:
     marks: str  # for correct, present and absent
     show: Callable[[Row, Alphabet], str]
     how_to_guess: str  # may name an {example}, which is never an answer
@@ -83,13 +83,13 @@ class Wording:
 
 
 @lru_cache(maxsize=64)
-def _prompt(wording: Wording, rules: Rules, max_rejections: int, version: int, source: str) -> str:
-    marks = zip(("correct", "present", "absent"), wording.marks, strict=True)
+def _prompt(dialect: Dialect, rules: Rules, max_rejections: int, version: int, source: str) -> str:
+    marks = zip(("correct", "present", "absent"), dialect.marks, strict=True)
     known, example = rules.facts() | dict(marks), example_word(rules.lexicon)
     stated = jinja2.Template(rules_template(rules, version).read_text("utf-8"), trim_blocks=True)
     known |= {
         "rules": stated.render(known).strip(),
-        "how_to_guess": wording.how_to_guess.format(example=example),
+        "how_to_guess": dialect.how_to_guess.format(example=example),
         "example": example,
         "max_rejections": max_rejections,
     }
@@ -138,8 +138,8 @@ def _beneath(row: Row, alphabet: Alphabet) -> str:
     return f"Feedback:\n{' '.join(letters)}\n{' '.join(marks)}{lied}"
 
 
-TOOL = Wording("cpa", _beside, "You play by calling tools. Call guess_word to make a guess.")
-ANSWER = Wording("cpa", _beside, 'End each reply with your guess, as in "ANSWER: {example}".')
-BRACKETS = Wording(
+TOOL = Dialect("cpa", _beside, "You play by calling tools. Call guess_word to make a guess.")
+ANSWER = Dialect("cpa", _beside, 'End each reply with your guess, as in "ANSWER: {example}".')
+BRACKETS = Dialect(
     "GYX", _beneath, "End each reply with your guess in square brackets, as in [{example}]."
 )

@@ -10,7 +10,7 @@ from sixtries.models.protocol import Reply, Request
 from sixtries.players.prompting import Prompt
 from sixtries.players.protocol import RefereedGame
 from sixtries.players.settings import Settings
-from sixtries.players.toolkit.conversation import Conversation
+from sixtries.players.toolkit.conversation import ToolConversation
 from sixtries.players.toolkit.tool import Tool
 from sixtries.players.toolkit.toolsets import Keypad
 
@@ -18,7 +18,7 @@ from sixtries.players.toolkit.toolsets import Keypad
 class Agent:
     def __init__(self, settings: Settings, prompt: Prompt, extra: Sequence[Tool] = ()) -> None:
         self._keypad = Keypad(settings)
-        self._conversation = Conversation(settings, prompt, [*self._keypad.tools(), *extra])
+        self._conversation = ToolConversation(settings, prompt, [*self._keypad.tools(), *extra])
 
     async def start(self, game: RefereedGame) -> Request:
         return await self._conversation.request(game)

@@ -13,7 +13,7 @@ from sixtries.models.protocol import Picture, Reply, Request
 from sixtries.players.prompting import Prompt
 from sixtries.players.protocol import BrowsingGame, RefereedGame
 from sixtries.players.settings import Settings, Sight
-from sixtries.players.toolkit.conversation import Conversation
+from sixtries.players.toolkit.conversation import ToolConversation
 from sixtries.players.toolkit.snapshot import Item, changes, items_of, written
 from sixtries.players.toolkit.tool import Pictured, Tool, ToolError, tool
 from sixtries.players.toolkit.toolsets import DONE
@@ -36,7 +36,7 @@ class Explorer:
     async def start(self, game: RefereedGame) -> Request:
         if not (address := getattr(game, "address", None)):
             raise InputError(NEEDS_PAGE)
-        self._conversation = Conversation(self._settings, self._prompt, self._tools, address)
+        self._conversation = ToolConversation(self._settings, self._prompt, self._tools, address)
         return await self._conversation.request(game)
 
     async def advance(self, game: RefereedGame, reply: Reply) -> Request | None:

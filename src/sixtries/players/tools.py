@@ -10,7 +10,7 @@ from sixtries.models.protocol import Reply, Request
 from sixtries.players.prompting import Prompt
 from sixtries.players.protocol import RefereedGame
 from sixtries.players.settings import Settings
-from sixtries.players.toolkit.conversation import Conversation
+from sixtries.players.toolkit.conversation import ToolConversation
 from sixtries.players.toolkit.tool import Pictured, Tool, ToolError, tool
 from sixtries.players.toolkit.toolsets import GuessView
 
@@ -18,7 +18,7 @@ from sixtries.players.toolkit.toolsets import GuessView
 class ToolCaller:
     def __init__(self, settings: Settings, prompt: Prompt, extra: Sequence[Tool] = ()) -> None:
         self._settings = settings
-        self._conversation = Conversation(settings, prompt, [tool(self.guess_word), *extra])
+        self._conversation = ToolConversation(settings, prompt, [tool(self.guess_word), *extra])
 
     async def start(self, game: RefereedGame) -> Request:
         return await self._conversation.request(game)

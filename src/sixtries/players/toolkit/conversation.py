@@ -23,13 +23,13 @@ MOST_CHOICES = 80  # in a tool's schema, which is part of the prompt
 
 
 @dataclass(frozen=True)
-class Step:
+class RememberedStep:
     said: str  # beside the calls
     uses: tuple[ToolUse, ...]
     messages: tuple[Message, ...]  # the reply and its results, as they would be sent back
 
 
-def recall(opening: Message, steps: Sequence[Step], settings: Settings) -> list[Message]:
+def recall(opening: Message, steps: Sequence[RememberedStep], settings: Settings) -> list[Message]:
     """The conversation after the system prompt.
 
     A shortened memory is a fresh conversation that tells of the past. Cutting turns out of the old
@@ -49,7 +49,7 @@ def recall(opening: Message, steps: Sequence[Step], settings: Settings) -> list[
     return [replace(opening, text=f"{opening.text}\n\n{write(earlier, recent)}")]
 
 
-def _digest(steps: Sequence[Step]) -> list[ToolUse]:
+def _digest(steps: Sequence[RememberedStep]) -> list[ToolUse]:
     """The latest result of each different call. It holds nothing that the model was not shown."""
     latest: dict[tuple[str, str], ToolUse] = {}
     for use in (use for step in steps for use in step.uses if use.error is None):
@@ -58,13 +58,13 @@ def _digest(steps: Sequence[Step]) -> list[ToolUse]:
     return list(latest.values())
 
 
-def _as_log(steps: Sequence[Step]) -> str:
+def _as_log(steps: Sequence[RememberedStep]) -> str:
     """Every action with its result, and none of the model's reasoning."""
     uses = ((number, use) for number, step in enumerate(steps, 1) for use in step.uses)
     return "\n".join(f"Step {n}: {use.tool} {use.arguments} -> {use.result}" for n, use in uses)
 
 
-def _as_text(earlier: list[ToolUse], recent: list[tuple[int, Step]]) -> str:
+def _as_text(earlier: list[ToolUse], recent: list[tuple[int, RememberedStep]]) -> str:
     def line(use: ToolUse) -> str:
         return f"You called {use.tool} {use.arguments}:\n{use.result}" if use.tool else use.result
 
@@ -75,7 +75,7 @@ def _as_text(earlier: list[ToolUse], recent: list[tuple[int, Step]]) -> str:
     return "\n\n".join([*parts, "Take your next step."])
 
 
-def _as_json(earlier: list[ToolUse], recent: list[tuple[int, Step]]) -> str:
+def _as_json(earlier: list[ToolUse], recent: list[tuple[int, RememberedStep]]) -> str:
     def entry(use: ToolUse) -> dict[str, object]:
         arguments: object = use.arguments
         with suppress(ValueError):
@@ -90,7 +90,7 @@ def _as_json(earlier: list[ToolUse], recent: list[tuple[int, Step]]) -> str:
     return json.dumps({**summary, "steps": steps}, ensure_ascii=False)
 
 
-class Conversation:
+class ToolConversation:
     """The first of the tools is the one that plays a word, if any does."""
 
     def __init__(
@@ -100,7 +100,7 @@ class Conversation:
         self._style, self._helpful = STYLES[settings.calling], settings.prompt_version > 1
         self._tools = {each.spec.name: each for each in tools}
         self._opening: list[Message] = []
-        self._steps: list[Step] = []
+        self._steps: list[RememberedStep] = []
 
     async def request(self, game: RefereedGame) -> Request:
         board, specs = await game.board(), [each.spec for each in self._tools.values()]
@@ -133,7 +133,7 @@ class Conversation:
                 turn = results.pop() if results[-1].role == "user" else Message("user", "")
                 results.append(replace(turn, pictures=tuple(pictures)))
         said = replace(reply.as_message(), calls=tuple(map(_sendable, reply.calls)))
-        self._steps.append(Step(reply.text, tuple(uses), (said, *results)))
+        self._steps.append(RememberedStep(reply.text, tuple(uses), (said, *results)))
 
     async def _use(self, game: RefereedGame, call: ToolCall, pictures: list[Picture]) -> ToolUse:
         """Any picture in the result is added to `pictures`."""
