@@ -21,8 +21,8 @@ from sixtries.game.rules import REJECTION_LIMIT, Rejection, RejectionKind, Rules
 from sixtries.models.protocol import Reply
 from sixtries.players.facts import example_word
 from sixtries.players.parsing import final_answer
-from sixtries.players.prompting import rules_template
 from sixtries.players.settings import PROMPT_VERSION
+from sixtries.players.wording import wording_of
 
 OVER = "Error: The game is over."
 GUESS_WORD = "Play one guess and get its feedback."
@@ -42,6 +42,8 @@ _FILE = re.compile(r".*\.(jinja2?|j2|txt|md)")
 
 @dataclass(frozen=True)
 class Dialect:
+    """A dialect is how an adapter shows rows and asks for a guess."""
+
     marks: str  # for correct, present and absent
     show: Callable[[Row, Alphabet], str]
     how_to_guess: str  # may name an {example}, which is never an answer
@@ -53,18 +55,18 @@ class Dialect:
         version: int = PROMPT_VERSION,
         template: str = TEMPLATE,
     ) -> str:
-        """The instructions, which are the same for every task of a variant."""
+        """Return the instructions, which are the same for every task of a variant."""
         return _prompt(self, rules, max_rejections, version, template)
 
     def position(self, board: Board) -> str:
-        """What follows the instructions: nothing, or the rows that a task begins with."""
+        """Return what follows the instructions: nothing, or the rows that a task begins with."""
         if not board.rows:
             return ""
         rows = "\n".join(self.show(row, board.rules.alphabet) for row in board.rows)
         return f"\n\nThe game has begun:\n{rows}\nGuesses left: {board.guesses_left}"
 
     def tell(self, episode: Episode, result: Row | Rejection) -> str:
-        """What is new after a step, and nothing else."""
+        """Say what is new after a step, and nothing else."""
         board = episode.judge.board
         if not episode.judge.finished:
             return self.go_on(board, result)
@@ -76,7 +78,7 @@ class Dialect:
         return f"{told}\n{ending}. The word was {alphabet.capitals(episode.task.secret)}."
 
     def go_on(self, board: Board, result: Row | Rejection) -> str:
-        """As `tell`, for a step that led to this board and did not end the game."""
+        """Say what is new after a step that led to this board and did not end the game."""
         if isinstance(result, Row):
             return f"{self.show(result, board.rules.alphabet)}\nGuesses left: {board.guesses_left}"
         return f"Error: {result}. It cost no guess."
@@ -86,7 +88,8 @@ class Dialect:
 def _prompt(dialect: Dialect, rules: Rules, max_rejections: int, version: int, source: str) -> str:
     marks = zip(("correct", "present", "absent"), dialect.marks, strict=True)
     known, example = rules.facts() | dict(marks), example_word(rules.lexicon)
-    stated = jinja2.Template(rules_template(rules, version).read_text("utf-8"), trim_blocks=True)
+    statement = wording_of(version).rules_template(rules).read_text("utf-8")
+    stated = jinja2.Template(statement, trim_blocks=True)
     known |= {
         "rules": stated.render(known).strip(),
         "how_to_guess": dialect.how_to_guess.format(example=example),
@@ -102,12 +105,13 @@ def _prompt(dialect: Dialect, rules: Rules, max_rejections: int, version: int, s
 
 
 def read_template(prompt: str | Path | None) -> str:
-    """The text of the option `prompt`: a file's, or its own if it is more than a file's name."""
+    """Return the template that the option `prompt` gives, as a file's name or as the text."""
     if prompt is None:
         return TEMPLATE
     if isinstance(prompt, str) and re.search(r"\s", prompt) and not _FILE.fullmatch(prompt):
         return prompt
-    if not (source := read_text(prompt)).strip():
+    source = read_text(prompt)
+    if not source.strip():
         raise InputError(f"the prompt {prompt} is empty: write the instructions in it")
     if re.search(r"{%-?\s*block ", source):
         cure = "an environment's prompt is one message, so write it without blocks"
@@ -116,7 +120,7 @@ def read_template(prompt: str | Path | None) -> str:
 
 
 def read_answer(text: str, alphabet: Alphabet = PLAIN, cut_off: bool = False) -> str | Rejection:
-    """The word after the last `ANSWER:`. A reply that hit the token limit has no last one."""
+    """Return the word after the last `ANSWER:`. A reply that was cut off has no last one."""
     if cut_off:
         reason = "The reply was cut off at the token limit, so reason more briefly"
         return Rejection(RejectionKind.UNPARSABLE, "", reason)

@@ -17,7 +17,7 @@ from sixtries.players.toolkit.toolsets import Keypad
 
 class Agent:
     def __init__(self, settings: Settings, prompt: Prompt, extra: Sequence[Tool] = ()) -> None:
-        self._keypad = Keypad(settings)
+        self._keypad = Keypad(settings, prompt.display)
         self._conversation = ToolConversation(settings, prompt, [*self._keypad.tools(), *extra])
 
     async def start(self, game: RefereedGame) -> Request:

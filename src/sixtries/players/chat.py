@@ -5,11 +5,10 @@ with its own last guess, and count its guesses.
 """
 
 from sixtries.game.board import Board
-from sixtries.game.notation import FeedbackFormat
 from sixtries.game.rules import Rejection
 from sixtries.models.protocol import Message, Reply, Request
 from sixtries.players.parsing import last_line_answer, read_guess, submit
-from sixtries.players.prompting import Prompt, asking, choices, spoken
+from sixtries.players.prompting import Prompt, choices
 from sixtries.players.protocol import RefereedGame
 from sixtries.players.settings import Settings
 
@@ -21,9 +20,8 @@ class Chat:
     async def start(self, game: RefereedGame) -> Request:
         board = await game.board()
         so_far = [*self._prompt.opening(board)]
-        # A game that began without us reads as our own, unless its rows must not be text.
-        told = () if self._settings.feedback is FeedbackFormat.IMAGE else board.rows
-        for played, row in enumerate(told):
+        # A game that began without us reads as our own.
+        for played, row in enumerate(self._prompt.display.rows_to_retell(board)):
             asked = self._prompt.turn(Board(board.rules, board.rows[:played]))
             so_far += [asked, Message("assistant", game.rules.alphabet.capitals(row.word))]
         return await self._ask(game, so_far, [])
@@ -40,5 +38,6 @@ class Chat:
     ) -> Request:
         board = await game.board()
         turn = self._prompt.turn(board, rejections)
-        self._asked = asking(spoken(*so_far, turn), board, choices(board, self._settings.assist))
+        words = choices(board, self._settings.assist)
+        self._asked = self._prompt.request([*so_far, turn], board, words)
         return self._asked

@@ -1,6 +1,7 @@
 """A move written as a model should write it, with reasoning generated from the true clues."""
 
 import json
+from typing import NamedTuple
 
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
@@ -8,10 +9,11 @@ from sixtries.game.letters import Alphabet
 from sixtries.game.notation import clue_summary
 from sixtries.models.protocol import Json, Reply, ToolCall
 from sixtries.players.settings import Calling, Settings, Toolset
+from sixtries.players.wording import wording_of
 
 
 def reasoning(board: Board, word: str) -> str:
-    """What the board shows, and how the word stands to it. It draws on no list of answers."""
+    """Say what the board shows, and how the word stands to it, without any list of answers."""
     capitals = board.rules.alphabet.capitals
     name = capitals(word)
     tried = {letter for row in board.rows for letter in row.word}
@@ -33,28 +35,55 @@ def _summary(board: Board) -> str:
 
 
 def in_text(level: str, word: str, why: str, alphabet: Alphabet) -> str:
-    """The reply that the shipped prompt of a text level asks for."""
+    """Return the reply that the shipped prompt of a text level asks for."""
     answer = alphabet.capitals(word) if level == "chat" else f"ANSWER: {word}"
     return f"{why}\n{answer}".strip()
 
 
+class _Action(NamedTuple):
+    said: str  # beside the call
+    tool: str
+    arguments: Json
+
+
 def in_calls(settings: Settings, board: Board, row: Row, why: str, on_a_page: bool) -> list[Reply]:
-    """The steps by which a level with tools plays this row. With no `why`, none has reasoning."""
-    word, after = {"word": row.word}, board.after(row)
-    steps: list[tuple[str, str, Json]] = [(why, "guess_word", word)]
-    if settings.toolset is Toolset.KEYPAD or on_a_page:
-        name = board.rules.alphabet.capitals(row.word)
-        unread = why and f"{_summary(board)}\nI have entered {name}, and must read its marks."
-        steps = [(why, "click_word", word), (unread, "read_game_board", {})]
-        if on_a_page:
-            steps = [(why, "type", {"text": row.word, "submit": True}), ("", "look", {})]
-            if settings.prompt_version == 1:
-                steps[:1] = [(why, "type", {"text": row.word}), ("", "press", {"key": "Enter"})]
-        if after.over:
-            status = "won" if after.won else "lost"
-            ended = why and f"{_summary(after)}\nThe game is {status}."
-            steps.append((ended, "finish" if on_a_page else "end_game", {"status": status}))
-    return [as_call(settings, *step, f"call_{len(after.rows)}_{n}") for n, step in enumerate(steps)]
+    """Return the steps by which a level with tools plays this row.
+
+    With no `why`, none of them has reasoning.
+    """
+    after = board.after(row)
+    if on_a_page:
+        actions = _on_a_page(settings, row.word, why) + _ending("finish", after, why)
+    elif settings.toolset is Toolset.KEYPAD:
+        actions = _on_the_keypad(board, row.word, why) + _ending("end_game", after, why)
+    else:
+        actions = [_Action(why, "guess_word", {"word": row.word})]
+    return [
+        as_call(settings, action.said, action.tool, action.arguments, f"call_{len(after.rows)}_{n}")
+        for n, action in enumerate(actions)
+    ]
+
+
+def _on_a_page(settings: Settings, word: str, why: str) -> list[_Action]:
+    if wording_of(settings.prompt_version).type_can_submit:
+        typing = [_Action(why, "type", {"text": word, "submit": True})]
+    else:
+        typing = [_Action(why, "type", {"text": word}), _Action("", "press", {"key": "Enter"})]
+    return [*typing, _Action("", "look", {})]
+
+
+def _on_the_keypad(board: Board, word: str, why: str) -> list[_Action]:
+    name = board.rules.alphabet.capitals(word)
+    unread = f"{_summary(board)}\nI have entered {name}, and must read its marks." if why else ""
+    return [_Action(why, "click_word", {"word": word}), _Action(unread, "read_game_board", {})]
+
+
+def _ending(tool: str, board: Board, why: str) -> list[_Action]:
+    if not board.over:
+        return []
+    status = "won" if board.won else "lost"
+    said = f"{_summary(board)}\nThe game is {status}." if why else ""
+    return [_Action(said, tool, {"status": status})]
 
 
 def as_call(settings: Settings, said: str, tool: str, arguments: Json, call_id: str) -> Reply:

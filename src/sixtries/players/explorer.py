@@ -25,16 +25,20 @@ NEEDS_PAGE = "explorer plays on a web page: add --host browser, or use sixtries 
 class Explorer:
     def __init__(self, settings: Settings, prompt: Prompt, extra: Sequence[Tool] = ()) -> None:
         self._settings, self._prompt = settings, prompt
-        self._tools = [*(tool(getattr(self, name)) for name in TOOLS), *extra]
-        if settings.prompt_version > 1:
-            self._tools[0] = tool(_Eyes(remembers=settings.memory == "full").look)
-            self._tools[TOOLS.index("type")] = tool(_Hands().type)
+        functions = {name: getattr(self, name) for name in TOOLS}
+        if prompt.wording.look_tells_changes:
+            functions["look"] = _Eyes(remembers=settings.memory == "full").look
+        if prompt.wording.type_can_submit:
+            functions["type"] = _Hands().type
         if settings.sight is Sight.SCREENSHOT:
-            self._tools[:2] = tool(_Screen().look), tool(_Screen().click)
+            screen = _Screen()
+            functions["look"], functions["click"] = screen.look, screen.click
+        self._tools = [*map(tool, functions.values()), *extra]
         self._finished = False
 
     async def start(self, game: RefereedGame) -> Request:
-        if not (address := getattr(game, "address", None)):
+        address = getattr(game, "address", None)
+        if not address:
             raise InputError(NEEDS_PAGE)
         self._conversation = ToolConversation(self._settings, self._prompt, self._tools, address)
         return await self._conversation.request(game)
@@ -95,21 +99,22 @@ class _Eyes:
     """Every snapshot is read again at every later step, so each tells only what is news."""
 
     def __init__(self, remembers: bool) -> None:
-        self._remembers, self._seen = remembers, list[Item]()
+        self._remembers = remembers
+        self._seen: list[Item] = []
 
     async def look(self, game: RefereedGame, whole: bool = False) -> str:
         """See the page's elements, with refs such as e12; after the first look, what changed."""
-        before, self._seen = self._seen, items_of(await _browse(game, lambda page: page.look()))
-        everything, news = (
-            written(self._seen),
-            changes(before, self._seen) or "Nothing has changed.",
-        )
-        brief = self._remembers and not whole and before and len(news) < len(everything)
-        return _quoted(news if brief else everything)
+        before = self._seen
+        self._seen = items_of(await _browse(game, lambda page: page.look()))
+        everything = written(self._seen)
+        if whole or not before or not self._remembers:
+            return _quoted(everything)
+        news = changes(before, self._seen) or "Nothing has changed."
+        return _quoted(news if len(news) < len(everything) else everything)
 
 
 class _Screen:
-    """The page as a computer-use agent has it: pixels, and a mouse."""
+    """These tools give the page as a computer-use agent has it: pixels, and a mouse."""
 
     async def look(self, game: RefereedGame) -> Pictured:
         """Take a screenshot of the page."""

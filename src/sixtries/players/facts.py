@@ -7,12 +7,9 @@ from typing import Any
 from sixtries.game.board import Board, WordList
 from sixtries.game.feedback import ABSENT, CORRECT, PRESENT
 from sixtries.game.lexicon import Lexicon
-from sixtries.game.notation import FeedbackFormat, clue_summary
+from sixtries.game.notation import clue_summary
 from sixtries.game.rules import Rejection
 from sixtries.game.tasks import spread
-from sixtries.players.pictures import (
-    caption,
-)
 from sixtries.players.settings import Assist, Settings
 
 MOST_SHOWN = 100  # candidates in one prompt
@@ -23,20 +20,13 @@ EXAMPLES = "cats notes planes parents pictures questions characters instruments"
 def facts(
     board: Board, settings: Settings, rejections: Sequence[Rejection] = (), registry: str = ""
 ) -> dict[str, Any]:
-    """The names that a template can use. None of them depends on the secret but through a row."""
+    """Return the names that a template can use, but for the two that a `Display` writes.
+
+    None of them depends on the secret but through a row.
+    """
     rules, written = board.rules, settings.feedback
-    told = {
-        "history": "\n".join(
-            f"Round {number}: {written.beside(row, rules.alphabet)}"
-            for number, row in enumerate(board.rows, 1)
-        ),
-        "feedback": written.show(board.rows[-1], rules.alphabet) if board.rows else "",
-    }
-    if written is FeedbackFormat.IMAGE and board.rows:
-        told = dict.fromkeys(told, caption(board))
     return {
         **rules.facts(),
-        **told,
         "correct": written.mark(CORRECT),
         "present": written.mark(PRESENT),
         "absent": written.mark(ABSENT),
@@ -68,7 +58,7 @@ def candidate_list(board: Board) -> str:
 
 @lru_cache(maxsize=32)
 def example_word(lexicon: Lexicon) -> str:
-    """A word for the example reply: never an answer, and a legal guess if any such word is."""
+    """Return a word for the example reply: never an answer, and legal if any such word is."""
     spare = lexicon.accepted.difference(lexicon.answers)
     usual = [word for word in EXAMPLES.split() if word in spare]
     return usual[0] if usual else min(spare, default="x" * lexicon.length)

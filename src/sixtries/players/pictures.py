@@ -7,19 +7,14 @@ from functools import lru_cache
 
 from sixtries.errors import InputError
 from sixtries.game.board import Board
-from sixtries.game.feedback import ABSENT, CORRECT, PRESENT, FalseGreens, Row
-from sixtries.game.notation import COLOURS, NOT_THE_SECRET, FeedbackFormat
+from sixtries.game.feedback import ABSENT, CORRECT, PRESENT, Row
+from sixtries.game.notation import COLOURS, FeedbackFormat
 from sixtries.game.rules import Rules
 from sixtries.models.protocol import Json, Picture
 
 TILE, GAP = 62, 6  # pixels
 MOST_EMPTY_ROWS = 6
 FILLS = {CORRECT: "#6aaa64", PRESENT: "#c9b458", ABSENT: "#787c7e"}  # as players know them
-HOW_TO_READ = (
-    "You are shown the board only as a picture. Whenever you get one, first write down what you"
-    " read, with a line for each coloured row from the top: READ:, the row's word, and the colour"
-    " of each tile from left to right."
-)
 
 _MARKS = {name: mark for mark, name in COLOURS.items()} | dict.fromkeys(("gray", "black"), ABSENT)
 _READ = re.compile(r"\bREAD\b[ *]*\d*[ *]*:((?:(?!\bREAD\b).){0,300})", re.IGNORECASE)
@@ -32,7 +27,7 @@ def check_drawable(rules: Rules) -> None:
 
 @lru_cache(maxsize=64)
 def board_picture(board: Board, refused: str = "") -> Picture:
-    """As a page shows it. A `refused` word stands in the next row, with no colour."""
+    """Draw the board as a page shows it. A `refused` word stands in the next row, uncoloured."""
     from PIL import Image, ImageDraw, ImageFont  # few runs draw any
 
     rules, font = board.rules, ImageFont.load_default(TILE * 0.6)
@@ -52,19 +47,13 @@ def board_picture(board: Board, refused: str = "") -> Picture:
     return Picture(file.getvalue(), len(board.rows))
 
 
-def caption(board: Board) -> str:
-    """All that is said beside the picture."""
-    unwon = bool(board.rows) and isinstance(board.rows[-1], FalseGreens)
-    return "The picture shows the board." + f" Its last row is green, {NOT_THE_SECRET}." * unwon
-
-
 def written_reading(rows: Sequence[Row]) -> str:
-    """As a model that sees perfectly would write it."""
+    """Write the rows down as a model that sees perfectly would."""
     return "\n".join(f"READ: {row.word.upper()} {FeedbackFormat.IMAGE.marks(row)}" for row in rows)
 
 
 def reading_schema(board: Board) -> Json:
-    """For a reply that is constrained to some words, and must still say what was read."""
+    """Return the schema by which a reply that is held to some words still says what it read."""
     length, rows = board.rules.length, len(board.rows)
     line = f"^READ: [A-Z]{{{length}}}( (green|yellow|grey)){{{length}}}$"
     lines = {"type": "array", "items": {"type": "string", "pattern": line}}
@@ -72,10 +61,11 @@ def reading_schema(board: Board) -> Json:
 
 
 def reading_in(text: str) -> list[Row]:
-    """The rows that a reply says it read. They may have too few or too many letters or colours."""
+    """Return the rows that a reply says it read, even with too few or too many tiles."""
     rows = []
     for said in _READ.findall(text.replace("\\n", "\n")):  # as a reply in JSON has its lines
-        if not (words := re.findall(r"[^\W\d_]+", said.lower())):
+        words = re.findall(r"[^\W\d_]+", said.lower())
+        if not words:
             continue
         # The first word is the row's even if it is GREEN, unless the row is spelled out.
         spelled = len(words[0]) == 1

@@ -24,7 +24,6 @@ from sixtries.players import explorer
 from sixtries.players.agent import Agent
 from sixtries.players.chat import Chat
 from sixtries.players.demonstration import as_call, in_calls, reasoning
-from sixtries.players.pictures import check_drawable
 from sixtries.players.prompting import Prompt
 from sixtries.players.protocol import Dialogue, PlayerInfo, RefereedGame, converse
 from sixtries.players.router import Router
@@ -33,6 +32,7 @@ from sixtries.players.teacher import Shots
 from sixtries.players.toolkit.tool import Tool, tool, unwrapped
 from sixtries.players.toolkit.toolsets import extra_tools
 from sixtries.players.tools import ToolCaller
+from sixtries.players.wording import wording_of
 from sixtries.players.workflow import Workflow
 
 _AGENT = Settings(toolset=Toolset.KEYPAD, strategy=True, board_summary=True)
@@ -79,8 +79,8 @@ class ModelPlayer:
                 raise unknown(f"{preset} setting", option, options_of(preset))
         changes = {k: _parsed(k, v) for k, v in options.items() if k not in _BESIDE_SETTINGS}
         self.name, self._options = preset, options
-        wording = changes.get("prompt_version", version)
-        usual = replace(PRESETS[preset], prompt_version=version, example=wording == 1)
+        wording = wording_of(changes.get("prompt_version", version))
+        usual = replace(PRESETS[preset], prompt_version=version, example=wording.example_by_default)
         explores = preset == "explorer"
         self._settings = replace(usual, **changes)
         if self._settings.assist is Assist.CHOICES and self._settings.calling is Calling.PROMPT:
@@ -126,9 +126,8 @@ class ModelPlayer:
 
     def for_run(self, tasks: Sequence[Task], seed: int) -> tuple["ModelPlayer", str | None]:
         """This player, with shots in which no secret of these tasks occurs; and their checksum."""
-        if self._settings.feedback is FeedbackFormat.IMAGE:
-            for rules in {task.variant.rules for task in tasks}:
-                check_drawable(rules)
+        for rules in {task.variant.rules for task in tasks}:
+            self._prompt.display.check(rules)
         if not self.shots:
             return self, None
         if not all(task.secret for task in tasks):
@@ -167,9 +166,7 @@ class ModelPlayer:
 
 def _parsed(option: str, value: object) -> Any:
     if option == "prompt_version":
-        if str(value) not in ("1", "2"):
-            raise unknown("prompt version", str(value), ("1", "2"))
-        return int(str(value))
+        return wording_of(str(value)).version
     if (kind := _KINDS[option]) is not bool:
         return choice(kind, option, str(value)) if issubclass(kind, StrEnum) else kind(str(value))
     if str(value).lower() not in _SWITCH:

@@ -7,11 +7,10 @@ import re
 from dataclasses import replace
 
 from sixtries.game.letters import Alphabet
-from sixtries.game.notation import FeedbackFormat, clue_summary
 from sixtries.game.rules import Rejection
 from sixtries.models.protocol import Reply, Request
 from sixtries.players.parsing import answer_lines, final_answer, read_guess, submit
-from sixtries.players.prompting import Prompt, asking, choices, spoken
+from sixtries.players.prompting import Prompt, choices
 from sixtries.players.protocol import RefereedGame, ToolUse
 from sixtries.players.settings import Settings
 
@@ -32,11 +31,8 @@ class Router:
         turn = self._prompt.turn(board, self._rejections)
         turn = replace(turn, text=f"{self._clues}\n\n{turn.text}".strip())
         words = choices(board, self._settings.assist)
-        self._asked = asking(
-            spoken(*self._prompt.opening(board), turn),
-            board,
-            (SHOW_CLUES, *words, GIVE_UP) if words else (),
-        )
+        allowed = (SHOW_CLUES, *words, GIVE_UP) if words else ()
+        self._asked = self._prompt.request([*self._prompt.opening(board), turn], board, allowed)
         return self._asked
 
     async def advance(self, game: RefereedGame, reply: Reply) -> Request | None:
@@ -45,17 +41,21 @@ class Router:
             game.resign()
             return None
         if decision == SHOW_CLUES:
-            self._clues = f"The clues that you asked for:\n{clue_summary(await game.board())}"
-            if self._settings.feedback is FeedbackFormat.IMAGE:
-                self._clues = "A board that is shown as a picture has no summary: read the picture."
+            self._clues = self._prompt.display.clues(await game.board())
             game.note(ToolUse("show_clues", "{}", self._clues))
-        elif isinstance(result := await submit(game, decision), Rejection):
-            self._rejections.append(result)
         else:
-            self._rejections, self._clues = [], ""
+            result = await submit(game, decision)
+            if isinstance(result, Rejection):
+                self._rejections.append(result)
+            else:
+                self._rejections, self._clues = [], ""
         return None if (await game.board()).over else await self.start(game)
 
 
 def _branch_or_answer(reply: Reply, alphabet: Alphabet) -> str | Rejection:
-    branch = _BRANCH.fullmatch((answer_lines(reply) or [""])[-1].upper())
-    return branch[1] if branch and not reply.truncated else final_answer(reply, alphabet)
+    lines = answer_lines(reply)
+    if lines and not reply.truncated:
+        branch = _BRANCH.fullmatch(lines[-1].upper())
+        if branch:
+            return branch[1]
+    return final_answer(reply, alphabet)

@@ -7,7 +7,7 @@ from enum import StrEnum
 from sixtries.errors import InputError
 from sixtries.game.notation import FeedbackFormat
 
-PROMPT_VERSION = 2  # 1 is the wording of the first release, kept in `prompts/v1`
+PROMPT_VERSION = 2  # that of a new run; `wording.py` has every version
 
 
 class Assist(StrEnum):
@@ -60,6 +60,8 @@ class Memory(str):
 
 @dataclass(frozen=True)
 class Settings:
+    """Users' templates can read these, so they hold nothing that reaches a file."""
+
     feedback: FeedbackFormat = FeedbackFormat.LETTERS
     assist: Assist = Assist.NONE
     prompt_version: int = PROMPT_VERSION

@@ -7,17 +7,18 @@ from collections.abc import Sequence
 
 from sixtries.game.rules import Rejection
 from sixtries.models.protocol import Reply, Request
+from sixtries.players.facts import assistance
 from sixtries.players.prompting import Prompt
 from sixtries.players.protocol import RefereedGame
 from sixtries.players.settings import Settings
 from sixtries.players.toolkit.conversation import ToolConversation
 from sixtries.players.toolkit.tool import Pictured, Tool, ToolError, tool
-from sixtries.players.toolkit.toolsets import GuessView
+from sixtries.players.toolkit.views import GuessView
 
 
 class ToolCaller:
     def __init__(self, settings: Settings, prompt: Prompt, extra: Sequence[Tool] = ()) -> None:
-        self._settings = settings
+        self._assist, self._display = settings.assist, prompt.display
         self._conversation = ToolConversation(settings, prompt, [tool(self.guess_word), *extra])
 
     async def start(self, game: RefereedGame) -> Request:
@@ -36,4 +37,5 @@ class ToolCaller:
         result = await game.guess(word)
         if isinstance(result, Rejection):
             raise ToolError(f"{result}. It cost no guess.")
-        return GuessView.of(await game.board(), self._settings)
+        board = await game.board()
+        return self._display.guess_result(board, assistance(board, self._assist))

@@ -7,7 +7,7 @@ the model never sees its own earlier reasoning.
 from sixtries.game.rules import Rejection
 from sixtries.models.protocol import Reply, Request
 from sixtries.players.parsing import final_answer, read_guess, submit
-from sixtries.players.prompting import Prompt, asking, choices, spoken
+from sixtries.players.prompting import Prompt, choices
 from sixtries.players.protocol import RefereedGame
 from sixtries.players.settings import Settings
 
@@ -19,8 +19,8 @@ class Workflow:
 
     async def start(self, game: RefereedGame) -> Request:
         board = await game.board()
-        messages = spoken(*self._prompt.opening(board), self._prompt.turn(board, self._rejections))
-        self._asked = asking(messages, board, choices(board, self._settings.assist))
+        messages = [*self._prompt.opening(board), self._prompt.turn(board, self._rejections)]
+        self._asked = self._prompt.request(messages, board, choices(board, self._settings.assist))
         return self._asked
 
     async def advance(self, game: RefereedGame, reply: Reply) -> Request | None:

@@ -30,7 +30,7 @@ class RememberedStep:
 
 
 def recall(opening: Message, steps: Sequence[RememberedStep], settings: Settings) -> list[Message]:
-    """The conversation after the system prompt.
+    """Return the conversation after the system prompt.
 
     A shortened memory is a fresh conversation that tells of the past. Cutting turns out of the old
     one would not do: providers sign a model's thinking, and refuse a history that was edited.
@@ -39,7 +39,10 @@ def recall(opening: Message, steps: Sequence[RememberedStep], settings: Settings
         return [opening, *(message for step in steps for message in step.messages)]
     window = len(steps) if settings.memory == "log" else settings.memory.window
     kept = steps if settings.memory == "summary" else steps[-window:]
-    shown = [*opening.pictures, *(p for step in kept for m in step.messages for p in m.pictures)]
+    shown = list(opening.pictures)
+    for step in kept:
+        for message in step.messages:
+            shown += message.pictures
     opening = replace(opening, pictures=tuple(shown[-1:]))  # the latest that it remembers
     if settings.memory == "log":
         return [replace(opening, text=f"{opening.text}\n\n{_as_log(steps)}".strip())]
@@ -50,7 +53,7 @@ def recall(opening: Message, steps: Sequence[RememberedStep], settings: Settings
 
 
 def _digest(steps: Sequence[RememberedStep]) -> list[ToolUse]:
-    """The latest result of each different call. It holds nothing that the model was not shown."""
+    """Return the latest result of each different call, all of which the model was shown."""
     latest: dict[tuple[str, str], ToolUse] = {}
     for use in (use for step in steps for use in step.uses if use.error is None):
         latest.pop((use.tool, use.arguments), None)
@@ -59,7 +62,7 @@ def _digest(steps: Sequence[RememberedStep]) -> list[ToolUse]:
 
 
 def _as_log(steps: Sequence[RememberedStep]) -> str:
-    """Every action with its result, and none of the model's reasoning."""
+    """Write every action with its result, and none of the model's reasoning."""
     uses = ((number, use) for number, step in enumerate(steps, 1) for use in step.uses)
     return "\n".join(f"Step {n}: {use.tool} {use.arguments} -> {use.result}" for n, use in uses)
 
@@ -91,13 +94,16 @@ def _as_json(earlier: list[ToolUse], recent: list[tuple[int, RememberedStep]]) -
 
 
 class ToolConversation:
-    """The first of the tools is the one that plays a word, if any does."""
+    """It offers a model tools, carries out its calls, and remembers them.
+
+    The first of the tools is the one that plays a word, if any does.
+    """
 
     def __init__(
         self, settings: Settings, prompt: Prompt, tools: Sequence[Tool], address: str = ""
     ) -> None:
         self._settings, self._prompt, self._address = settings, prompt, address
-        self._style, self._helpful = STYLES[settings.calling], settings.prompt_version > 1
+        self._style = STYLES[settings.calling]
         self._tools = {each.spec.name: each for each in tools}
         self._opening: list[Message] = []
         self._steps: list[RememberedStep] = []
@@ -109,7 +115,8 @@ class ToolConversation:
                 *self._prompt.opening(board, registry(specs)),
                 self._prompt.turn(board, address=self._address),
             ]
-        if words := choices(board, self._settings.assist):
+        words = choices(board, self._settings.assist)
+        if words:
             specs[0] = _constrained_to(specs[0], spread(words, MOST_CHOICES))
         past = recall(self._opening[-1], self._steps, self._settings)
         return self._style.request(spoken(*self._opening[:-1], *past), specs)
@@ -120,8 +127,8 @@ class ToolConversation:
             calls = self._style.calls(reply)
         except BadStepError as bad:
             told = str(bad)
-            if self._helpful and "end_game" in self._tools and (await game.board()).over:
-                told += " If the game is over, call end_game."
+            if "end_game" in self._tools and (await game.board()).over:
+                told = self._prompt.wording.no_call_after_the_end.format(error=told)
             uses = [ToolUse("", "", self._error(told), bad.kind)]
             game.note(uses[0])
             results = [Message("user", uses[0].result)]
@@ -139,7 +146,8 @@ class ToolConversation:
         """Any picture in the result is added to `pictures`."""
         kind = None
         try:
-            if isinstance(given := await self._run(game, call), Pictured):
+            given = await self._run(game, call)
+            if isinstance(given, Pictured):
                 pictures.append(given.picture)
                 given = given.text
             result = self._written(given)
@@ -155,15 +163,14 @@ class ToolConversation:
         if call.name not in self._tools:
             message = f"There is no tool {call.name[:40]!r}. Use one of {', '.join(self._tools)}."
             raise BadStepError(StepError.UNKNOWN_TOOL, message)
-        chosen = self._tools[call.name]
-        allowed = f" {chosen.usage}" * self._helpful
+        chosen, wording = self._tools[call.name], self._prompt.wording
         try:
             arguments = chosen.check(_respelt(call.name, read_json(call.arguments.strip() or "{}")))
         except msgspec.ValidationError as error:
-            said = f"Bad arguments: {error}{'.' * self._helpful}{allowed}"
+            said = wording.bad_arguments.format(error=error, usage=chosen.usage)
             raise BadStepError(StepError.BAD_ARGUMENTS, said) from error
         except ValueError as error:
-            said = f"The arguments are not valid JSON.{allowed}"
+            said = wording.bad_json.format(usage=chosen.usage)
             raise BadStepError(StepError.BAD_JSON, said) from error
         try:
             return await chosen.run(game, arguments)

@@ -1,90 +1,27 @@
-"""The shipped tools: views of the board, a page's keypad for any host, and a solver's help."""
+"""The shipped tools: a page's keypad for any host, and a solver's help."""
 
 from contextlib import suppress
-from dataclasses import InitVar, dataclass
 from typing import Literal
 
 from sixtries.engine import Engine
 from sixtries.game.board import Board
-from sixtries.game.letters import Alphabet
-from sixtries.game.notation import FeedbackFormat
 from sixtries.game.rules import Rejection, RejectionKind
 from sixtries.game.wordle import GameOverError
 from sixtries.players.baselines import advice
+from sixtries.players.display import Display
 from sixtries.players.facts import assistance, candidate_list
-from sixtries.players.pictures import board_picture, caption
 from sixtries.players.protocol import RefereedGame
 from sixtries.players.settings import Settings
 from sixtries.players.toolkit.tool import Pictured, Tool, ToolError, tool
+from sixtries.players.toolkit.views import BoardView
 
-UNSCORED = "u"
 DONE = "Done."  # the same whatever happened, as a click on a page would be
 
 
-@dataclass
-class RowView:
-    word: str
-    feedback: str
-    alphabet: InitVar[Alphabet]  # no field, since the fields are what a model gets as JSON
-
-    def __post_init__(self, alphabet: Alphabet) -> None:
-        self._shown = alphabet.capitals(self.word)
-
-    def __str__(self) -> str:
-        return f"{self._shown} -> {self.feedback}"
-
-
-@dataclass(frozen=True)
-class GuessView:
-    """The last row alone: the model has had the others."""
-
-    row: RowView
-    guesses_left: int
-    assist: str
-
-    @classmethod
-    def of(cls, board: Board, settings: Settings) -> "GuessView | Pictured":
-        if settings.feedback is FeedbackFormat.IMAGE:
-            return _pictured(board, settings, "")
-        last, alphabet = board.rows[-1], board.rules.alphabet
-        row = RowView(last.word, settings.feedback.show(last, alphabet), alphabet)
-        return cls(row, board.guesses_left, assistance(board, settings.assist))
-
-    def __str__(self) -> str:
-        return f"{self.row}\nGuesses left: {self.guesses_left}\n{self.assist}".strip()
-
-
-@dataclass(frozen=True)
-class BoardView:
-    """The rows as a page shows them, with no count of guesses and no verdict."""
-
-    rows: tuple[RowView, ...]
-    assist: str
-
-    @classmethod
-    def of(cls, board: Board, settings: Settings, refused: str | None) -> "BoardView | Pictured":
-        if settings.feedback is FeedbackFormat.IMAGE:
-            return _pictured(board, settings, refused or "")
-        alphabet, show = board.rules.alphabet, settings.feedback.show
-        rows = [RowView(row.word, show(row, alphabet), alphabet) for row in board.rows]
-        if refused is not None:
-            rows.append(RowView(refused, UNSCORED * len(refused), alphabet))
-        return cls(tuple(rows), assistance(board, settings.assist))
-
-    def __str__(self) -> str:
-        rows = "\n".join(f"Row {number}: {row}" for number, row in enumerate(self.rows, 1))
-        return f"{rows or 'The board is empty.'}\n{self.assist}".strip()
-
-
-def _pictured(board: Board, settings: Settings, refused: str) -> Pictured:
-    said = f"{caption(board)}\n{assistance(board, settings.assist)}".strip()
-    return Pictured(said, board_picture(board, refused))
-
-
 class Keypad:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, display: Display) -> None:
         self.ended = False
-        self._settings = settings
+        self._assist, self._display = settings.assist, display
         self._refused: str | None = None  # it stays in its row until it is cleared
 
     def tools(self) -> list[Tool]:
@@ -109,7 +46,8 @@ class Keypad:
 
     async def read_game_board(self, game: RefereedGame) -> BoardView | Pictured:
         """Read every row with its feedback. A refused word reads as u for each letter."""
-        return BoardView.of(await game.board(), self._settings, self._refused)
+        board = await game.board()
+        return self._display.board_result(board, self._refused, assistance(board, self._assist))
 
     def clear_word(self) -> str:
         """Delete a refused word from its row, so that another can be typed."""
@@ -126,6 +64,9 @@ class Keypad:
         game.resign()  # which changes nothing if the board is over
         self.ended, self._refused = True, None
         return DONE
+
+
+# Stored runs hold a checksum of the source of these three, so any edit to one stops their resume.
 
 
 def check_word(board: Board, word: str) -> str:
@@ -156,5 +97,5 @@ async def best_guess(board: Board) -> str:
 
 
 def extra_tools() -> dict[str, Tool]:
-    """They do part of the model's work, so results name them."""
+    """Return the tools that do part of the model's work, which results therefore name."""
     return {each.__name__: tool(each) for each in (check_word, list_candidates, best_guess)}
