@@ -1,12 +1,16 @@
 """What models are told: the two versions, someone else's prompt, and the shipped experiments."""
 
 import json
+import shutil
+from dataclasses import replace
 
 import pytest
 
 import sixtries
 from sixtries import InputError, Lexicon, Reply, Rules, ScriptedModel
 from sixtries.environment.wording import ANSWER
+from sixtries.game.lies import LyingRules
+from sixtries.players.wording import WORDINGS
 from tests.support.scripts import READ, WON, as_json, call, click, faults, play
 from tests.support.stand_in import Say
 
@@ -49,6 +53,34 @@ def test_a_run_goes_on_in_its_version_and_compare_names_a_difference(tmp_path):
     assert len(sixtries.load_run(tmp_path / "old").results) == 1
     (pair,) = sixtries.compare(tmp_path / "old", tmp_path / "new")
     assert "The two read different prompts: versions 1 and 2." in pair.notes
+
+
+@pytest.mark.parametrize(("lies", "statement"), [(0, "Plain rules."), (1, "Lying rules.")])
+def test_a_new_version_is_one_row_and_a_folder(tmp_path, monkeypatch, lies, statement):
+    folder = shutil.copytree(WORDINGS[2].folder, tmp_path / "new")
+    (folder / "plain.jinja").write_text("Plain rules.")
+    (folder / "lying.jinja").write_text("Lying rules.")
+    (folder / "workflow.jinja").write_text(
+        (folder / "workflow.jinja").read_text().replace("Reason", "Think")
+    )
+    restated = {Rules.template: folder / "plain.jinja", LyingRules.template: folder / "lying.jinja"}
+    new = replace(
+        WORDINGS[2],
+        version=99,
+        folder=folder,
+        restated_rules=restated,
+        how_to_read_a_picture="Look.",
+    )
+    monkeypatch.setitem(WORDINGS, 99, new)
+
+    system = first_request("workflow,feedback=image", prompt_version=99, lies=lies).messages[0].text
+    assert system.startswith(statement) and "Think step" in system and system.endswith("Look.")
+    assert ANSWER.prompt(LyingRules() if lies else Rules(), version=99).startswith(statement)
+
+
+def test_an_unknown_version_is_refused_with_those_that_there_are():
+    with pytest.raises(InputError, match="unknown prompt version '0': choose from 1, 2"):
+        sixtries.player("workflow", prompt_version=0)
 
 
 @pytest.mark.parametrize("level", ["chat", "workflow", "agent-json"])
