@@ -5,8 +5,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sixtries.environment import wording
-from sixtries.environment.wording import ANSWER, BRACKETS, GUESS_WORD, THE_WORD, TOOL, Dialect
+from sixtries.environment.wording import (
+    ANSWER,
+    BRACKETS,
+    GUESS_WORD,
+    OVER,
+    THE_WORD,
+    TOOL,
+    Dialect,
+    read_answer,
+    read_template,
+)
 from sixtries.errors import unknown
 from sixtries.game.rules import Rules
 from sixtries.limits import read_json
@@ -41,22 +50,28 @@ ADAPTERS = (*TOOLS, "verifiers", "textarena")
 
 
 class AdapterPlayer:
-    """Plays as the framework of its name does. Its one setting is the adapters' `prompt`."""
+    """It plays as the framework of its name does. Its one setting is the adapters' `prompt`."""
 
     def __init__(self, name: str, settings: Mapping[str, Any]) -> None:
-        if strange := settings.keys() - {"prompt"}:
+        strange = settings.keys() - {"prompt"}
+        if strange:
             raise unknown(f"{name} setting", min(strange), ["prompt"])
         file = settings.get("prompt")
-        self.name, self._template = name, wording.read_template(file)
+        self.name, self._template = name, read_template(file)
         self._dialect: Dialect = {"verifiers": ANSWER, "textarena": BRACKETS}.get(name, TOOL)
         sample = self._dialect.prompt(Rules(), template=self._template) + self._template
         checksum = hashlib.sha256(sample.encode()).hexdigest()[:16]
-        named = file is not None and str(file) != self._template
+        label = name
+        option: str | None = name
+        if file is not None and str(file) == self._template:  # text, which `--player` cannot take
+            label, option = f"{name},prompt={checksum[:8]}", None
+        elif file is not None:
+            label, option = f"{name},prompt={Path(file).name}", f"{name},prompt={file}"
         self.info = PlayerInfo(
             name=name,
-            label=f"{name},prompt={Path(file).name if named else checksum[:8]}" if file else name,
+            label=label,
             settings={"instructions": checksum},
-            option=f"{name},prompt={file}" if named else None if file else name,
+            option=option,
             guesses_every_call=name not in TOOLS,
         )
 
@@ -65,8 +80,10 @@ class AdapterPlayer:
         prompt += self._dialect.position(await game.board())
         if self.name in TOOLS:
             await _with_tool(game, prompt, TOOLS[self.name])
+        elif self.name == "verifiers":
+            await _in_turns(game, prompt)
         else:
-            await (_in_turns if self.name == "verifiers" else _in_one_message)(game, prompt)
+            await _in_one_message(game, prompt)
 
 
 async def _with_tool(game: RefereedGame, prompt: str, tool: ToolSpec) -> None:
@@ -99,7 +116,7 @@ async def _answer(game: RefereedGame, call: ToolCall) -> ToolUse:
     if not isinstance(arguments, dict) or list(arguments) != ["word"]:
         return failed(StepError.BAD_ARGUMENTS, "guess_word takes one argument, word.")
     if (await game.board()).over:
-        return ToolUse(call.name, call.arguments, wording.OVER)
+        return ToolUse(call.name, call.arguments, OVER)
     result = await game.guess(str(arguments["word"] or ""))
     return ToolUse(call.name, call.arguments, TOOL.go_on(await game.board(), result))
 
@@ -108,7 +125,7 @@ async def _in_turns(game: RefereedGame, prompt: str) -> None:
     messages = [Message("user", prompt)]
     while not (await game.board()).over:
         reply = await game.model.complete(Request(tuple(messages)))
-        word = wording.read_answer(reply.text, game.rules.alphabet, reply.truncated)
+        word = read_answer(reply.text, game.rules.alphabet, reply.truncated)
         result = await submit(game, word)
         messages += [reply.as_message(), Message("user", ANSWER.go_on(await game.board(), result))]
 

@@ -50,15 +50,25 @@ _TEXT_LEVELS: dict[str, Callable[[Settings, Prompt], Dialogue]] = {
     "workflow": Workflow,
     "router": Router,
 }
-_KINDS = get_type_hints(Settings) | {"toolset": Toolset}
+_TYPES = get_type_hints(Settings) | {"toolset": Toolset}
 _SWITCH = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
 _BESIDE_SETTINGS = ("prompt", "tools", "shots")
-_WORDING = ("prompt_version", "example", "verbatim")
-TEXT_OPTIONS = ("feedback", "assist", "prompt", "shots", *_WORDING)
+TEXT_OPTIONS = ("feedback", "assist", "prompt", "shots", "prompt_version", "example", "verbatim")
 OPTIONS = (*(each.name for each in fields(Settings)), *_BESIDE_SETTINGS)
 TOOL_OPTIONS = tuple(option for option in OPTIONS if option != "sight")
-EXPLORER_OPTIONS = ("calling", "memory", "context", "prompt", "tools", "sight", *_WORDING[:2])
+EXPLORER_OPTIONS = (
+    "calling",
+    "memory",
+    "context",
+    "prompt",
+    "tools",
+    "sight",
+    "prompt_version",
+    "example",
+)
 _TAKEN = ("guess_word", "click_word", "read_game_board", "clear_word", "end_game")
+# Format 1 has no such settings, and played as these values do.
+_UNSTORED = {"prompt_version": 1, "example": True, "verbatim": False, "sight": "snapshot"}
 
 
 def options_of(preset: str) -> tuple[str, ...]:
@@ -68,7 +78,7 @@ def options_of(preset: str) -> tuple[str, ...]:
 
 
 class ModelPlayer:
-    """A preset with some settings changed. Its label names every change."""
+    """A model player is a preset with some settings changed. Its label names every change."""
 
     def __init__(
         self, preset: str, options: Mapping[str, Any], version: int = PROMPT_VERSION
@@ -92,40 +102,72 @@ class ModelPlayer:
         template = preset if preset in _TEXT_LEVELS or explores else "tools"
         self.shots = _shots(options.get("shots", 0))
         self._prompt = Prompt(template, self._settings, file).with_shots(Shots(self.shots))
-
-        names = [each.spec.name for each in self._tools]
-        now, before = asdict(self._settings), asdict(usual)
-        shown = {key: _shown(value) for key, value in now.items() if value != before[key]}
-        shown |= {"tools": "+".join(names), "prompt": Path(file or "").name}
-        shots = {"shots": self.shots} if self.shots else {}  # with none, older runs must resume
-        shown |= {key: str(count) for key, count in shots.items()}
-        helped = [] if now["assist"] is Assist.NONE else [str(now["assist"])]
-        every = now | {"tools": list(map(_version, self._tools)), "prompt": self._prompt.checksum}
-        # Format 1 has no such settings, and played as these values do.
-        first = {"prompt_version": 1, "example": True, "verbatim": False, "sight": "snapshot"}
-        every = {k: v for k, v in every.items() if k not in first or v != first[k]}
-        typed = [f"{key}={_shown(value)}" for key, value in options.items()]
-        plain = all(isinstance(v, str | int | Path) and "," not in str(v) for v in options.values())
         self.info = PlayerInfo(
             name=preset,
-            label=",".join([preset, *(f"{key}={text}" for key, text in shown.items() if text)]),
-            settings={
-                key: str(value) if isinstance(value, str) else value
-                for key, value in (every | shots).items()
-                if key in options_of(preset)
-            },
-            assists=helped + names + [f"shots={self.shots}"] * bool(shots),
-            option=",".join([preset, *typed]) if plain else None,
+            label=self._label(usual),
+            settings=self._stored_settings(),
+            assists=self._assists(),
+            option=self._option(),
             explores=explores,
             guesses_every_call=preset in ("chat", "workflow"),
         )
 
+    def _label(self, usual: Settings) -> str:
+        """Return the preset's name, followed by all that differs from the usual settings."""
+        before = asdict(usual)
+        changes = {
+            key: _shown(value)
+            for key, value in asdict(self._settings).items()
+            if value != before[key]
+        }
+        if self._tools:
+            changes["tools"] = "+".join(each.spec.name for each in self._tools)
+        if self._options.get("prompt"):
+            changes["prompt"] = Path(self._options["prompt"]).name
+        if self.shots:
+            changes["shots"] = str(self.shots)
+        return ",".join([self.name, *(f"{key}={text}" for key, text in changes.items())])
+
+    def _stored_settings(self) -> dict[str, Any]:
+        """Return the settings by which a resume knows that this player is the same."""
+        every = asdict(self._settings)
+        every["tools"] = [_name_and_checksum(each) for each in self._tools]
+        every["prompt"] = self._prompt.checksum
+        if self.shots:  # with none, older runs must resume
+            every["shots"] = self.shots
+        for key, value in _UNSTORED.items():
+            if every[key] == value:
+                del every[key]
+        return {
+            key: str(value) if isinstance(value, str) else value
+            for key, value in every.items()
+            if key in options_of(self.name)
+        }
+
+    def _assists(self) -> list[str]:
+        assists = []
+        if self._settings.assist is not Assist.NONE:
+            assists.append(str(self._settings.assist))
+        assists += [each.spec.name for each in self._tools]
+        if self.shots:
+            assists.append(f"shots={self.shots}")
+        return assists
+
+    def _option(self) -> str | None:
+        """Return what `--player` calls this player, or None if a value cannot be typed there."""
+        typed = [self.name]
+        for key, value in self._options.items():
+            if not isinstance(value, str | int | Path) or "," in str(value):
+                return None
+            typed.append(f"{key}={_shown(value)}")
+        return ",".join(typed)
+
     def in_version(self, version: int) -> "ModelPlayer":
-        """This player, for a run that began in that version of the prompts."""
+        """Return this player for a run that began in that version of the prompts."""
         return self if version == PROMPT_VERSION else ModelPlayer(self.name, self._options, version)
 
     def for_run(self, tasks: Sequence[Task], seed: int) -> tuple["ModelPlayer", str | None]:
-        """This player, with shots in which no secret of these tasks occurs; and their checksum."""
+        """Return this player with shots that hold no secret of these tasks, and their checksum."""
         for rules in {task.variant.rules for task in tasks}:
             self._prompt.display.check(rules)
         if not self.shots:
@@ -141,18 +183,18 @@ class ModelPlayer:
         return changed, hashlib.sha256(" ".join(map(str, rows)).encode()).hexdigest()[:16]
 
     def demonstrate(self, board: Board, row: Row, reasoned: bool) -> list[Reply]:
-        """The replies with which a model would play this row, from first to last."""
+        """Return the replies with which a model would play this row, from first to last."""
         why = reasoning(board, row.word) if reasoned else ""
         if self.name in _TEXT_LEVELS:
             return [Reply(self._prompt.reply(board, row.word, why))]
         return in_calls(self._settings, board, row, why, self.info.explores)
 
     def step(self, tool: str, arguments: Mapping[str, object]) -> Reply:
-        """The reply with which a model would make this call."""
+        """Return the reply with which a model would make this call."""
         return as_call(self._settings, "", tool, arguments, "call")
 
     def dialogue(self) -> Dialogue:
-        """A fresh Dialogue for one game."""
+        """Return a fresh Dialogue for one game."""
         if self.name in _TEXT_LEVELS:
             return _TEXT_LEVELS[self.name](self._settings, self._prompt)
         if self.info.explores:
@@ -167,8 +209,11 @@ class ModelPlayer:
 def _parsed(option: str, value: object) -> Any:
     if option == "prompt_version":
         return wording_of(str(value)).version
-    if (kind := _KINDS[option]) is not bool:
-        return choice(kind, option, str(value)) if issubclass(kind, StrEnum) else kind(str(value))
+    value_type = _TYPES[option]
+    if issubclass(value_type, StrEnum):
+        return choice(value_type, option, str(value))
+    if value_type is not bool:
+        return value_type(str(value))
     if str(value).lower() not in _SWITCH:
         raise unknown(f"{option} value", str(value), ("yes", "no"))
     return _SWITCH[str(value).lower()]
@@ -180,9 +225,10 @@ def _shots(value: object) -> int:
     return int(str(value))
 
 
-def _version(made: Tool) -> str:
-    """A tool's name and a checksum, so that a resume notices when it was rewritten."""
-    (function, *bound), source = unwrapped(made.function), ""
+def _name_and_checksum(made: Tool) -> str:
+    """Return a tool's name and a checksum, so that a resume notices when it was rewritten."""
+    function, *bound = unwrapped(made.function)
+    source = ""
     with suppress(OSError, TypeError):  # a function typed at the prompt has none
         source = inspect.getsource(function)
     if isinstance(made.function, partial):  # an object's repr would differ in every process
@@ -191,15 +237,19 @@ def _version(made: Tool) -> str:
 
 
 def _shown(value: object) -> str:
-    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value)
 
 
 def _tools(given: Any, taken: Sequence[str]) -> list[Tool]:
-    """Tools from functions, shipped names or `file.py:function`; in a string, joined by `+`."""
+    """Make tools of functions, shipped names or `file.py:function`. A string joins them by `+`."""
+    if isinstance(given, str):
+        given = given.split("+")
+    elif callable(given):
+        given = [given]
     found: list[Tool] = []
-    for each in (
-        given.split("+") if isinstance(given, str) else [given] if callable(given) else given
-    ):
+    for each in given:
         if each in ("", "none"):
             continue
         made: object = each

@@ -31,7 +31,7 @@ class NativeCalls:
         return Request(tuple(messages), tools=tuple(tools))
 
     def calls(self, reply: Reply) -> Sequence[ToolCall]:
-        """At least one call, or BadStepError."""
+        """Return at least one call, or raise BadStepError."""
         if not reply.calls:
             raise BadStepError(StepError.NO_ACTION, "You called no tool. Call one to go on.")
         return reply.calls
@@ -68,12 +68,12 @@ STYLES: dict[Calling, NativeCalls | JsonCalls] = {
 
 
 def registry(tools: Sequence[ToolSpec]) -> str:
-    """The tools as text for a system prompt."""
+    """Write the tools as text for a system prompt."""
     return "\n".join(json.dumps(asdict(tool), ensure_ascii=False) for tool in tools)
 
 
 def _action(text: str) -> object:
-    """The reply's one action, with any prose or code fence around it; None if it has none."""
+    """Return the reply's one action, whatever prose or code fence is around it, or None."""
     actions: list[object] = []
     end, broken = 0, False
     for opening in islice(_OPENING.finditer(text), _MOST_OBJECTS):
@@ -86,8 +86,10 @@ def _action(text: str) -> object:
             # Braces in the prose after a whole action do not undo it.
             broken = not actions or bool(_OURS.match(text, opening.start())) or broken
         else:
-            if isinstance(action := parsed.get("action"), dict):
-                actions += [action] * (action not in actions)
+            action = parsed.get("action")
+            if isinstance(action, dict):
+                if action not in actions:
+                    actions.append(action)
                 broken = False
     if broken:
         raise BadStepError(StepError.BAD_JSON, f"That is not valid JSON. Reply with {FORMAT}")
