@@ -32,7 +32,8 @@ class EpisodeOptions:
     def __post_init__(self) -> None:
         check_reward(self.reward)
         for name, kind in (("max_rejections", int), ("rejection_penalty", int | float)):
-            if isinstance(value := vars(self)[name], bool) or not isinstance(value, kind):
+            value = getattr(self, name)
+            if isinstance(value, bool) or not isinstance(value, kind):
                 wanted = "an integer" if kind is int else "a number"
                 raise InputError(f"{name} must be {wanted}, not {reprlib.repr(value)}")
         check_at_least(0, rejection_penalty=self.rejection_penalty)
@@ -45,10 +46,11 @@ OPTIONS = (*EPISODE_OPTIONS, *RULE_OPTIONS, "salt", "theme", "puzzles")
 
 
 class EnvConfig:
-    """Which tasks there are, what their episodes pay, and what the model is told.
+    """It says which tasks there are, what their episodes pay, and what the model is told.
 
-    `options` are those of `EpisodeOptions`, the rule options, `salt`, and `Catalogue`'s `theme` and
-    `puzzles`. With no variant and no rule option, the tasks are of the four standard variants.
+    `variant` is one variant or several. `options` are those of `EpisodeOptions`, the rule options,
+    `salt`, and `Catalogue`'s `theme` and `puzzles`. With no variant and no rule option, the tasks
+    are of the four standard variants.
     `for_models` is false for an agent that picks from the word list, and so knows it.
 
     >>> config = EnvConfig(mode="hard", rejection_penalty=0.1)
@@ -56,13 +58,13 @@ class EnvConfig:
     -0.1
     """
 
-    def __init__(self, variants: Variants = (), *, for_models: bool = True, **options: Any) -> None:
-        variants = options.pop("variant", None) or variants  # as most adapters call it
-        if strange := options.keys() - OPTIONS:
+    def __init__(self, variant: Variants = (), *, for_models: bool = True, **options: Any) -> None:
+        strange = options.keys() - OPTIONS
+        if strange:
             raise unknown("option", min(strange), OPTIONS)
         self.options = EpisodeOptions(**{k: options[k] for k in EPISODE_OPTIONS if k in options})
         rules = {k: options[k] for k in RULE_OPTIONS if k in options}
-        rules["variant"] = variants or None
+        rules["variant"] = variant or None
         chosen = RuleOptions(**rules).variants(options.get("salt", ""))
         self.catalogue = Catalogue(chosen, options.get("theme"), options.get("puzzles"))
         if for_models:
@@ -74,7 +76,7 @@ class EnvConfig:
                 TOOL.prompt(each.rules, template=self.template)
 
     def own_prompt(self) -> dict[str, str]:
-        """The setting by which a run knows a user's prompt, if there is one."""
+        """Return the setting by which a run knows a user's prompt, if there is one."""
         checksum = hashlib.sha256(self.template.encode()).hexdigest()[:16]
         return {} if self.options.prompt is None else {"instructions": checksum}
 
@@ -90,7 +92,7 @@ class EnvConfig:
         max_rejections: int | None = None,
         version: int = PROMPT_VERSION,
     ) -> str:
-        """All that a model reads before its first guess."""
+        """Return all that a model reads before its first guess."""
         instructions = self.instructions(dialect, task, max_rejections, version)
         return instructions + dialect.position(task.board) if task.given else instructions
 
@@ -101,6 +103,6 @@ class EnvConfig:
         max_rejections: int | None = None,
         version: int = PROMPT_VERSION,
     ) -> str:
-        """The prompt without the rows that the task begins with."""
+        """Return the prompt without the rows that the task begins with."""
         limit = max_rejections or self.options.max_rejections
         return dialect.prompt(task.variant.rules, limit, version, self.template)
