@@ -50,7 +50,6 @@ def main() -> None:
     parser.add_argument("--model", action="append", default=[], help="hf:ID or hf:FOLDER")
     parser.add_argument("--groups", type=int, default=32)
     asked = parser.parse_args()
-    tasks = {task.id: task for task in sixtries.tasks("train", "Wordle-v0")}
     level = sixtries.player("workflow", prompt=PROMPT, prompt_version=1)
     sides = [(Blind, ()), (Forgetful, ())]
     sides += [(level, sixtries.open_model(m, temperature=1, max_tokens=10)) for m in asked.model]
@@ -70,9 +69,7 @@ def main() -> None:
         )
         groups = defaultdict(list)
         for game in run.games():
-            groups[tasks[game.task]].append(
-                sixtries.Board(tasks[game.task].variant.rules, game.rows)
-            )
+            groups[game.task].append(game.board)
         flat = []
         for reward in REWARDS:
             totals = [

@@ -51,7 +51,7 @@ def test_a_second_writer_goes_on_where_a_killed_one_stopped(tmp_path):
         assert writer.games == 3
     folder = RunFolder.open(tmp_path)
     assert ([game.repeat for game in folder.games()], len(folder.tasks())) == ([0, 1, 0], 2)
-    with pytest.raises(InputError, match="was run with max-rejections 10"):
+    with pytest.raises(InputError, match=r"max-rejections \(was 10, now 3\)"):
         RolloutWriter(tmp_path, player="chat", limits=Limits(3))
 
 

@@ -16,7 +16,8 @@ from sixtries import (
     ToolCall,
     Usage,
 )
-from sixtries.records.folder import RunFolder, locked
+from sixtries.records.folder import RunFolder
+from sixtries.records.storage import locked
 from tests.support.scripts import solve
 
 

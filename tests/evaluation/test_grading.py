@@ -8,10 +8,11 @@ import pytest
 
 import sixtries
 from sixtries import Lexicon, ScriptedModel
-from sixtries.evaluation.grading import EarlyGrader, Ungraded, grade_folder
+from sixtries.evaluation.grading import EarlyGrader, grade_folder
 from sixtries.game.lexicon import load_lexicon
 from sixtries.records.folder import RunFolder
 from sixtries.review.games import summaries_of
+from sixtries.review.grading import Ungraded
 from sixtries.review.summary import in_fixed_order, read_grades
 from sixtries.stats.metrics import metrics_of
 

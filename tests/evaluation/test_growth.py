@@ -94,7 +94,9 @@ def test_a_fuller_split_and_a_longer_list_keep_their_games(run, tmp_path):
     finished = []
     run("random", limit=None)
     run("random", split="test-full", limit=60, on_game=finished.append)
-    assert [each.task for each in finished] == [f"Wordle-v0_seed{n}" for n in range(10050, 10060)]
+    assert [each.task.id for each in finished] == [
+        f"Wordle-v0_seed{n}" for n in range(10050, 10060)
+    ]
     own = {"out": tmp_path / "own", "limit": None}
     run("random", secrets=["abide"], **own)
     assert played(run("random", secrets=["abide", "gloom"], **own)) == {"random": (2, 2)}

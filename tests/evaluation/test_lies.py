@@ -53,7 +53,7 @@ def test_a_run_leaves_the_opener_out_of_the_score_and_grows(sixtries_cli):
     run, dealt = sixtries.load_run("run"), {t.id: t for t in sixtries.tasks("test", LYING)}
     assert code == 0 and [each["won"] for each in json.loads(out)["results"]] == [3, 3]
     for record, row in zip(run.games(), run.games_table(), strict=True):
-        assert record.rows[:1] == dealt[record.task].given
+        assert record.rows[:1] == dealt[record.task.id].given
         assert row["score"] == len(record.rows) - 1
         assert row["par"] + row["loss"] - row["luck"] == pytest.approx(row["score"])
     for move in run.moves_table():

@@ -296,7 +296,7 @@ def port_alone(url):
 
 def test_it_shows_nothing_to_somebody_who_has_only_its_port(page, ladder):
     game = next(ladder.games())
-    one = urlencode({"of": "ladder", "entry": game.entry, "task": game.task, "repeat": 0})
+    one = urlencode({"of": "ladder", "entry": game.entry, "task": game.task.id, "repeat": 0})
     paths = ["/", "/runs", "/status?run=.", "/figures?run=.&known=", f"/game?run=.&{one}"]
     command = ("sixtries", "view", ladder.folder, "--port", 0)
     with python(*command) as view, python(*command) as other:

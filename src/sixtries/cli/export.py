@@ -14,7 +14,7 @@ from sixtries.cli.options import JsonFlag, print_json
 from sixtries.cli.runs import EVERY_GAME, FilterOptions, GameName, RunFolder, Whose, filtered
 from sixtries.game.notation import share_text
 from sixtries.game.svg import board_svg
-from sixtries.records.folder import replacing
+from sixtries.records.outputs import replacing
 from sixtries.report.export.leaderboard import as_csv, latex, markdown
 from sixtries.report.export.tables import write_csv, write_json_lines
 from sixtries.report.sharing import with_servers_numbered, without_addresses

@@ -7,7 +7,7 @@ from sixtries.cli.options import JsonFlag, print_json
 from sixtries.errors import check_at_least, warn
 from sixtries.game.kinds import Theme
 from sixtries.game.puzzles import puzzle_line
-from sixtries.records.folder import replacing
+from sixtries.records.outputs import replacing
 from sixtries.report.terminal.progress import Bar
 from sixtries.report.terminal.screen import console
 from sixtries.review.mining import mine

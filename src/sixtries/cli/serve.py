@@ -26,8 +26,9 @@ from sixtries.environment.serving import STAGE_GAMES
 from sixtries.errors import InputError, needs_extra
 from sixtries.files import expanded
 from sixtries.formatting import plain
+from sixtries.records.entries import EntryInfo, OverMcp
 from sixtries.records.folder import new_folder
-from sixtries.records.manifest import EntryInfo, RunSettings
+from sixtries.records.manifest import RunSettings
 
 USUAL_EPISODES = EpisodeOptions()
 EpisodeFlags = Annotated[EpisodeOptions, group("Episodes", 3)]
@@ -153,7 +154,8 @@ def mcp(
         from sixtries.adapters.mcp.server import make_server
 
     assists: list[str] = sorted(set(tool))
-    entry, tasks = EntryInfo("mcp", name, {}, assists), which.selection(rules)
+    changes = {"tools": "+".join(assists)} if assists else {}
+    entry, tasks = EntryInfo("mcp", name, {}, assists, OverMcp(), changes), which.selection(rules)
     settings = RunSettings(
         split=which.split_played, limit=which.limit, max_rejections=episodes.max_rejections
     )

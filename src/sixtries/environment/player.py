@@ -21,6 +21,7 @@ from sixtries.game.rules import Rules
 from sixtries.limits import read_json
 from sixtries.models.protocol import Message, Request, ToolCall, ToolSpec
 from sixtries.players.parsing import bracketed_answer, submit
+from sixtries.players.prompting import checksum_of_words
 from sixtries.players.protocol import PlayerInfo, RefereedGame, StepError, ToolUse
 
 
@@ -61,17 +62,14 @@ class AdapterPlayer:
         self._dialect: Dialect = {"verifiers": ANSWER, "textarena": BRACKETS}.get(name, TOOL)
         sample = self._dialect.prompt(Rules(), template=self._template) + self._template
         checksum = hashlib.sha256(sample.encode()).hexdigest()[:16]
-        label = name
-        option: str | None = name
-        if file is not None and str(file) == self._template:  # text, which `--player` cannot take
-            label, option = f"{name},prompt={checksum[:8]}", None
-        elif file is not None:
-            label, option = f"{name},prompt={Path(file).name}", f"{name},prompt={file}"
+        changes = {}
+        if file is not None:  # it is a file's name, or the text itself
+            changes["prompt"] = checksum[:8] if str(file) == self._template else Path(file).name
         self.info = PlayerInfo(
             name=name,
-            label=label,
             settings={"instructions": checksum},
-            option=option,
+            changes=changes,
+            prompt_file=checksum_of_words(self._template) if changes else "",
             guesses_every_call=name not in TOOLS,
         )
 

@@ -15,7 +15,6 @@ from sixtries.environment.searching import Searcher
 from sixtries.environment.wording import OVER, TOOL
 from sixtries.errors import InputError, check_at_least, warn
 from sixtries.game.endings import Limits
-from sixtries.game.kinds import WHOLE_GAME
 from sixtries.game.tasks import Task, is_held_out, redeal
 from sixtries.models.protocol import FatalModelError
 from sixtries.records.games import Verdict
@@ -100,23 +99,18 @@ class Service:
             return
         episode.stop()
         verdict = Verdict.of(episode.judge, time.monotonic() - began)
+        series = "test" if is_held_out(episode.task.secret) else ""
         try:
-            self._writer.add(episode.task, verdict, self._stage(self._writer, episode.task))
+            self._writer.add(episode.task, verdict, self._stage(self._writer), series)
             self._failing = False
         except (OSError, FatalModelError) as error:  # a full disk must not end the training
             if not self._failing:
                 warn(f"games are served, but not kept in {self._writer.path}: {error}")
             self._failing = True
 
-    def _stage(self, writer: RolloutWriter, task: Task) -> str:
-        """Games on test words, and puzzles, are entries of their own beside each stage's."""
+    def _stage(self, writer: RolloutWriter) -> str:
         first = writer.games // self._stage_games * self._stage_games
-        name = writer.own_stage(f"games {first + 1}-{first + self._stage_games}")
-        if is_held_out(task.secret):
-            name += ",test"
-        if task.kind != WHOLE_GAME:
-            name += ",puzzles"
-        return name
+        return writer.own_stage(f"games {first + 1}-{first + self._stage_games}")
 
 
 class ServedGame:
@@ -176,4 +170,6 @@ def _writer_for(out: str | Path, config: EnvConfig) -> RolloutWriter:
     own = config.options
     settings: dict[str, Any] = {"reward": own.reward, "rejection_penalty": own.rejection_penalty}
     settings |= config.own_prompt()
-    return RolloutWriter(out, player="client", settings=settings, limits=Limits(own.max_rejections))
+    return RolloutWriter(
+        out, player="client", settings=settings, limits=Limits(own.max_rejections), served=True
+    )

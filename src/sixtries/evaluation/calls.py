@@ -25,7 +25,7 @@ from sixtries.models.protocol import (
 )
 from sixtries.models.retries import Notices, with_retries
 from sixtries.models.settings import ModelInfo
-from sixtries.records.folder import JOURNAL, RunWriter
+from sixtries.records.folder import JOURNAL
 from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.journal import (
     RELEASED,
@@ -36,6 +36,7 @@ from sixtries.records.journal import (
     read_journal,
 )
 from sixtries.records.storage import as_read_back
+from sixtries.records.store import RunWriter
 
 
 class CallLog:

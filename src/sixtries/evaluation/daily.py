@@ -27,8 +27,9 @@ from sixtries.hosts.browser.video import Video
 from sixtries.hosts.protocol import Game, HostError
 from sixtries.players.baselines import BASELINES
 from sixtries.players.protocol import PlayerInfo, RefereedGame
-from sixtries.records.folder import RunFolder, find_run, new_folder
+from sixtries.records.folder import RunFolder, new_folder
 from sixtries.records.games import GameKey, GameRecord
+from sixtries.records.store import find_run
 from sixtries.report.terminal.progress import Observer
 from sixtries.review.grades import GradedGame
 from sixtries.review.summary import read_grades

@@ -19,6 +19,7 @@ from sixtries.models.protocol import ModelError, Reply, Request, Usage
 from sixtries.models.settings import ModelInfo
 from sixtries.players.presets import ModelPlayer
 from sixtries.players.protocol import PlayerInfo
+from sixtries.players.settings import Sight
 from sixtries.records.games import GameKey
 
 SCRIPTED_GAMES = 8  # games of each entry
@@ -79,7 +80,9 @@ async def _calls(plan: Plan, planned: PlannedGame) -> list[tuple[Request, Reply]
             # No script knows what this player wants, so each guess counts as one such call.
             calls.extend([(request, Reply("x" * 200))] * planned.task.moves)
             raise ModelError("a dry run goes no further")
-        way_in = WAY_IN if "sight" not in player.info.settings else WAY_IN_BY_SIGHT
+        way_in = (
+            WAY_IN_BY_SIGHT if player.info.settings.get("sight") == Sight.SCREENSHOT else WAY_IN
+        )
         if player.info.explores and (step := request.step or 0) < len(way_in):
             script.append(player.step(*way_in[step](request.messages[-1].text)))
         if not script and board.over:  # a page was slower than the script

@@ -5,13 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 from sixtries.environment.player import ADAPTERS, AdapterPlayer
 from sixtries.errors import InputError, describe, unknown
 from sixtries.files import load_code, names_code, read_text
-from sixtries.game.selection import listed
 from sixtries.game.tasks import Task
 from sixtries.models.protocol import Model
 from sixtries.models.settings import ModelInfo
@@ -19,7 +17,7 @@ from sixtries.players.baselines import BASELINES, Human
 from sixtries.players.presets import OPTIONS, PRESETS, ModelPlayer, options_of
 from sixtries.players.protocol import Dialogue, Player, PlayerInfo, RefereedGame, converse
 from sixtries.players.settings import PROMPT_VERSION
-from sixtries.records.manifest import EntryInfo
+from sixtries.records.entries import EntryInfo
 from sixtries.report.terminal.board import ask_at_terminal
 
 PlayerLike = str | Player | type[Player] | type[Dialogue]
@@ -51,7 +49,7 @@ def player(name: str, /, **settings: Any) -> Player:
     if names_code(name):
         source = read_text(name.rpartition(":")[0] or name)
         checksum = hashlib.sha256(source.encode()).hexdigest()[:16]
-        return _Own(load_code(name), settings={"code": checksum}, option=name)
+        return _Own(load_code(name), settings={"code": checksum})
     if name == "human":
         return Human(ask_at_terminal)
     if name not in BASELINES:
@@ -87,13 +85,11 @@ def entries_for(
     models: Sequence[Model],
     tasks: Sequence[Task],
     seed: int = 0,
-    shared: Mapping[str, object] | None = None,
     prompt_version: int = PROMPT_VERSION,
 ) -> list[Entry]:
     """Each player with each model, but once only for a player that uses none.
 
-    Shots are drawn by the run's seed, and kept clear of the secrets of its tasks. `shared` are the
-    options of `eval` that all the entries were given.
+    Shots are drawn by the run's seed, and kept clear of the secrets of its tasks.
     """
     entries: list[Entry] = []
     for given in players:
@@ -105,33 +101,27 @@ def entries_for(
         else:
             who, examples = who.in_version(prompt_version).for_run(tasks, seed)
         for model in models if models and who.info.uses_model else [None]:
-            info = _info(who.info, model, examples, shared or {})
+            info = _info(who.info, model, examples)
             # A grid can reach one preset by two routes.
             twins = (each.info for each in entries if each.model is model)
             if isinstance(who, _Own) or not any(map(info.plays_like, twins)):
-                entries.append(Entry(who.info.label, info, who, model))
+                entries.append(Entry(info.label, info, who, model))
     if models and all(entry.model is None for entry in entries):
         raise InputError("no player here uses the model: add --player workflow, or drop --model")
     return entries
 
 
-def _info(
-    who: PlayerInfo, model: Model | None, examples: str | None, shared: Mapping[str, object]
-) -> EntryInfo:
-    uses = ModelInfo(name="", options={}) if model is None else ModelInfo.of(model)
-    options = {"player": who.option, **(uses.options or {}), **shared}
-    typable = uses.options is not None and all(
-        isinstance(value, str | float | int | Path) for value in options.values()
-    )
-    typed = {k: [] if v is True else list(map(str, listed(v))) for k, v in options.items()}
+def _info(who: PlayerInfo, model: Model | None, examples: str | None) -> EntryInfo:
+    uses = ModelInfo(name="") if model is None else ModelInfo.of(model)
     return EntryInfo(
         player=who.name,
         model=None if model is None else uses.shown,
         settings=who.settings | uses.identity,
         assists=who.assists,
+        changes=who.changes,
+        prompt_file=who.prompt_file,
         address=uses.address,
         examples=examples,
-        options=typed if typable else None,
     )
 
 

@@ -20,9 +20,7 @@ from sixtries.evaluation.runner import Runner, run_to_end
 from sixtries.evaluation.settings import EvalSettings
 from sixtries.files import expanded
 from sixtries.game.endings import Limits
-from sixtries.game.kinds import WHOLE_GAME, Puzzle
 from sixtries.game.tasks import Task
-from sixtries.game.variants import Variant
 from sixtries.hosts.local import open_host
 from sixtries.models.protocol import Model
 from sixtries.models.settings import ModelInfo
@@ -96,14 +94,7 @@ class Evaluation:
         self.folder = new_folder() if settings.out is None else expanded(settings.out)
         stored = settings.stored(settings.split if tasks else settings.split_played, host.kind)
         self._growth = growth = Growth(self.folder, selection, stored)
-        entries = entries_for(
-            players,
-            models,
-            growth.tasks,
-            settings.seed,
-            settings.shared_options(),
-            growth.prompt_version,
-        )
+        entries = entries_for(players, models, growth.tasks, settings.seed, growth.prompt_version)
         for entry in entries:
             if PlayerInfo.of(entry.player).explores and host.kind != "browser":
                 raise InputError(NEEDS_PAGE)
@@ -113,7 +104,7 @@ class Evaluation:
             if settings.max_cost is not None and not (model.priced or model.states_cost):
                 cure = "give --price, or use --max-tokens-total"
                 raise InputError(f"--max-cost needs a price for {entry.info.model}: {cure}")
-        names = growth.enter([(entry.name, entry.info) for entry in entries], settings.moved)
+        names = growth.enter([entry.info for entry in entries], settings.moved)
         self.plan = Plan(
             entries=[replace(each, name=name) for each, name in zip(entries, names, strict=True)],
             tasks=growth.asked,
@@ -176,26 +167,21 @@ class Evaluation:
 def play_baselines(run: RunFolder, observer: Observer) -> Path | None:
     """Play and grade the baselines that a run lacks on its secrets, as a run inside its folder.
 
-    A second call finds them played. None if the run has them all, or no secret that is known.
+    A second call finds them played. It gives None if the run has them all, or no known secret.
     """
     manifest = run.manifest
-    variants = {name: Variant(name, run.rules(name)) for name in manifest.variants}
     known = {
-        game.task: Task(
-            game.task,
-            variants[game.variant],
-            None,
-            game.secret,
-            game.rows[: game.given],
-            Puzzle.of_theme(game.theme) if game.theme else WHOLE_GAME,
-        )
+        game.task.id: game.task
         for game in run.games()
-        if game.secret in variants[game.variant].rules.lexicon.accepted
+        if game.secret in game.rules.lexicon.accepted
     }
-    missing = tuple(name for name in BASELINES if name not in manifest.entries)
-    if not known or not missing:
-        return None
     # A run that has grown since has more secrets, and its baselines need a folder of their own.
-    out, split = run.path / f"baselines-{len(known)}", manifest.settings.split
-    settings = EvalSettings(player=missing, out=out, seed=manifest.settings.seed, split=split)
-    return Evaluation(settings, [known[task] for task in sorted(known)]).run(observer).folder
+    out, played = run.path / f"baselines-{len(known)}", None
+    for kind, own in manifest.task_sets.items():
+        tasks = [known[name] for name in sorted(known) if known[name].kind.name == kind]
+        missing = tuple(name for name in BASELINES if name not in own.entries)
+        if tasks and missing:
+            seed = manifest.settings.seed
+            settings = EvalSettings(player=missing, out=out, seed=seed, split=own.split)
+            played = Evaluation(settings, tasks).run(observer).folder
+    return played

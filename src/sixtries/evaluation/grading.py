@@ -5,48 +5,24 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
-from sixtries.engine import DEFAULT_EFFORT, NO_BOOK, Engine, engine_for
+from sixtries.engine import DEFAULT_EFFORT, NO_BOOK, Engine, can_grade, engine_for
 from sixtries.engine.threads import cores, in_order
 from sixtries.engine.values import VERSION
-from sixtries.errors import warn
+from sixtries.errors import InputError, warn
 from sixtries.evaluation.cluster.connection import connected
-from sixtries.formatting import counted
-from sixtries.game.board import Board, Outcome
-from sixtries.game.feedback import Row
-from sixtries.game.kinds import WHOLE_GAME, Puzzle, TaskKind
+from sixtries.formatting import counted, in_series
+from sixtries.game.board import Board
 from sixtries.game.rules import Rules
-from sixtries.records.folder import GRADES, RunFolder, locked
-from sixtries.records.games import GameKey, GameRecord
-from sixtries.records.storage import Appender, write_lines
-from sixtries.review.grades import alternatives, grade_game
+from sixtries.records.folder import GRADES, RunFolder
+from sixtries.records.games import GameRecord
+from sixtries.records.storage import Appender, locked, write_lines
+from sixtries.review.grading import Ungraded
 from sixtries.review.summary import StoredGrade, read_grades
 from sixtries.stats.results import Run, load_run, save_results
 
 MOST_AT_ONCE = 8  # games; more would only queue for the GIL, so further cores join their searches
-
-
-class Ungraded(NamedTuple):
-    key: GameKey
-    variant: str
-    rows: tuple[Row, ...]
-    forfeited: bool
-    given: int
-    kind: TaskKind
-
-    @classmethod
-    def of(cls, record: GameRecord) -> Self:
-        forfeited = record.outcome is Outcome.FORFEITED
-        kind = Puzzle.of_theme(record.theme) if record.theme else WHOLE_GAME
-        return cls(record.key, record.variant, record.rows, forfeited, record.given, kind)
-
-    def graded(self, engine: Engine) -> StoredGrade:
-        game = grade_game(
-            engine, self.rows, forfeited=self.forfeited, given=self.given, kind=self.kind
-        )
-        others, effort = alternatives(engine, self.rows, self.given), float(engine.effort)
-        return StoredGrade(*self.key, VERSION, game, others, effort, explained=True)
 
 
 class EarlyGrader:
@@ -75,9 +51,9 @@ class EarlyGrader:
         return self._pool.submit(self._grade, record)
 
     def _grade(self, record: GameRecord) -> StoredGrade | None:
-        engine, game = self._engines[record.variant], Ungraded.of(record)
-        if record.outcome is not Outcome.ERRORED and not _beyond_the_engine(engine.rules, record):
-            self.grades[game] = game.graded(engine)
+        game = Ungraded.of(record)
+        if record.played and record.variant in self._engines and _fits_our_words(record):
+            self.grades[game] = game.graded(self._engines[record.variant])
         return self.grades.get(game)
 
 
@@ -106,6 +82,7 @@ def grade_folder(
     folder = RunFolder.open(path)
     with locked(folder.path), ExitStack() as stack:
         rules = {variant: folder.rules(variant) for variant in folder.manifest.variants}
+        rules = _gradable(rules, must=unproven_too)
         kept, missing = _take_stock(folder, rules, effort, unproven_too)
         if not missing:
             return
@@ -128,36 +105,46 @@ def grade_folder(
             warn(NO_BOOK)
 
 
+def _gradable(rules: Mapping[str, Rules], must: bool) -> dict[str, Rules]:
+    """The variants that an engine knows. To have none is an error where grades `must` be made."""
+    known = {name: each for name, each in rules.items() if can_grade(each)}
+    unknown = sorted({each.mechanic for name, each in rules.items() if name not in known})
+    if unknown:
+        said = f"no engine knows the mechanic {in_series(unknown)}, so its games have no grades"
+        if must and not known:
+            raise InputError(said)
+        warn(said)
+    return known
+
+
 def _take_stock(
     folder: RunFolder, rules: Mapping[str, Rules], effort: float, unproven_too: bool
 ) -> tuple[list[StoredGrade], list[Ungraded]]:
     known, kept, missing, higher_efforts = read_grades(folder), [], [], []
     for record in folder.games():
-        if (old := known.get(record.key)) and old.engine == VERSION and old.is_of(record):
+        old = known.get(record.key)
+        if old and old.engine == VERSION and old.is_of(record):
             kept.append(old)
             if old.game.exact or not unproven_too:
                 continue
             if old.effort and old.effort > effort:  # it can have taken hours, and is likely better
                 higher_efforts.append(old.effort)
                 continue
-        if record.outcome is Outcome.ERRORED or record.misled:
+        if not record.played or record.misled or record.variant not in rules:
             continue
-        if why := _beyond_the_engine(rules[record.variant], record):
-            warn(f"{record.task} cannot be graded: {why}")
-        else:
+        if _fits_our_words(record):
             missing.append(Ungraded.of(record))
+        else:
+            warn(f"{record.task.id} cannot be graded: no word of our list fits its rows")
     if higher_efforts:
         games, cure = counted(len(higher_efforts), "game"), f"above {max(higher_efforts):g}"
         warn(f"kept the unproven grades of {games}, made with more effort: try an --effort {cure}")
     return kept, missing
 
 
-def _beyond_the_engine(rules: Rules, record: GameRecord) -> str:
-    """A web page has a word list of its own."""
-    board = Board(rules, record.rows)
-    if record.secret not in rules.lexicon.accepted and not board.candidates().words:
-        return "no word of our list fits its rows"
-    return ""
+def _fits_our_words(record: GameRecord) -> bool:
+    """Whether any word of ours can be its secret. A web page has a list of its own."""
+    return record.secret in record.rules.lexicon.accepted or bool(record.board.candidates().words)
 
 
 def _grade_here(
@@ -178,4 +165,5 @@ def _grade_here(
 
 
 def _engines(rules: Mapping[str, Rules], effort: float, threads: int) -> dict[str, Engine]:
-    return {name: engine_for(each, effort=effort, threads=threads) for name, each in rules.items()}
+    known = {name: each for name, each in rules.items() if can_grade(each)}
+    return {name: engine_for(each, effort=effort, threads=threads) for name, each in known.items()}

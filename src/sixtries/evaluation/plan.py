@@ -45,7 +45,8 @@ class Plan:
 
     def __str__(self) -> str:
         factors = [counted(len(self.entries), "entry", "entries"), counted(len(self.tasks), "task")]
-        factors += [counted(self.repeats, "repeat")] * (self.repeats > 1)
+        if self.repeats > 1:
+            factors.append(counted(self.repeats, "repeat"))
         return f"{counted(len(self), 'game')} planned: {' x '.join(factors)}"
 
     def games(self) -> Iterator[PlannedGame]:

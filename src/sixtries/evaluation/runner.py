@@ -15,8 +15,8 @@ from sixtries.evaluation.plan import Plan, PlannedGame, PlayGame
 from sixtries.game.board import Outcome
 from sixtries.models.protocol import FatalModelError
 from sixtries.records.events import Event
-from sixtries.records.folder import RunWriter
 from sixtries.records.games import GameKey, GameRecord
+from sixtries.records.store import RunWriter
 from sixtries.report.terminal.progress import Observer
 from sixtries.review.summary import StoredGrade
 
@@ -112,7 +112,7 @@ class Runner:
             self._played.add(record.key)
             self._calls.carry_over(record)
             self._broadcast.kept(record)
-            if record.entry in entries and record.task in tasks and record.repeat < plan.repeats:
+            if record.entry in entries and record.task.id in tasks and record.repeat < plan.repeats:
                 self.undone -= 1
                 self._observer.kept(record)
         self._calls.carry_over_journal(self._played)
@@ -135,7 +135,7 @@ class Runner:
             self._broadcast.started(key, game.task)
             stack.callback(self._broadcast.closed, key)
             verdict = await self._play_game(game, model.ask if model else None, watch)
-            record = self._writer.add_game(key, game.task, verdict)
+            record = self._writer.add_game(key, verdict)
             if record.outcome is not Outcome.ERRORED:
                 if model:
                     model.settle(record)

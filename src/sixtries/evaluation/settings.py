@@ -23,7 +23,6 @@ from sixtries.models.settings import Effort, ModelInfo, ModelSettings
 from sixtries.players.baselines import BASELINES
 from sixtries.players.settings import Assist, Calling, Context, Sight, Toolset
 from sixtries.records.manifest import RunSettings
-from sixtries.redaction import redact
 
 Switch = Literal["yes", "no"]
 
@@ -178,17 +177,15 @@ class EvalSettings(RunOptions, RuleOptions, TaskOptions, ModelOptions, PlayerOpt
         check_at_least(0, max_cost=self.max_cost, max_tokens_total=self.max_tokens_total)
 
     def stored(self, split: str | None, host: str) -> RunSettings:
-        names = ("limit", "repeats", "seed", "max_rejections", "max_steps")
-        return RunSettings(split=split, host=host, **{n: vars(self)[n] for n in names})
-
-    def shared_options(self) -> dict[str, object]:
-        """What a later command must say again to play more such games. The salt stays private."""
-        kept = ("seed", "max_rejections", "max_steps", "host", "no_grade")
-        again = _given(self, RuleOptions) | {
-            k: v for k, v in _given(self, RunOptions).items() if k in kept
-        }
-        again |= {"host": redact(self.host)} if isinstance(again.get("host"), str) else {}
-        return again | ({"salt": "YOUR_SALT"} if self.salt else {})
+        return RunSettings(
+            split=split,
+            limit=self.limit,
+            repeats=self.repeats,
+            seed=self.seed,
+            max_rejections=self.max_rejections,
+            max_steps=self.max_steps,
+            host=host,
+        )
 
 
 def _given(options: object, group: type[Any]) -> dict[str, Any]:

@@ -30,6 +30,7 @@ class Task:
     given: tuple[Row, ...] = ()  # on the board from the start, and nobody's guesses
     kind: TaskKind = WHOLE_GAME
     deal: int = 0  # which draw of its lies and its opener this is: see `redeal`
+    kept_seed: int | None = None  # its `chance_seed`, if it has been given another id since
 
     @property
     def board(self) -> Board:
@@ -44,7 +45,13 @@ class Task:
     @property
     def chance_seed(self) -> int:
         """The seed of all that its rules leave to chance, such as lies."""
+        if self.kept_seed is not None:
+            return self.kept_seed
         return 0 if self.variant.rules.is_plain else derive_seed(*_seed_parts(self))
+
+    def renamed(self, new_id: str) -> "Task":
+        """The same game under another id."""
+        return replace(self, id=new_id, deal=0, kept_seed=self.chance_seed or None)
 
     def start(self) -> Wordle:
         game = Wordle(self.secret, self.variant.rules, self.chance_seed)
@@ -115,7 +122,7 @@ def redeal(chosen: Task, number: int) -> Task:
     """
     if number == chosen.deal or not can_redeal(chosen):
         return chosen
-    dealt = replace(chosen, given=(), deal=number)
+    dealt = replace(chosen, given=(), deal=number, kept_seed=None)
     return _with_opener(dealt) if chosen.variant.opener else dealt
 
 

@@ -5,7 +5,6 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
@@ -17,6 +16,7 @@ from sixtries.engine import DEFAULT_EFFORT
 from sixtries.errors import InputError, describe, unknown
 from sixtries.evaluation.grading import grade_folder
 from sixtries.files import expanded
+from sixtries.game.kinds import WHOLE_GAME, WholeGame
 from sixtries.game.selection import RuleOptions, listed
 from sixtries.game.tasks import Task
 from sixtries.game.variants import LYING, STANDARD, Variant, variant
@@ -24,10 +24,12 @@ from sixtries.importing import harnesses
 from sixtries.importing.logged import Logged, audited
 from sixtries.importing.table import table
 from sixtries.models.encoding import encode
-from sixtries.records.folder import MANIFEST, RunWriter, find_run, locked, write_manifest
+from sixtries.records.entries import EntryInfo, Imported
+from sixtries.records.folder import MANIFEST
 from sixtries.records.games import GameKey, Source, Verdict
-from sixtries.records.manifest import FORMAT, EntryInfo, RunSettings, manifest_of
+from sixtries.records.manifest import ROLLOUTS, RunSettings, TaskSet
 from sixtries.records.storage import as_read_back
+from sixtries.records.store import Store
 from sixtries.stats.results import Run, load_run, save_results
 
 Format = Literal["table", "inspect", "verifiers", "verifiers-results", "clembench", "wordlebench"]
@@ -66,6 +68,7 @@ class ImportedRun(Run):
 class _Game(NamedTuple):
     entry: EntryInfo
     variant: Variant
+    secret: str
     verdict: Verdict
     source: Source
 
@@ -89,8 +92,7 @@ def import_games(
     if not games:
         cause = ": ".join(reading.skipped[0]) if reading.skipped else "name a log or a table"
         raise InputError(f"there is no game to import; {cause}")
-    with locked(out):
-        fresh = _store(out, games)
+    fresh = _add_to_run(out, games)
     if grade:
         grade_folder(out, effort, progress, unproven_too=False)
     return ImportedRun(
@@ -147,15 +149,16 @@ class _Reading:
     def _audited(self, logged: Logged, source: Source, stem: str) -> _Game:
         of = self._variant(logged.variant, logged.mode)
         verdict, wrong = audited(logged, of.rules)
-        facts = {"date": logged.date, "tokens": logged.tokens, "wrong_feedback": wrong}
-        source = structs.replace(source, **facts)
+        source = structs.replace(
+            source, date=logged.date, tokens=logged.tokens, wrong_feedback=wrong
+        )
         secret = of.rules.alphabet.fold(logged.secret)
         player = logged.player or (source.format if logged.model else stem)
-        entry = EntryInfo(player, logged.model, {"imported": source.format}, [])
-        verdict = replace(verdict, secret=secret, source=source)
+        entry = EntryInfo(player, logged.model, {}, [], Imported(source.format))
+        verdict = replace(verdict, source=source)
         for each in (entry, verdict):
             as_read_back(each, "the game")
-        return _Game(entry, of, verdict, source)
+        return _Game(entry, of, secret, verdict, source)
 
     def _variant(self, name: str | None, mode: str | None) -> Variant:
         if (name, mode) not in self._variants:
@@ -177,48 +180,55 @@ def _why(error: Exception) -> str:
     return str(error) if isinstance(error, InputError) else f"it is malformed: {describe(error)}"
 
 
-def _store(out: Path, games: Sequence[_Game]) -> list[_Game]:
+def _add_to_run(out: Path, games: Sequence[_Game]) -> list[_Game]:
     """Add the games that the run lacks, and return them."""
-    old, known, repeats = find_run(out), set[str](), Counter[tuple[str, str]]()
-    if old and (old.manifest.format < FORMAT or old.manifest.settings.split):
+    store = Store(out, RunSettings(split=None, limit=None))
+    drawn = store.task_sets.setdefault(WholeGame.name, TaskSet(split=None)).split
+    if drawn or store.settings.host == ROLLOUTS:
         cure = "import into another folder, and give both to compare or report"
-        raise InputError(f"{out} is a run of a split, or of the first release: {cure}")
-    for record in old.games() if old else ():
+        raise InputError(f"{out} is a run of a split: {cure}")
+    known, repeats = set[str](), Counter[tuple[str, str]]()
+    for record in store.folder.games() if store.folder else ():
         known.update(record.source.marks if record.source else ())
-        repeats[record.entry, record.task] += 1
-    entries = dict(old.manifest.entries) if old else {}
-    tasks = {(each.variant.id, each.secret): each for each in (old.tasks() if old else ())}
-    lines = Counter(name for name, _ in tasks)
-    names = {encode(structs.astuple(info)[:3]): name for name, info in entries.items()}
-    fresh = []
+        repeats[record.entry, record.task.id] += 1
+    names = {_identity(info): name for name, info in store.entries.items()}
+    lines = Counter(task.variant.id for task in _whole_games(store))
+    fresh: list[tuple[GameKey, _Game]] = []
     for game in games:
         if not known.isdisjoint(game.source.marks):
             continue
         known.update(game.source.marks)
-        if (who := encode(structs.astuple(game.entry)[:3])) not in names:
-            entries[names.setdefault(who, _name_for(game.entry, entries))] = game.entry
-        if (problem := (game.variant.id, game.verdict.secret)) not in tasks:
-            lines[problem[0]] += 1  # as `--secrets` numbers them, so that `eval` can join
-            name = f"{problem[0]}_line{lines[problem[0]]}"
-            tasks[problem] = Task(name, game.variant, None, problem[1])
-        played = names[who], tasks[problem].id
-        fresh.append((GameKey(*played, repeats[played]), tasks[problem], game))
-        repeats[played] += 1
-    stored, before = list(tasks.values()), old.manifest if old else None
-    settings = before.settings if before else RunSettings(split=None, limit=None)
-    write_manifest(out, manifest_of(stored, settings, entries, before), stored)
-    if len(lines) == 1:
-        (out / SECRETS).write_text("".join(f"{each.secret}\n" for each in stored), "utf-8")
-    with ExitStack() as files:
-        writer = RunWriter(out, files)
-        for key, task, game in fresh:
-            writer.add_game(key, task, game.verdict)
-    return [game for *_, game in fresh]
+        if _identity(game.entry) not in names:
+            names[_identity(game.entry)] = name = store.free_name(*_names_for(game.entry))
+            store.entries[name] = game.entry
+        # A new task is numbered as `--secrets` would number it, so that `eval` can join.
+        variant, listed = game.variant, len(store.tasks)
+        unfiled = Task(f"{variant.id}_line{lines[variant.id] + 1}", variant, None, game.secret)
+        task = store.file_task(unfiled, [unfiled.id])
+        lines[variant.id] += len(store.tasks) - listed
+        entry = names[_identity(game.entry)]
+        fresh.append((GameKey(entry, task.id, repeats[entry, task.id]), game))
+        repeats[entry, task.id] += 1
+    with store.open() as writer:
+        if len(lines) == 1:
+            secrets = "".join(f"{task.secret}\n" for task in _whole_games(store))
+            (out / SECRETS).write_text(secrets, "utf-8")
+        for key, game in fresh:
+            writer.add_game(key, game.verdict)
+    return [game for _, game in fresh]
 
 
-def _name_for(entry: EntryInfo, taken: dict[str, EntryInfo]) -> str:
-    """The model alone, unless a player is named or another entry has that name."""
-    full = "@".join(filter(None, (entry.player, entry.model)))
-    short = entry.model if entry.model and entry.player == entry.settings["imported"] else full
-    numbered = (f"{full}#{number}" for number in range(2, len(taken) + 2))
-    return next(name for name in (short, full, *numbered) if name not in taken)
+def _whole_games(store: Store) -> list[Task]:
+    return [task for task in store.tasks.values() if task.kind == WHOLE_GAME]
+
+
+def _identity(entry: EntryInfo) -> tuple[object, ...]:
+    return entry.player, entry.model, entry.origin
+
+
+def _names_for(entry: EntryInfo) -> list[str]:
+    """The names that an entry can have: its model's alone, unless the log names a player too."""
+    if not entry.model:
+        return [entry.player]
+    full = f"{entry.player}@{entry.model}"
+    return [entry.model, full] if entry.origin == Imported(entry.player) else [full]

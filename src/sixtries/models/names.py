@@ -144,15 +144,11 @@ def open_model(
     if prefix == "hf":
         from sixtries.models.local.model import LocalModel
 
-        return LocalModel(
-            rest, settings, label=label, options=_typed(name, given | {"label": label})
-        )
+        return LocalModel(rest, settings, label=label)
     endpoint = Endpoint.find(prefix, base_url, key_env, headers or {}, settings.extra_body)
     with needs_extra("llm", f"model {name}"):
         from sixtries.models.hosted.model import HostedModel
-    server = {"base_url": base_url and endpoint.address, "key_env": key_env, "label": label}
-    typed = _typed(name, server | given) if endpoint.fully_shown else None
-    return HostedModel(rest, endpoint, settings, label=label, options=typed)
+    return HostedModel(rest, endpoint, settings, label=label)
 
 
 def with_settings(name: str, settings: Mapping[str, object]) -> str:
@@ -164,8 +160,3 @@ def with_settings(name: str, settings: Mapping[str, object]) -> str:
         return ":".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
 
     return ",".join([name, *(f"{k.replace('_', '-')}={written(v)}" for k, v in settings.items())])
-
-
-def _typed(name: str, settings: Mapping[str, object]) -> dict[str, Any]:
-    changed = {k: v for k, v in settings.items() if v != getattr(ModelSettings, k, None)}
-    return {"model": with_settings(name, changed)}

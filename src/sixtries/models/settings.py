@@ -58,7 +58,6 @@ class ModelInfo:
     beyond_limit: int = 0  # tokens of reasoning that it may write on top of a reply's limit
     list_price: Callable[[int, int], float | None] | None = None  # of tokens in and out
     retries: int = 0  # that a run makes for it, so as to check the caps between attempts
-    options: dict[str, Any] | None = None  # those of `eval` that open it, if any do
 
     @classmethod
     def of(cls, model: object) -> "ModelInfo":
@@ -71,11 +70,15 @@ class ModelInfo:
     @property
     def identity(self) -> dict[str, Any]:
         """The facts that decide what it says, by which a run tells it from its namesakes."""
-        given = vars(self.settings) if self.settings else {}
-        always = {name: given[name] for name in SAMPLING[:3] if given}  # as format 1 stores them
-        more = {name: given.get(name) for name in ("top_p", "extra_body")}
-        more |= {"weights": self.weights, "model": self.label and self.name}
-        return always | {name: value for name, value in more.items() if value}
+        facts: dict[str, Any] = {}
+        if self.settings:
+            facts = {name: getattr(self.settings, name) for name in SAMPLING}
+            facts["extra_body"] = self.settings.extra_body or None
+        if self.weights:
+            facts["weights"] = self.weights
+        if self.label:
+            facts["model"] = self.name
+        return facts
 
     @property
     def shown(self) -> str:

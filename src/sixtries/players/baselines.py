@@ -36,7 +36,7 @@ async def advice(board: Board, ask: Callable[[Engine, Board], str]) -> str:
 
 class Baseline:
     def __init__(self, name: str, choose: Callable[[RefereedGame, Board], Awaitable[str]]) -> None:
-        self.info = PlayerInfo(name=name, label=name, option=name, uses_model=False)
+        self.info = PlayerInfo(name=name, uses_model=False)
         self._choose = choose
 
     async def play(self, game: RefereedGame) -> None:
@@ -89,7 +89,7 @@ BASELINES = {name: Baseline(name, choose) for name, choose in _CHOOSERS.items()}
 class Human:
     """`ask` shows the board and returns a guess, or None to give up or when the game is over."""
 
-    info = PlayerInfo(name="human", label="human", option="human", uses_model=False)
+    info = PlayerInfo(name="human", uses_model=False)
 
     def __init__(self, ask: Ask) -> None:
         self._ask = ask

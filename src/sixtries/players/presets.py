@@ -67,8 +67,6 @@ EXPLORER_OPTIONS = (
     "example",
 )
 _TAKEN = ("guess_word", "click_word", "read_game_board", "clear_word", "end_game")
-# Format 1 has no such settings, and played as these values do.
-_UNSTORED = {"prompt_version": 1, "example": True, "verbatim": False, "sight": "snapshot"}
 
 
 def options_of(preset: str) -> tuple[str, ...]:
@@ -104,16 +102,16 @@ class ModelPlayer:
         self._prompt = Prompt(template, self._settings, file).with_shots(Shots(self.shots))
         self.info = PlayerInfo(
             name=preset,
-            label=self._label(usual),
+            changes=self._changes(usual),
+            prompt_file=self._prompt.file_checksum,
             settings=self._stored_settings(),
             assists=self._assists(),
-            option=self._option(),
             explores=explores,
             guesses_every_call=preset in ("chat", "workflow"),
         )
 
-    def _label(self, usual: Settings) -> str:
-        """Return the preset's name, followed by all that differs from the usual settings."""
+    def _changes(self, usual: Settings) -> dict[str, str]:
+        """Return all that differs from the usual settings, as a name shows it."""
         before = asdict(usual)
         changes = {
             key: _shown(value)
@@ -126,18 +124,14 @@ class ModelPlayer:
             changes["prompt"] = Path(self._options["prompt"]).name
         if self.shots:
             changes["shots"] = str(self.shots)
-        return ",".join([self.name, *(f"{key}={text}" for key, text in changes.items())])
+        return changes
 
     def _stored_settings(self) -> dict[str, Any]:
         """Return the settings by which a resume knows that this player is the same."""
         every = asdict(self._settings)
         every["tools"] = [_name_and_checksum(each) for each in self._tools]
         every["prompt"] = self._prompt.checksum
-        if self.shots:  # with none, older runs must resume
-            every["shots"] = self.shots
-        for key, value in _UNSTORED.items():
-            if every[key] == value:
-                del every[key]
+        every["shots"] = self.shots
         return {
             key: str(value) if isinstance(value, str) else value
             for key, value in every.items()
@@ -152,15 +146,6 @@ class ModelPlayer:
         if self.shots:
             assists.append(f"shots={self.shots}")
         return assists
-
-    def _option(self) -> str | None:
-        """Return what `--player` calls this player, or None if a value cannot be typed there."""
-        typed = [self.name]
-        for key, value in self._options.items():
-            if not isinstance(value, str | int | Path) or "," in str(value):
-                return None
-            typed.append(f"{key}={_shown(value)}")
-        return ",".join(typed)
 
     def in_version(self, version: int) -> "ModelPlayer":
         """Return this player for a run that began in that version of the prompts."""

@@ -28,6 +28,11 @@ _BARE_TURN = """{% block example_reply %}{% endblock %}{% block turn %}
 {{ assist }}{% endblock %}"""
 
 
+def checksum_of_words(text: str) -> str:
+    """Return what tells a user's prompt from another, at whichever level it is used."""
+    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:16]
+
+
 class Prompt:
     """A prompt is a level's template, in blocks: the instructions, an example, and each turn.
 
@@ -60,6 +65,7 @@ class Prompt:
         rules = self.wording.rules_template(Rules()).read_text("utf-8")
         whole = rules + self._shipped.read_text("utf-8") + self._text
         self.checksum = hashlib.sha256(whole.strip().encode()).hexdigest()[:16]
+        self.file_checksum = "" if file is None else checksum_of_words(self._text)
 
     def with_shots(self, shots: Shots) -> "Prompt":
         changed = copy.copy(self)

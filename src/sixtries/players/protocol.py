@@ -1,7 +1,7 @@
 """What a player is, and what it is handed."""
 
 import random
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Protocol
@@ -69,18 +69,27 @@ class BrowsingGame(RefereedGame, Protocol):
         """Act on the page. The rows and refusals that follow go into the record."""
 
 
+def label_of(player: str, changes: Mapping[str, str]) -> str:
+    """A player's name with its changes, as in `agent,memory=last`."""
+    return ",".join([player, *(f"{name}={value}" for name, value in changes.items())])
+
+
 @dataclass(frozen=True, kw_only=True)
 class PlayerInfo:
     """All that a run knows of a player, beside its `play`."""
 
     name: str
-    label: str  # the name, with each setting that was changed
     settings: dict[str, Any] = field(default_factory=dict)  # all that decide how it plays
     assists: list[str] = field(default_factory=list)
-    option: str | None = None  # what `--player` calls it, if it can
+    changes: dict[str, str] = field(default_factory=dict)  # from its preset, as its name shows them
+    prompt_file: str = ""  # a checksum of the user's own prompt
     uses_model: bool = True  # it is paired with each model
     explores: bool = False  # it plays on a web page, as a BrowsingGame
     guesses_every_call: bool = False  # which bounds its calls more tightly than the step limit
+
+    @property
+    def label(self) -> str:
+        return label_of(self.name, self.changes)
 
     @classmethod
     def of(cls, player: object) -> "PlayerInfo":
@@ -90,7 +99,7 @@ class PlayerInfo:
         kind = player if isinstance(player, type) else type(player)
         name = str(getattr(player, "name", kind.__name__))
         uses, explores = getattr(player, "uses_model", True), getattr(player, "explores", False)
-        return cls(name=name, label=name, uses_model=bool(uses), explores=bool(explores))
+        return cls(name=name, uses_model=bool(uses), explores=bool(explores))
 
 
 class Player(Protocol):

@@ -1,14 +1,17 @@
 """The record of a game: facts alone. Faults, grades and statistics are derived from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
-from sixtries.game.board import Outcome
+from sixtries.game.board import Board, Outcome
 from sixtries.game.endings import Ending
-from sixtries.game.feedback import Row, not_winning
+from sixtries.game.feedback import Row
+from sixtries.game.rules import Rules
+from sixtries.game.tasks import Task
 from sixtries.models.protocol import NOTHING_USED, Message, Reply, Usage
+from sixtries.records.entries import EntryInfo
 from sixtries.records.events import Asked, Event, by_step, exchanges
 from sixtries.records.judge import Judge
 
@@ -55,43 +58,79 @@ class GameKey(NamedTuple):
     repeat: int
 
 
-class GameRecord(Struct, frozen=True, omit_defaults=True):
-    entry: str
-    task: str
+@dataclass(frozen=True, kw_only=True)
+class GameRecord:
+    entry: str  # its name in the run
+    info: EntryInfo = field(repr=False)
+    task: Task
     repeat: int
-    player: str
-    model: str | None
-    variant: str
-    secret: str  # empty if a web page chose it and never showed it
     outcome: Outcome
-    rows: tuple[Row, ...]
+    guesses: tuple[Row, ...]  # the player's own, after any that the task gave
     ending: Ending
     error: str | None
     seconds: float
     events: tuple[Event, ...]
     source: Source | None = None
-    given: int = 0  # of its rows, those that were on the board from the start
-    theme: str | None = None  # of a puzzle
 
-    def __post_init__(self) -> None:
-        """Only the outcome tells a win from a row that lies have coloured all green."""
-        wrong = len(self.rows) - (self.outcome in (Outcome.WON, Outcome.ANSWERED))
-        if any(row.won for row in self.rows[:wrong]):
-            rows = (*map(not_winning, self.rows[:wrong]), *self.rows[wrong:])
-            structs.force_setattr(self, "rows", rows)
+    @classmethod
+    def of(cls, key: GameKey, info: EntryInfo, task: Task, verdict: Verdict) -> "GameRecord":
+        return cls(
+            entry=key.entry,
+            info=info,
+            task=replace(task, secret=verdict.secret) if verdict.secret else task,
+            repeat=key.repeat,
+            outcome=verdict.outcome,
+            guesses=verdict.rows[len(task.given) :],
+            ending=verdict.ending,
+            error=verdict.error,
+            seconds=verdict.seconds,
+            events=verdict.events,
+            source=verdict.source,
+        )
 
     @property
-    def guesses(self) -> tuple[Row, ...]:
-        """The rows that the player made."""
-        return self.rows[self.given :]
+    def player(self) -> str:
+        return self.info.player
+
+    @property
+    def model(self) -> str | None:
+        return self.info.model
+
+    @property
+    def variant(self) -> str:
+        return self.task.variant.id
+
+    @property
+    def rules(self) -> Rules:
+        return self.task.variant.rules
+
+    @property
+    def secret(self) -> str:
+        """The secret, which is empty if a web page chose it and never showed it."""
+        return self.task.secret
+
+    @property
+    def rows(self) -> tuple[Row, ...]:
+        return self.task.given + self.guesses
+
+    @property
+    def board(self) -> Board:
+        """The board as the game left it."""
+        return Board(self.rules, self.rows)
+
+    @property
+    def played(self) -> bool:
+        """Whether it counts as play. An errored game does not."""
+        return self.outcome is not Outcome.ERRORED
 
     @property
     def misled(self) -> bool:
+        """Whether the player was shown wrong colours, so that its moves cannot be graded."""
         return bool(self.source and self.source.wrong_feedback)
 
     @property
     def key(self) -> GameKey:
-        return GameKey(self.entry, self.task, self.repeat)
+        return GameKey(self.entry, self.task.id, self.repeat)
 
     @property
     def replies(self) -> list[Reply]:
@@ -99,15 +138,17 @@ class GameRecord(Struct, frozen=True, omit_defaults=True):
 
     @property
     def usage(self) -> Usage:
-        """Unknown, and not nothing, if the model was called elsewhere, as over MCP."""
-        start = Usage() if self.player in ("mcp", "client") or self.source else NOTHING_USED
+        """What its calls used. The cost is unknown if the model was called elsewhere."""
+        start = NOTHING_USED if self.info.origin.metered else Usage()
         return sum((reply.usage for reply in self.replies), start)
 
     @property
     def tokens(self) -> int | None:
+        """Its tokens in and out, or None if they are unknown."""
         usage = self.usage
-        unknown = self.source.tokens if self.source else None if usage.cost is None else 0
-        return usage.tokens or unknown
+        if usage.tokens or usage.cost is not None:
+            return usage.tokens
+        return self.source.tokens if self.source else None
 
     def steps(self) -> list[list[Event]]:
         """The events of each model call, or for a player with no model of each attempt."""

@@ -30,7 +30,7 @@ class Tally(Struct):
 
     won: int = 0
     played: int = 0
-    puzzles: int = 0  # among the played; they are neither won nor lost
+    unscored: int = 0  # among the played; they are neither won nor lost
     errored: int = 0
     error: str | None = None  # the latest
     usage: Usage = NOTHING_USED
@@ -40,7 +40,7 @@ class Tally(Struct):
             self.errored, self.error = self.errored + 1, record.error
         else:
             self.played, self.won = self.played + 1, self.won + (record.outcome is Outcome.WON)
-            self.puzzles += record.theme is not None
+            self.unscored += not record.task.kind.has_luck
 
 
 class GameInPlay(Struct):

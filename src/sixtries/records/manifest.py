@@ -1,23 +1,22 @@
-"""What a run holds: its settings, rules, tasks and entries."""
+"""What a run holds: its settings, its rules, its sets of tasks and its entries."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
-from typing import Annotated, Any
+import hashlib
+from typing import Annotated, Any, Self, get_type_hints
 
-from msgspec import Meta, Struct, structs
+import msgspec
+from msgspec import Meta, Struct
 
-from sixtries.game.feedback import Row
+from sixtries.errors import InputError
 from sixtries.game.letters import PLAIN, Alphabet
-from sixtries.game.puzzles import PUZZLE_SPLITS
-from sixtries.game.rules import REJECTION_LIMIT, Mode
-from sixtries.game.tasks import Task, checksum_of
+from sixtries.game.lexicon import Lexicon
+from sixtries.game.rules import REJECTION_LIMIT, Mode, Rules, find_mechanic
+from sixtries.game.splits import DRAWN
 from sixtries.limits import MAX_GUESSES
-from sixtries.redaction import body_without_keys
-from sixtries.version import __version__
+from sixtries.records.entries import EntryInfo
+from sixtries.records.storage import as_read_back
 
-FORMAT = 2  # 1 has no file of tasks, and lacks an entry's last two fields
-ROLLOUTS = "rollouts"  # the host of a run whose entries are stages of training; `eval` adds to none
+FORMAT = 3
+ROLLOUTS = "rollouts"  # the host of a run whose entries are stages of training
 
 Count = Annotated[int, Meta(ge=1, le=2**53)]
 
@@ -31,52 +30,57 @@ class VariantInfo(Struct, frozen=True):
     tasks: Count
     alphabet: Alphabet = PLAIN
     lies: int = 0
+    mechanic: str = Rules.mechanic
+    options: dict[str, Any] = {}  # the fields that the mechanic adds
+    # A checksum of how the mechanic is put to a model. Plain Wordle's is in each entry's prompt.
+    statement: str = ""
 
+    @classmethod
+    def of(cls, rules: Rules, tasks: int = 1) -> Self:
+        stated = "" if rules.is_plain else rules.template.read_text("utf-8")
+        info = cls(
+            length=rules.length,
+            max_guesses=rules.max_guesses,
+            mode=rules.mode,
+            lexicon=rules.lexicon.name,
+            words=rules.lexicon.checksum,
+            tasks=tasks,
+            alphabet=rules.alphabet,
+            lies=rules.lies,
+            mechanic=rules.mechanic,
+            options=rules.options(),
+            statement=stated and hashlib.sha256(stated.encode()).hexdigest()[:16],
+        )
+        return as_read_back(info, f"a field of the mechanic {rules.mechanic}")
 
-class EntryInfo(Struct, frozen=True):
-    player: str
-    model: str | None
-    settings: dict[str, Any]  # of the player and the model; `prompt` is a checksum
-    assists: list[str]
-    address: str | None = None  # of the model's server
-    examples: str | None = None  # a checksum of the example games in its prompt
-    options: dict[str, list[str]] | None = None  # those of `eval` that name it, if any do
-
-    def __post_init__(self) -> None:
-        """No key in a request's body is stored, and none that a folder already holds is shown."""
-        body = self.settings.get("extra_body")
-        if isinstance(body, Mapping) and (hidden := body_without_keys(body)) != body:
-            structs.force_setattr(self, "settings", self.settings | {"extra_body": hidden})
-            structs.force_setattr(self, "options", None)
+    def rules(self, lexicon: Lexicon) -> Rules:
+        """The rules again, on the words that they name. An unknown mechanic is refused."""
+        mechanic = find_mechanic(self.mechanic)
+        types = get_type_hints(mechanic) if self.options else {}
+        try:
+            options = {name: msgspec.convert(v, types[name]) for name, v in self.options.items()}
+            return mechanic(lexicon, self.max_guesses, self.mode, **options)
+        except (KeyError, TypeError, msgspec.ValidationError) as error:
+            cure = "define it as it was when the run was made"
+            raise InputError(f"{self.mechanic} does not take {self.options}: {cure}") from error
 
     @property
-    def prompt_version(self) -> int | None:
-        """None for a player that reads no prompt of ours."""
-        prompted = "prompt" in self.settings or self.player == "mcp"
-        return int(self.settings.get("prompt_version", 1)) if prompted else None
-
-    @property
-    def imported(self) -> bool:
-        """Its games were played elsewhere, so no more are due than it has."""
-        return "imported" in self.settings
-
-    def plays_like(self, other: "EntryInfo") -> bool:
-        """Whether it is the same, but perhaps for its server."""
-        return structs.astuple(self)[:4] == structs.astuple(other)[:4]
-
-
-class TaskInfo(Struct, frozen=True, omit_defaults=True):
-    id: str
-    variant: str
-    seed: int | None
-    secret: str
-    given: tuple[Row, ...] = ()
-    moves: int | None = None
-    theme: str | None = None
+    def game(self) -> dict[str, Any]:
+        """What decides how a game goes. Two games can be compared only if this is equal."""
+        return {
+            "length": self.length,
+            "max_guesses": self.max_guesses,
+            "mode": self.mode,
+            "words": self.words,
+            "mechanic": self.mechanic,
+            **self.options,
+        }
 
 
 class RunSettings(Struct, frozen=True, kw_only=True):
-    split: str | None  # None if the secrets were named
+    """What a command asks for. In a manifest the first three are those of its first `TaskSet`."""
+
+    split: str | None  # None if the tasks were named
     limit: int | None
     repeats: Count = 1
     seed: int = 0
@@ -87,13 +91,27 @@ class RunSettings(Struct, frozen=True, kw_only=True):
 
     @property
     def limits(self) -> tuple[int, int | None]:
-        """Those of the referee, which decide when a game is forfeited."""
+        """The referee's limits, which decide when a game is forfeited."""
         return self.max_rejections, self.max_steps
+
+
+class TaskSet(Struct, frozen=True, kw_only=True):
+    """A run's tasks of one kind, which have tables of their own."""
+
+    split: str | None  # None if they were named
+    limit: int | None = None
+    repeats: Count = 1
+    tasks: dict[str, Count] = {}  # of each variant
+    entries: list[str] = []  # those that are due to play them all
+
+    @property
+    def games_each(self) -> int:
+        return sum(self.tasks.values()) * self.repeats
 
     @property
     def drawn_evenly(self) -> bool:
         """Whether the secrets are a fair sample of the answer list, as par takes them to be."""
-        return self.split not in (None, "gpt4-2023", *PUZZLE_SPLITS)
+        return self.split in DRAWN
 
 
 class Manifest(Struct, frozen=True):
@@ -103,42 +121,12 @@ class Manifest(Struct, frozen=True):
     settings: RunSettings
     variants: dict[str, VariantInfo]
     entries: dict[str, EntryInfo]
+    task_sets: dict[str, TaskSet]  # by kind
 
     @property
     def task_count(self) -> int:
         return sum(each.tasks for each in self.variants.values())
 
-
-def manifest_of(
-    tasks: Sequence[Task],
-    settings: RunSettings,
-    entries: dict[str, EntryInfo],
-    old: Manifest | None,
-) -> Manifest:
-    """In today's format. A run that has grown keeps the version and date of its `old` manifest."""
-    return Manifest(
-        format=FORMAT,
-        version=old.version if old else __version__,
-        created=old.created if old else datetime.now(UTC).isoformat(timespec="seconds"),
-        settings=structs.replace(settings, secrets=checksum_of(tasks)),
-        variants=variants_of(tasks),
-        entries=entries,
-    )
-
-
-def variants_of(chosen: Sequence[Task]) -> dict[str, VariantInfo]:
-    counts = Counter(task.variant.id for task in chosen)
-    rules = {task.variant.id: task.variant.rules for task in chosen}
-    return {
-        name: VariantInfo(
-            r.length,
-            r.max_guesses,
-            r.mode,
-            r.lexicon.name,
-            r.lexicon.checksum,
-            counts[name],
-            r.alphabet,
-            r.lies,
-        )
-        for name, r in rules.items()
-    }
+    def games_due(self, entry: str) -> int:
+        """How many games the plan has for this entry. It has none for one that played elsewhere."""
+        return sum(each.games_each for each in self.task_sets.values() if entry in each.entries)

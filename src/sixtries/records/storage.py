@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
+import filelock
 import msgspec
 
 from sixtries.errors import InputError
@@ -14,6 +15,7 @@ from sixtries.models.encoding import encode
 
 T = TypeVar("T")
 
+LOCK = ".lock"
 UNREADABLE = (ValueError, RecursionError)  # what decoding damaged JSON raises
 
 
@@ -99,6 +101,21 @@ class Appender:
             self._file.truncate(start + len(tail) - len(last))
         else:
             self._file.write(b"\n")
+
+
+@contextmanager
+def locked(folder: Path, name: str = LOCK, doing: str = "is using") -> Iterator[None]:
+    """Hold a folder's lock of this name. The folder is made if need be."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(folder / name, thread_local=False).acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(f"another process {doing} {folder}: wait, or use another folder") from None
+    except OSError as error:
+        cure = "use another folder"
+        raise InputError(f"cannot write in {folder}: {error.strerror}; {cure}") from error
+    with lock:
+        yield
 
 
 @contextmanager

@@ -6,8 +6,6 @@ from dataclasses import replace
 from itertools import count
 from urllib.parse import urlsplit
 
-from msgspec import structs
-
 from sixtries.review.games import NamedRun, ReviewedGame
 
 LEFT_OUT = "[address]"
@@ -42,5 +40,5 @@ def without_addresses(game: ReviewedGame) -> ReviewedGame:
     if address and (host := urlsplit(address).hostname):
         alone = rf"(?<![\w.-]){re.escape(host)}(?![\w-])(:\d+)?"
         error = re.sub(alone, LEFT_OUT, error, flags=re.IGNORECASE)
-    record, summary = structs.replace(game.record, error=error), replace(game.summary, error=error)
+    record, summary = replace(game.record, error=error), replace(game.summary, error=error)
     return replace(game, record=record, summary=summary)

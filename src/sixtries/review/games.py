@@ -56,11 +56,11 @@ def attempts_of(record: GameRecord, graded: StoredGrade | None, rules: Rules) ->
     def row_at(index: int, step: int | None) -> Attempt:
         row = record.rows[index]
         lied = lying_tiles(row, record.secret) if rules.lies and record.secret else ()
-        if index < record.given:
+        if index < len(record.task.given):
             return Attempt(index + 1, None, Status.GIVEN, *row, lied=lied)
         broke = tuple(Board(rules, record.rows[:index]).objections(row.word))
         attempt = Attempt(index + 1, step, Status.ACCEPTED, *row, broke=broke, lied=lied)
-        return _with_grade(attempt, graded, index - record.given) if graded else attempt
+        return _with_grade(attempt, graded, index - len(record.task.given)) if graded else attempt
 
     return list(_in_order(record, row_at))
 
@@ -69,7 +69,7 @@ def _in_order(
     record: GameRecord, row_at: Callable[[int, int | None], Attempt]
 ) -> Iterator[Attempt]:
     """The board has the last word: a page can hold rows that the referee did not see played."""
-    rows, filled = record.rows, record.given
+    rows, filled = record.rows, len(record.task.given)
     yield from (row_at(n, None) for n in range(filled))
     for step, events in enumerate(record.steps(), 1):
         for event in events:
@@ -244,7 +244,7 @@ def find_game(runs: Sequence[NamedRun], name: str, entry: str | None = None) -> 
     found = (
         game
         for game in Filter(entry=entry).games(runs)
-        if wanted in (str(game.number), game.record.task) or game.is_on(name)
+        if wanted in (str(game.number), game.record.task.id) or game.is_on(name)
     )
     if (first := next(found, None)) is None:
         raise InputError(f"there is no game {name!r}: give a number that sixtries games lists")

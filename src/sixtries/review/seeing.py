@@ -80,7 +80,7 @@ class Seeing:
 
 def looks_of(record: GameRecord, lies: int) -> Iterator[Look]:
     look: Look | None = None
-    step, filled = 0, record.given
+    step, filled = 0, len(record.task.given)
     for event in record.events:
         if isinstance(event, Asked):
             step += 1

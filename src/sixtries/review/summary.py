@@ -120,14 +120,14 @@ class GameSummary:
             rules.max_guesses,
             rules.mode,
             rules.lies,
-            record.rows[: record.given],
+            record.task.given,
         )
-        lost = rules.max_guesses - record.given + 1
+        lost = rules.max_guesses - len(record.task.given) + 1
         faults = [fault.name for fault in protocol_faults(record)]
         return cls(
             key=record.key,
             variant=record.variant,
-            problem=(*start, record.secret or record.task),
+            problem=(*start, record.secret or record.task.id),
             outcome=record.outcome,
             error=record.error,
             score=guesses if record.outcome is Outcome.WON else lost,
@@ -142,8 +142,8 @@ class GameSummary:
             grades=grades,
             tokens=record.tokens,
             misled=record.misled,
-            theme=record.theme,
-            given=record.given,
+            theme=record.task.kind.theme,
+            given=len(record.task.given),
             seeing=Seeing.total(map(Seeing.of, looks_of(record, rules.lies))),
         )
 

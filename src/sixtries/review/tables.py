@@ -107,9 +107,9 @@ def game_row(game: ReviewedGame) -> GameRow:
         outcome=record.outcome,
         ending=record.ending,
         error=record.error,
-        score=summary.score if summary.played and not record.theme else None,
-        given=record.given,
-        theme=record.theme,
+        score=summary.score if summary.played and not record.task.kind.theme else None,
+        given=len(record.task.given),
+        theme=record.task.kind.theme,
         solved=summary.solved,
         rows=tuple(map(str, record.rows)),
         rejected=summary.failed,
@@ -161,7 +161,8 @@ def as_records(rows: Iterable[GameRow | MoveRow]) -> list[dict[str, Any]]:
 
 
 def _identity(game: ReviewedGame) -> dict[str, Any]:
-    own = {name: getattr(game.record, name) for name in ("variant", "task", "repeat", "secret")}
+    own = {name: getattr(game.record, name) for name in ("variant", "repeat", "secret")}
+    own["task"] = game.record.task.id
     return {"game": game.number, "run": game.run.name, "entry": game.entry, **own}
 
 
@@ -169,11 +170,11 @@ def _grades(game: ReviewedGame) -> dict[str, Any]:
     if game.graded is None:
         return {}
     graded, found = game.graded.game, game.graded.game.totals()
-    if game.record.theme:
+    if game.record.task.kind.theme:
         found |= dict.fromkeys(("par", "luck", "adjusted_score"))
     worst = max(graded.moves, key=lambda move: move.loss, default=None)
     if worst and worst.loss > 0:
-        turn = game.record.given + graded.moves.index(worst) + 1
+        turn = len(game.record.task.given) + graded.moves.index(worst) + 1
         found |= {"worst_turn": turn, "worst_loss": worst.loss, "worst_label": worst.label}
     return found
 

@@ -1,6 +1,5 @@
 """Comparing two runs, or the entries of one, and how to play the games that would tell."""
 
-import shlex
 from dataclasses import replace
 from itertools import combinations, product
 from pathlib import Path
@@ -8,8 +7,7 @@ from pathlib import Path
 from sixtries.errors import InputError, warn
 from sixtries.files import expanded
 from sixtries.game.puzzles import PUZZLE_SPLITS
-from sixtries.game.selection import RuleOptions
-from sixtries.game.splits import FULLER, includes, tasks
+from sixtries.game.splits import DRAWN, FULLER, includes, tasks
 from sixtries.game.variants import Variant
 from sixtries.records.folder import MANIFEST, RunFolder
 from sixtries.review.games import matching, summaries_of
@@ -63,14 +61,11 @@ def _in(folder: RunFolder, side: Side) -> Side:
 def _how_to_add(more: int, runs: list[tuple[RunFolder, list[Side]]]) -> tuple[str, str | None]:
     """A sentence, and the command by which these sides play so many more tasks in common."""
     sides = [(run, side) for run, own in runs for side in own]
-    options = [run.manifest.entries[side.name].options for run, side in sides]
     split = runs[0][0].manifest.settings.split
     drawn = split in (*FULLER, "all") and includes("all", runs[-1][0].manifest.settings.split)
     if split is None or not (drawn or split in PUZZLE_SPLITS):
         return "Name more secrets at the end of the list, and run the same command again.", None
     variants = [Variant(name, runs[0][0].rules(name)) for name in runs[0][0].manifest.variants]
-    if options[0] and not options[0].keys() & {*vars(RuleOptions()), "salt"}:
-        variants = []  # the standard four, of which a low limit leaves some out
     x, y = ({game.key.task for game in side.summaries if game.played} for _, side in sides)
     done = x & y
     for name in [split, FULLER[split]] if split in ("train", "test") else [split]:
@@ -80,35 +75,7 @@ def _how_to_add(more: int, runs: list[tuple[RunFolder, list[Side]]]) -> tuple[st
     if not limits:
         return f"Split {name} has no more secrets.", None
     what = "them" if len(limits) == more else f"the {len(limits):,} that split {name} has left"
-    grow = {"split": [name], "limit": [str(limits[-1])]}
-    if None in options:
-        return f"To play {what}, run the same again with {_typed(grow)}.", None
-    commands = []
-    for run, own in runs:
-        repeats = run.manifest.settings.repeats
-        where = {"repeats": [str(repeats)]} if repeats > 1 else {}
-        named = [run.manifest.entries[side.name].options or {} for side in own]
-        commands += [each | grow | where | {"out": [str(run.path)]} for each in _joined(named)]
-    command = " && ".join(f"sixtries eval {_typed(each)}" for each in commands)
-    return f"To play {what} (--dry-run first shows the cost):", command
-
-
-def _joined(entries: list[Options]) -> list[Options]:
-    """One command for two entries, if its grid would have no third."""
-    a, b = sorted([entries[0], entries[-1]], key=len)
-    baseline = "model" not in a  # which a model's options do not concern
-    differing = [k for k in b | a if a.get(k) != b.get(k) and (k in a or not baseline)]
-    if len(differing) == 1 and (k := differing[0]) in GRID and k in a and k in b:
-        return [b | {k: [*entries[0][k], *entries[-1][k]]}]
-    return entries
-
-
-def _typed(options: Options) -> str:
-    words: list[str] = []
-    for name, values in options.items():
-        flag = f"--{name.replace('_', '-')}"
-        words += [w for value in values for w in (flag, value)] if name in GRID else [flag, *values]
-    return shlex.join(words)
+    return f"To play {what}, run the same again with --split {name} --limit {limits[-1]}.", None
 
 
 def _sides(named: Named) -> tuple[RunFolder, list[Side]]:
@@ -124,7 +91,7 @@ def _sides(named: Named) -> tuple[RunFolder, list[Side]]:
         if not any(game.played for game in own):
             warn(f"{name} has no played games, and is left out")
             continue
-        trusted = settings.drawn_evenly and not luck_is_suspect(metrics_of(own, len(own), 1))
+        trusted = settings.split in DRAWN and not luck_is_suspect(metrics_of(own, len(own), 1))
         version = folder.manifest.entries[name].prompt_version
         sides.append(Side(name, own, settings.repeats, trusted, settings.limits, version))
     if not sides:

@@ -15,7 +15,7 @@ from sixtries.errors import InputError
 from sixtries.formatting import counted, in_series, in_words, number
 from sixtries.models.settings import SAMPLING
 from sixtries.players.presets import OPTIONS, PRESETS, options_of
-from sixtries.records.manifest import EntryInfo
+from sixtries.records.entries import EntryInfo
 from sixtries.stats.comparison import PLAY, WORDS, Comparison, Side, compare_sides
 from sixtries.stats.differences import Difference
 

@@ -12,11 +12,12 @@ import msgspec
 from sixtries.formatting import counted, html_table, number, percent, percent_range
 from sixtries.game.board import Outcome
 from sixtries.game.puzzles import PUZZLE_SPLITS
+from sixtries.game.splits import DRAWN
 from sixtries.models.protocol import NOTHING_USED, Usage
+from sixtries.records.entries import EntryInfo
 from sixtries.records.folder import FAULTS, JOURNAL, RESULTS, RunFolder
 from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.journal import UNCOUNTED, read_journal
-from sixtries.records.manifest import EntryInfo
 from sixtries.records.storage import write_json, write_lines
 from sixtries.review.games import games_of, open_runs, summaries_of
 from sixtries.review.protocol_faults import protocol_faults
@@ -144,7 +145,7 @@ def results_of(folder: RunFolder, summaries: Sequence[GameSummary]) -> list[Resu
         for variant, info in manifest.variants.items():
             games = [game for game in own if game.variant == variant]
             used = [usage for key, usage in spent.items() if key.task.rpartition("_")[0] == variant]
-            due = len(games) if entry.imported else info.tasks * repeats
+            due = len(games) if not entry.origin.planned else info.tasks * repeats
             variants[variant] = metrics_of(games, due, repeats, used)
         planned = sum(each.planned for each in variants.values())
         overall = metrics_of(own, planned, repeats, spent.values())
@@ -152,10 +153,11 @@ def results_of(folder: RunFolder, summaries: Sequence[GameSummary]) -> list[Resu
             overall = replace(overall, puzzles={})
         dropped = sorted({setting for game in own for setting in game.dropped})
         served = sorted({model for game in own for model in game.served_models})
-        warnings = list(_warnings(overall, own, dropped, manifest.settings.drawn_evenly))
+        warnings = list(_warnings(overall, own, dropped, manifest.settings.split in DRAWN))
         warnings += [f"the served model changed: {', '.join(served)}"] * (len(served) > 1)
         facts = {key: getattr(entry, key) for key in ("player", "model", "settings", "assists")}
         facts |= vars(overall) | {
+            "settings": entry.shown_settings,
             "served_models": served,
             "published": _beside_published(name, overall),
         }

@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from sixtries.formatting import Interval
+from sixtries.game.splits import DRAWN
 from sixtries.models.protocol import NOTHING_USED
 from sixtries.players.baselines import BASELINES
 from sixtries.records.manifest import ROLLOUTS
@@ -39,7 +40,7 @@ class RunEntry:
 
     @property
     def adjustable(self) -> bool:
-        return self.run.folder.manifest.settings.drawn_evenly and not luck_is_suspect(self.result)
+        return self.run.folder.manifest.settings.split in DRAWN and not luck_is_suspect(self.result)
 
     def entrant(self, variants: Container[str] | None = None) -> Entrant:
         """As it enters a comparison, with its games of these variants, or of all."""

@@ -15,7 +15,7 @@ from sixtries.game.tasks import derive_seed
 from sixtries.models.local.chat_format import chat_tools, chat_turn
 from sixtries.players.presets import ModelPlayer
 from sixtries.players.teacher import Turn, held_out_answers, slip
-from sixtries.records.folder import replacing
+from sixtries.records.outputs import replacing
 from sixtries.review.grades import Decision, weigh
 from sixtries.training.conversations import conversations_of
 from sixtries.training.lessons import Lesson, calls_of, other_calls, who_reasons
@@ -77,7 +77,7 @@ def _labels(lesson: Lesson, player: ModelPlayer, reasoned: bool) -> dict[str, st
         "task": lesson.task.id,
         "secret": lesson.task.secret,
         "source": lesson.source,
-        "player": lesson.record.entry.partition("@")[0] if lesson.record else player.info.label,
+        "player": lesson.record.info.label if lesson.record else player.info.label,
         "reasoning": who_reasons(lesson, player, reasoned),
     }
 

@@ -16,9 +16,9 @@ from accelerate.utils import broadcast_object_list
 from transformers.integrations.integration_utils import get_available_reporting_integrations
 
 from sixtries.errors import InputError
-from sixtries.records.folder import locked
-from sixtries.records.growth import differences
-from sixtries.records.storage import UNREADABLE, write_json
+from sixtries.records.migration import completed
+from sixtries.records.storage import UNREADABLE, locked, write_json
+from sixtries.records.store import differences
 from sixtries.training.loading import ADAPTER, in_bf16
 from sixtries.training.settings import TrainConfig, Trained
 
@@ -33,9 +33,12 @@ Report = Callable[[dict[str, float]], None]
 
 def stored_settings(out: Path) -> dict[str, Any]:
     try:
-        return dict(json.loads((out / SETTINGS).read_bytes())) if (out / SETTINGS).exists() else {}
+        stored = (
+            dict(json.loads((out / SETTINGS).read_bytes())) if (out / SETTINGS).exists() else {}
+        )
     except (*UNREADABLE, TypeError) as error:
         raise InputError(f"{out / SETTINGS} is damaged: restore it, or change --out") from error
+    return completed(stored.get("player", ""), stored)
 
 
 def check_folder(out: Path, settings: Mapping[str, Any]) -> None:

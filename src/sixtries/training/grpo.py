@@ -61,7 +61,7 @@ def reinforce(
     if sampling.vllm:
         _check_vllm(player)
     if (began := stored_settings(config.out)).get("recipe") == "grpo":
-        player = player.in_version(began.get("prompt_version", 1))
+        player = player.in_version(began["prompt_version"])
     settings = config.fixed() | {
         "recipe": "grpo",
         "player": player.info.label,

@@ -13,7 +13,6 @@ from sixtries.evaluation.referee import Referee
 from sixtries.game.board import Board, Outcome
 from sixtries.game.endings import Limits
 from sixtries.game.feedback import Row
-from sixtries.game.kinds import WHOLE_GAME, Puzzle
 from sixtries.game.notation import FeedbackFormat
 from sixtries.game.puzzles import read_puzzles
 from sixtries.game.rules import Rejection, RejectionKind
@@ -246,8 +245,7 @@ def best_of(
         if (game.record.outcome is Outcome.WON or game.summary.solved)
         and game.record.entry in entries
     ]
-    lexicons = {name: opened.folder.rules(name).lexicon for name in opened.folder.manifest.variants}
-    usable = [g for g in won if g.record.secret not in held_out(lexicons[g.record.variant])]
+    usable = [g for g in won if g.record.secret not in held_out(g.record.rules.lexicon)]
     if not usable:
         raise InputError(f"{run} has no win on a train word: run eval with --split train-full")
     if skipped := len(won) - len(usable):
@@ -266,9 +264,9 @@ def best_of(
 
 
 def _lesson(game: ReviewedGame, own_words: bool, effort: float) -> Lesson:
-    record, rules = game.record, game.board().rules
+    record, rules = game.record, game.record.rules
     turns = [Turn(Board(rules, record.rows[:n]), row) for n, row in enumerate(record.rows)]
-    turns = list(before_a_test_word(turns[record.given :]))
+    turns = list(before_a_test_word(turns[len(record.task.given) :]))
     if game.graded:
         labels = [move.label for move in game.graded.game.moves]
     else:  # a blunder is no better for never having been graded
@@ -280,13 +278,4 @@ def _lesson(game: ReviewedGame, own_words: bool, effort: float) -> Lesson:
     ]
     # What a model wrote of wrong colours does not go with the true ones.
     kept = record if own_words and record.replies and not record.misled else None
-    kind = Puzzle.of_theme(record.theme) if record.theme else WHOLE_GAME
-    task = Task(
-        record.task,
-        Variant(record.variant, rules),
-        None,
-        record.secret,
-        record.rows[: record.given],
-        kind,
-    )
-    return Lesson(task, record.entry, turns, kept)
+    return Lesson(record.task, record.entry, turns, kept)

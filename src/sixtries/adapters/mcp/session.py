@@ -15,10 +15,11 @@ from sixtries.game.tasks import Task
 from sixtries.game.wordle import GameOverError
 from sixtries.models.protocol import FatalModelError
 from sixtries.players.toolkit.tool import ToolError
-from sixtries.records.folder import RunWriter
+from sixtries.records.entries import EntryInfo
 from sixtries.records.games import GameKey, Verdict
 from sixtries.records.growth import Growth
-from sixtries.records.manifest import EntryInfo, RunSettings
+from sixtries.records.manifest import RunSettings
+from sixtries.records.store import RunWriter
 
 
 class McpSession:
@@ -59,7 +60,7 @@ class McpSession:
             raise ToolError("A game is under way. Finish it, or call give_up.")
         with self._locked() as writer:
             self._save_late_events()
-            played = {game.task for game in writer.folder.games() if game.entry == self._name}
+            played = {key.task for key in writer.folder.outcomes() if key.entry == self._name}
             asked = self._tasks[: self._settings.limit]
             if (task := next((each for each in asked if each.id not in played), None)) is None:
                 raise ToolError("Every game has been played.")
@@ -97,16 +98,14 @@ class McpSession:
     def _save(self) -> None:
         with self._locked() as writer:
             verdict = Verdict.of(self.episode.judge, self._seconds)
-            writer.add_game(GameKey(self._name, self._task.id, 0), self._task, verdict)
+            writer.add_game(GameKey(self._name, self._task.id, 0), verdict)
             self._saved = len(verdict.events)
 
     def _grown(self) -> Growth:
-        growth, tools = Growth(self._folder, self._tasks, self._settings), self._entry.assists
-        label = f"mcp,tools={'+'.join(tools)}" if tools else "mcp"
-        self.prompt_version = version = growth.prompt_version
-        wording = {"prompt_version": version} if version > 1 else {}
-        entry = replace(self._entry, settings={**wording, **self._config.own_prompt()})
-        (self._name,) = growth.enter([(label, entry)])
+        growth = Growth(self._folder, self._tasks, self._settings)
+        self.prompt_version = growth.prompt_version
+        settings = {"prompt_version": self.prompt_version, **self._config.own_prompt()}
+        (self._name,) = growth.enter([replace(self._entry, settings=settings)])
         return growth
 
     @contextmanager

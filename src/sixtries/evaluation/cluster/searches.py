@@ -13,8 +13,8 @@ from sixtries.engine import Engine, engine_for
 from sixtries.engine.values import SearchStoppedError
 from sixtries.errors import InputError
 from sixtries.evaluation.cluster.worker import Payload
-from sixtries.evaluation.grading import Ungraded
 from sixtries.game.rules import Rules
+from sixtries.review.grading import Ungraded
 from sixtries.review.summary import StoredGrade
 
 BATCH = 8  # games in one task

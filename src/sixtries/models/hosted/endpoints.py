@@ -91,11 +91,6 @@ class Endpoint:
         return f"{self.address}#{_checksum(path)[:4]}" if "***" in self.address else self.address
 
     @property
-    def fully_shown(self) -> bool:
-        """Whether `address` is all that it takes to reach the same server again."""
-        return self.server == self.address and not self.login
-
-    @property
     def base(self) -> str:
         """The URL up to the end of its path."""
         return urlsplit(self.url)._replace(query="", fragment="").geturl().rstrip("/")

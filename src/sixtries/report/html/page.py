@@ -10,7 +10,8 @@ from typing import Any, TextIO
 
 from sixtries.errors import InputError, describe, warn
 from sixtries.files import expanded
-from sixtries.records.folder import REPORT, replacing
+from sixtries.records.folder import REPORT
+from sixtries.records.outputs import replacing
 from sixtries.report.html.plays import play_of
 from sixtries.report.html.template import Chunks, file_page, for_the_page, pack, stamp_of, unpack
 from sixtries.report.sharing import with_servers_numbered, without_addresses

@@ -58,15 +58,15 @@ def print_replay(screen: Console, game: ReviewedGame, *, prompts: bool, brief: b
     alphabet = game.rules.alphabet
     secret = alphabet.capitals(record.secret) or "an unknown secret"
     screen.print(safe(one_line(f"Game {game.number}: {game.entry} on {secret}"), "bold"))
-    screen.print(safe(record.task, "dim"))
+    screen.print(safe(record.task.id, "dim"))
     if not colour:
         screen.print(LEGEND)
     if game.rules.lies:
         screen.print(LIED)
     faults = protocol_faults(record) if game.summary.played else []
     looks = list(looks_of(record, game.rules.lies))
-    sent, waiting = iter(record.prompts()), attempts[record.given :]
-    for attempt in attempts[: record.given]:
+    sent, waiting = iter(record.prompts()), attempts[len(record.task.given) :]
+    for attempt in attempts[: len(record.task.given)]:
         screen.print(*_attempt(attempt, colour, alphabet))
     for step, events in enumerate(record.steps(), 1):
         told = [] if brief else [part for e in events for part in _told(e, sent, prompts)]
@@ -88,7 +88,7 @@ def print_replay(screen: Console, game: ReviewedGame, *, prompts: bool, brief: b
     screen.print(safe(f"\n{record.outcome.capitalize()}{why}{error}", "bold"))
     if game.summary.solved is not None:
         verdict = "solved" if game.summary.solved else "not solved"
-        screen.print(safe(f"A puzzle of the theme {record.theme}: {verdict}"))
+        screen.print(safe(f"A puzzle of the theme {record.task.kind.theme}: {verdict}"))
     elif game.graded:
         stopped = record.outcome == "forfeited"
         print_sum(screen, game.graded.game, stopped=stopped, lies=game.rules.lies)

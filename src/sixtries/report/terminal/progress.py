@@ -171,10 +171,15 @@ class ProgressBar(Bar, Announcer):
 
 def _progress(tally: Tally) -> tuple[int, str]:
     """The games that have ended, and how they went."""
-    parts = [f"won {percent(tally.won / tally.played)}"] if tally.played > tally.puzzles else []
-    parts += [f"{tally.errored} errored"] * bool(tally.errored)
-    parts += [f"{tally.usage.tokens:,} tokens"] * bool(tally.usage.tokens)
-    parts += [dollars(tally.usage.cost)] * bool(tally.usage.cost)
+    parts, scored = [], tally.played - tally.unscored
+    if scored:
+        parts.append(f"won {percent(tally.won / scored)}")
+    if tally.errored:
+        parts.append(f"{tally.errored} errored")
+    if tally.usage.tokens:
+        parts.append(f"{tally.usage.tokens:,} tokens")
+    if tally.usage.cost:
+        parts.append(dollars(tally.usage.cost))
     return tally.played + tally.errored, ", ".join(parts)
 
 
@@ -219,7 +224,8 @@ class Watcher(Announcer):
     def _show_board(self) -> None:
         for row in self._board.rows:
             line = tiles(row, has_colour(self._screen), self._board.rules.alphabet)
-            self._screen.print(" ", line, *[NOT_THE_SECRET] * isinstance(row, FalseGreens))
+            remark = [NOT_THE_SECRET] if isinstance(row, FalseGreens) else []
+            self._screen.print(" ", line, *remark)
         self._screen.print()
 
     def _say(self, text: str, style: str = "") -> None:
@@ -229,5 +235,6 @@ class Watcher(Announcer):
 
 def _shortened(text: str) -> str:
     lines = text.splitlines()
-    more = [f"({counted(len(lines) - MOST_LINES, 'more line')})"] * (len(lines) > MOST_LINES)
-    return "\n".join([*lines[:MOST_LINES], *more])
+    if len(lines) > MOST_LINES:
+        lines[MOST_LINES:] = [f"({counted(len(lines) - MOST_LINES, 'more line')})"]
+    return "\n".join(lines)

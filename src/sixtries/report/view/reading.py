@@ -16,7 +16,8 @@ import msgspec
 from sixtries.errors import InputError
 from sixtries.game.board import Outcome
 from sixtries.records.folder import GAMES, GRADES
-from sixtries.records.games import GameKey, GameRecord
+from sixtries.records.games import GameKey
+from sixtries.records.lines import GameLine
 from sixtries.records.storage import UNREADABLE
 from sixtries.review.games import NamedRun, ReviewedGame, scored
 from sixtries.review.summary import GameSummary, StoredGrade
@@ -130,11 +131,10 @@ class RunReader:
 
 def _reviewed(run: NamedRun, key: GameKey, games: Lines, grades: Lines) -> ReviewedGame:
     try:
-        record, graded = games.read(key, GameRecord), None
+        line, graded = games.read(key, GameLine), None
     except UNREADABLE as error:
         raise _damaged(run.folder.path / GAMES, error) from None
-    if record.entry not in run.entries or record.variant not in run.folder.manifest.variants:
-        raise InputError(f"{run.folder.path / GAMES} has games that its manifest does not name")
+    record = run.folder.record_of(line, f"the game of {key.entry} on {key.task}")
     with suppress(KeyError, *UNREADABLE):
         graded = grades.read(key, StoredGrade)
     return ReviewedGame(0, run, *scored(run.folder, record, graded, run.rules))

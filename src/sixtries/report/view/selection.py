@@ -144,7 +144,7 @@ def planned_games(folder: RunFolder) -> int:
 def listed(folder: RunFolder, reader: RunReader) -> Json:
     """A run as the list of runs shows it."""
     manifest, outcomes = folder.manifest, reader.outcomes()
-    imported = [name for name, entry in manifest.entries.items() if entry.imported]
+    imported = [name for name, entry in manifest.entries.items() if not entry.origin.planned]
     planned = planned_games(folder) * (len(manifest.entries) - len(imported))
     errored = sum(outcome is Outcome.ERRORED for outcome in outcomes.values())
     return {

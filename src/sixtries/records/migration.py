@@ -1,0 +1,143 @@
+"""Runs of formats 1 and 2, as today's.
+
+A manifest is migrated in memory whenever its folder is opened, and on disk by the first command
+that adds to the run. That is one step, the replacing of the manifest: every line of the older
+formats is also a line of today's. The values here describe past releases, so they never change.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct, structs
+
+from sixtries.errors import InputError
+from sixtries.game.kinds import Puzzle, WholeGame
+from sixtries.game.tasks import Task, checksum_of
+from sixtries.records.entries import EntryInfo, Evaluated, Imported, Origin, OverMcp, Stage
+from sixtries.records.games import GameRecord
+from sixtries.records.lines import TaskLine, kind_of
+from sixtries.records.manifest import ROLLOUTS, Manifest, RunSettings, TaskSet, VariantInfo
+from sixtries.records.storage import read_lines
+
+_LIES_STATEMENT = "ec0f080d0f00363d"
+
+
+class _OldManifest(Struct):
+    format: int
+    version: str
+    created: str
+    settings: RunSettings
+    variants: dict[str, VariantInfo]
+    entries: dict[str, EntryInfo]
+
+
+def migrated(raw: bytes, tasks_file: Path) -> Manifest:
+    """An older manifest in today's form. Its `format` still says what the folder holds."""
+    old = msgspec.json.decode(raw, type=_OldManifest)
+    variants = {name: _with_mechanic(info) for name, info in old.variants.items()}
+    entries = {name: _entry(name, info) for name, info in old.entries.items()}
+    planned = [name for name, info in entries.items() if info.origin.planned]
+    split, limit, repeats = old.settings.split, old.settings.limit, old.settings.repeats
+    task_sets = {
+        kind: TaskSet(split=split, limit=limit, repeats=repeats, tasks=tasks, entries=planned)
+        for kind, tasks in _tasks_by_kind(old, tasks_file).items()
+    }
+    entries = _with_prompts_told_apart(entries)
+    return Manifest(
+        old.format, old.version, old.created, old.settings, variants, entries, task_sets
+    )
+
+
+def completed(player: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings with those that older releases left out, at the values that they played with."""
+    left_out: dict[str, Any] = {}
+    if "prompt" in settings:  # one of our levels
+        left_out |= {"prompt_version": 1, "example": True}
+        if player == "explorer":
+            left_out |= {"sight": "snapshot"}
+        else:
+            left_out |= {"verbatim": False, "shots": 0}
+    elif player == "mcp":
+        left_out |= {"prompt_version": 1}
+    if "reasoning_effort" in settings:  # a model of ours
+        left_out |= {"top_p": None, "extra_body": None}
+    return dict(settings) | {k: value for k, value in left_out.items() if k not in settings}
+
+
+def tasks_of_format_1(
+    manifest: Manifest, games: Iterable[GameRecord], likely: Sequence[Task]
+) -> list[Task] | None:
+    """Format 1 stores only a checksum of its tasks. `likely` may match it, or the games have all.
+
+    None says that they cannot be known.
+    """
+    count = manifest.task_count
+    if checksum_of(likely[:count]) == manifest.settings.secrets:
+        return list(likely[:count])
+    played = {game.task.id: game.task for game in games}
+    return list(played.values()) if len(played) == count else None
+
+
+def _with_mechanic(info: VariantInfo) -> VariantInfo:
+    if not info.lies:
+        return info
+    options = {"lies": info.lies}
+    return structs.replace(info, mechanic="lies", options=options, statement=_LIES_STATEMENT)
+
+
+def _entry(name: str, old: EntryInfo) -> EntryInfo:
+    """The entry with the facts that only its name or its player's told."""
+    settings = dict(old.settings)
+    source = settings.pop("imported", None)
+    origin: Origin
+    if source == ROLLOUTS:
+        stage, *marks = name.split(",")
+        origin = Stage(stage, "test" if "test" in marks else "", served=old.player == "client")
+    elif source is not None:
+        origin = Imported(str(source))
+    else:
+        origin = OverMcp() if old.player == "mcp" else Evaluated()
+    changes = {}
+    if origin.planned:
+        label = name.partition(f"@{old.model}")[0]
+        changes = dict(each.split("=", 1) for each in label.split(",") if "=" in each)
+    if not isinstance(origin, Imported):
+        settings = completed(old.player, settings)
+    return structs.replace(old, settings=settings, origin=origin, changes=changes)
+
+
+def _with_prompts_told_apart(entries: dict[str, EntryInfo]) -> dict[str, EntryInfo]:
+    """Number the prompt files that share a name. Only their checksums with ours were stored."""
+    checksums: defaultdict[tuple[object, ...], list[object]] = defaultdict(list)
+    told_apart = dict(entries)
+    for name, info in entries.items():
+        if "prompt" not in info.changes:
+            continue
+        alike = (info.player, info.prompt_version, info.settings.get("verbatim"))
+        seen = checksums[info.changes["prompt"], *alike]
+        checksum = info.settings.get("prompt", info.settings.get("instructions"))
+        if checksum not in seen:
+            seen.append(checksum)
+        if seen.index(checksum):
+            told_apart[name] = structs.replace(info, prompt_file=f"#{seen.index(checksum)}")
+    return told_apart
+
+
+def _tasks_by_kind(old: _OldManifest, tasks_file: Path) -> dict[str, dict[str, int]]:
+    """How many tasks of each variant there are of each kind."""
+    counts = {name: info.tasks for name, info in old.variants.items()}
+    if str(old.settings.split).startswith("puzzles"):
+        return {Puzzle.name: counts}
+    if old.format > 1 and (old.settings.split is None or old.settings.host == ROLLOUTS):
+        found: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        with suppress(InputError):  # damage is named by whatever needs the tasks themselves
+            lines = list(read_lines(tasks_file, TaskLine))[: sum(counts.values())]
+            for line in lines:
+                found[kind_of(line.kind, line.theme).name][line.variant] += 1
+        if Puzzle.name in found:
+            return {kind: dict(tasks) for kind, tasks in found.items()}
+    return {WholeGame.name: counts} if counts else {}
