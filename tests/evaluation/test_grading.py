@@ -5,6 +5,8 @@ from dataclasses import replace
 from statistics import fmean
 
 import pytest
+from sixtries.review.summary import in_fixed_order
+from sixtries.stats.metrics import metrics_of
 
 import sixtries
 from sixtries import Lexicon, ScriptedModel
@@ -13,8 +15,7 @@ from sixtries.game.lexicon import load_lexicon
 from sixtries.records.folder import RunFolder
 from sixtries.review.games import summaries_of
 from sixtries.review.grading import Ungraded
-from sixtries.review.summary import in_fixed_order, read_grades
-from sixtries.stats.metrics import metrics_of
+from sixtries.review.stored_grades import read_grades
 
 ANSWERS = load_lexicon().answers[::6]
 SMALL = sixtries.variant(lexicon=Lexicon.of(ANSWERS), max_guesses=4)

@@ -14,7 +14,7 @@ from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.live import BEAT_SECONDS, DRAFT, LIVE, GameInPlay, Live, Tally, write_live
 from sixtries.records.storage import Appender
 from sixtries.report.terminal.progress import Observer
-from sixtries.review.summary import StoredGrade
+from sixtries.review.stored_grades import StoredGrade
 
 MOST_SHOWN = 48  # games in play
 

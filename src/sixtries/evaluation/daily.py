@@ -32,7 +32,7 @@ from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.store import find_run
 from sixtries.report.terminal.progress import Observer
 from sixtries.review.grades import GradedGame
-from sixtries.review.summary import read_grades
+from sixtries.review.stored_grades import read_grades
 from sixtries.stats.results import Run
 
 TODAY = "https://www.nytimes.com/games/wordle/index.html"

@@ -19,7 +19,7 @@ from sixtries.records.folder import GRADES, RunFolder
 from sixtries.records.games import GameRecord
 from sixtries.records.storage import Appender, locked, write_lines
 from sixtries.review.grading import Ungraded
-from sixtries.review.summary import StoredGrade, read_grades
+from sixtries.review.stored_grades import StoredGrade, read_grades
 from sixtries.stats.results import Run, load_run, save_results
 
 MOST_AT_ONCE = 8  # games; more would only queue for the GIL, so further cores join their searches

@@ -18,7 +18,7 @@ from sixtries.records.events import Event
 from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.store import RunWriter
 from sixtries.report.terminal.progress import Observer
-from sixtries.review.summary import StoredGrade
+from sixtries.review.stored_grades import StoredGrade
 
 MOST_ERRORS = 20  # of one entry, in a row or alike, after which a run stops
 RARE = 0.1  # errors that befall a smaller share of an entry's games are no pattern

@@ -20,6 +20,7 @@ class TaskKind(Protocol):
 
     name: ClassVar[str]  # as it is stored, and as one such task is spoken of
     themes: ClassVar[tuple[str, ...]]  # the groups that its tasks fall into, in their order
+    outcomes: ClassVar[tuple[Outcome, ...]]  # that play can lead to
     # Whether the colours of the last guess count. If not, the move is judged before they are seen.
     has_luck: ClassVar[bool]
     # The judge stops a player who is done with this. None leaves the player to stop by itself.
@@ -53,6 +54,7 @@ class WholeGame:
 
     name: ClassVar[str] = "game"
     themes: ClassVar[tuple[str, ...]] = ()
+    outcomes: ClassVar[tuple[Outcome, ...]] = (Outcome.WON, Outcome.LOST, Outcome.FORFEITED)
     has_luck: ClassVar[bool] = True
     ending: ClassVar[Ending | None] = None
 
@@ -97,6 +99,7 @@ class Puzzle:
 
     name: ClassVar[str] = "puzzle"
     themes: ClassVar[tuple[str, ...]] = tuple(theme.value for theme in Theme)
+    outcomes: ClassVar[tuple[Outcome, ...]] = (Outcome.ANSWERED, Outcome.FORFEITED)
     has_luck: ClassVar[bool] = False
     ending: ClassVar[Ending | None] = Ending.MOVES_MADE
 

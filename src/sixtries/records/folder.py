@@ -20,7 +20,7 @@ from sixtries.game.variants import Variant
 from sixtries.records import migration
 from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.journal import read_journal
-from sixtries.records.lines import GameHead, GameLine, TaskLine
+from sixtries.records.lines import GameHead, GameLine, TaskLine, kind_of
 from sixtries.records.manifest import FORMAT, Manifest, VariantInfo
 from sixtries.records.storage import UNREADABLE, decode_lines, read_lines
 
@@ -116,6 +116,21 @@ class RunFolder:
             raise damaged from error
         if checksum_of(found) != self.manifest.settings.secrets:
             raise damaged
+        return found
+
+    def places_of(self, task_ids: set[str]) -> dict[str, tuple[str, str]]:
+        """The kind and the variant of each of these tasks, which its journal names."""
+        if self.manifest.format == 1:
+            return migration.places_in_format_1(task_ids)
+        lines = read_lines(self.path / TASKS, TaskLine) if task_ids else ()
+        found = {
+            line.id: (kind_of(line.kind, line.theme).name, line.variant)
+            for line in lines
+            if line.id in task_ids
+        }
+        if len(found) < len(task_ids):
+            cure = "restore both"
+            raise InputError(f"{self.path / JOURNAL} names a task that {TASKS} lacks: {cure}")
         return found
 
     def variant(self, name: str) -> Variant:

@@ -82,6 +82,11 @@ def tasks_of_format_1(
     return list(played.values()) if len(played) == count else None
 
 
+def places_in_format_1(task_ids: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """Each task's kind and variant. Each is a whole game, whose id begins with its variant."""
+    return {task: (WholeGame.name, task.rpartition("_")[0]) for task in task_ids}
+
+
 def _with_mechanic(info: VariantInfo) -> VariantInfo:
     if not info.lies:
         return info
@@ -112,18 +117,18 @@ def _entry(name: str, old: EntryInfo) -> EntryInfo:
 
 def _with_prompts_told_apart(entries: dict[str, EntryInfo]) -> dict[str, EntryInfo]:
     """Number the prompt files that share a name. Only their checksums with ours were stored."""
-    checksums: defaultdict[tuple[object, ...], list[object]] = defaultdict(list)
-    told_apart = dict(entries)
+    namesakes: defaultdict[tuple[object, ...], dict[str, object]] = defaultdict(dict)
     for name, info in entries.items():
-        if "prompt" not in info.changes:
-            continue
-        alike = (info.player, info.prompt_version, info.settings.get("verbatim"))
-        seen = checksums[info.changes["prompt"], *alike]
-        checksum = info.settings.get("prompt", info.settings.get("instructions"))
-        if checksum not in seen:
-            seen.append(checksum)
-        if seen.index(checksum):
-            told_apart[name] = structs.replace(info, prompt_file=f"#{seen.index(checksum)}")
+        if "prompt" in info.changes:
+            level = (info.player, info.prompt_version, info.settings.get("verbatim"))
+            checksum = info.settings.get("prompt", info.settings.get("instructions"))
+            namesakes[info.changes["prompt"], *level][name] = checksum
+    told_apart = dict(entries)
+    for checksums in namesakes.values():
+        files = list(dict.fromkeys(checksums.values()))
+        for name, checksum in checksums.items() if len(files) > 1 else ():
+            number = f"#{files.index(checksum) + 1}"
+            told_apart[name] = structs.replace(entries[name], prompt_file=number)
     return told_apart
 
 

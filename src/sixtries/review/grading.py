@@ -9,7 +9,7 @@ from sixtries.game.feedback import Row
 from sixtries.game.kinds import TaskKind
 from sixtries.records.games import GameKey, GameRecord
 from sixtries.review.grades import alternatives, grade_game
-from sixtries.review.summary import StoredGrade
+from sixtries.review.stored_grades import StoredGrade
 
 
 class Ungraded(NamedTuple):

@@ -27,8 +27,9 @@ class Fault(NamedTuple):
     step: int
 
 
-def protocol_faults(record: GameRecord) -> list[Fault]:
-    steps = record.steps()
+def protocol_faults(record: GameRecord, steps: list[list[Event]] | None = None) -> list[Fault]:
+    """A game's faults. A caller that has the record's `steps` can give them."""
+    steps = record.steps() if steps is None else steps
     reading = _Reading()
     faults = []
     for number, events in enumerate(steps, 1):

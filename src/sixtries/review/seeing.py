@@ -5,8 +5,9 @@ from dataclasses import astuple, dataclass, replace
 from itertools import zip_longest
 
 from sixtries.formatting import counted, percent
-from sixtries.game.feedback import Row
-from sixtries.game.lies import lying_tiles
+from sixtries.game.board import Board
+from sixtries.game.feedback import Row, not_winning, score
+from sixtries.game.rules import Rules
 from sixtries.players.pictures import reading_in
 from sixtries.records.events import Asked, Guessed
 from sixtries.records.games import GameRecord
@@ -78,7 +79,7 @@ class Seeing:
         return said
 
 
-def looks_of(record: GameRecord, lies: int) -> Iterator[Look]:
+def looks_of(record: GameRecord) -> Iterator[Look]:
     look: Look | None = None
     step, filled = 0, len(record.task.given)
     for event in record.events:
@@ -87,21 +88,25 @@ def looks_of(record: GameRecord, lies: int) -> Iterator[Look]:
             # An earlier turn's picture was read before, or is an example's.
             pictures = event.messages[-1].pictures if event.messages else ()
             if pictures and (rows := pictures[-1].rows):
-                yield from filter(None, [look])
+                if look:
+                    yield look
                 read = reading_in(event.reply.text) or reading_in(event.reply.reasoning)
                 look = Look(step, record.rows[:rows], tuple(read[:rows]))
         elif isinstance(event, Guessed):
             if look and len(look.read) == len(look.shown) == filled:
-                fits = [_fits(event.row.word, each, lies) for each in (look.shown, look.read)]
+                fits = [
+                    _fits(event.row.word, each, record.rules) for each in (look.shown, look.read)
+                ]
                 look = replace(look, fits_shown=fits[0], fits_read=fits[1])
             filled += 1
-    yield from filter(None, [look])
+    if look:
+        yield look
 
 
-def _fits(word: str, rows: Sequence[Row], lies: int) -> bool:
-    return all(
-        len(row.word) == len(row.feedback) == len(word)
-        and row.word != word
-        and len(lying_tiles(row, word)) == lies
-        for row in rows
-    )
+def _fits(word: str, rows: Sequence[Row], rules: Rules) -> bool:
+    """Whether the word could be the secret of these rows, which may be any that a model wrote."""
+    if any(not len(row.word) == len(row.feedback) == len(word) or row.word == word for row in rows):
+        return False
+    if rules.is_plain:  # its clues would take a row that cannot happen for one that can
+        return all(score(row.word, word) == row.feedback for row in rows)
+    return bool(Board(rules, tuple(map(not_winning, rows))).fitting([word]))

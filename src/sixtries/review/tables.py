@@ -1,21 +1,28 @@
-"""Games and moves as flat rows: what the page lists, the terminal prints and an export holds."""
+"""Games and moves as flat rows: what statistics are made of, the page lists and an export holds."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 import msgspec
+from msgspec import Struct
 
 from sixtries.game.board import Outcome
+from sixtries.game.tasks import Task
 from sixtries.models.encoding import encode
+from sixtries.models.protocol import Usage
 from sixtries.records.events import Asked
-from sixtries.review.games import ReviewedGame, Status
-from sixtries.review.grades import Cause, Label
+from sixtries.records.games import GameKey
+from sixtries.records.manifest import VariantInfo
+from sixtries.review.attempts import Status
+from sixtries.review.games import ReviewedGame
+from sixtries.review.grades import Cause, GradedGame, Label
+from sixtries.review.protocol_faults import failed_attempts
+from sixtries.review.seeing import Seeing
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class GameRow:
-    """An errored game has no score, and an ungraded one nothing from `par` on."""
+class GameRow(Struct, kw_only=True, gc=False):
+    """All that is counted of a game. An errored one has no score, and an ungraded one no loss."""
 
     game: int
     run: str
@@ -58,13 +65,44 @@ class GameRow:
     date: str | None  # if it was imported, and its log has one
     wrong_feedback: int  # rows that the player was shown in wrong colours
     correction: float | None = None  # of estimates, under lies
-    given: int = 0  # how many of the rows were on the board from the start
-    theme: str | None = None  # of a puzzle, which has no score
+    given: int  # how many of the rows were on the board from the start
+    theme: str | None
     solved: bool | None = None
+    kind: str
+    problem: str  # equal for two games that can be paired: of the same rules, start and secret
+    allowed: int  # guesses
+    accepted: int
+    best_moves: int | None = None
+    exact_moves: int | None = None
+    losses: tuple[float, ...] = ()  # of each move
+    dropped: tuple[str, ...]  # the settings that the model did not take
+    served_models: tuple[str, ...]  # the ids that the server gave
+    seeing: Seeing | None  # if the board was shown as a picture
+
+    @property
+    def key(self) -> GameKey:
+        return GameKey(self.entry, self.task, self.repeat)
+
+    @property
+    def played(self) -> bool:
+        return self.outcome is not Outcome.ERRORED
+
+    @property
+    def won(self) -> bool:
+        return self.outcome is Outcome.WON
+
+    @property
+    def unit(self) -> str:
+        """What an interval counts it under: its secret, or its task if that was never shown."""
+        return self.secret or self.task
+
+    @property
+    def usage(self) -> Usage:
+        counts = self.reasoning_tokens, self.cached_tokens
+        return Usage(self.input_tokens, self.output_tokens, self.cost, *counts)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class MoveRow:
+class MoveRow(Struct, kw_only=True):
     """One attempt. Those that were not accepted have no feedback and no grade."""
 
     game: int
@@ -95,87 +133,124 @@ class MoveRow:
     off_list: bool | None = None
     probe: bool | None = None
     cause: Cause | None = None
-    lied: tuple[int, ...] = ()  # the places, from 0, of the tiles that showed a wrong colour
+    lied: tuple[int, ...]  # the places, from 0, of the tiles that showed a wrong colour
 
 
 def game_row(game: ReviewedGame) -> GameRow:
-    record, summary = game.record, game.summary
-    return GameRow(
-        **_identity(game),
+    record, task, source = game.record, game.record.task, game.record.source
+    replies, usage = record.replies, record.usage
+    row = GameRow(
+        game=game.number,
+        run=game.run.name,
+        entry=game.entry,
         player=record.player,
         model=record.model,
+        variant=record.variant,
+        task=task.id,
+        repeat=record.repeat,
+        secret=task.secret,
+        kind=task.kind.name,
+        theme=task.kind.theme,
+        problem=_problem(task, game.run.folder.manifest.variants[record.variant]),
         outcome=record.outcome,
         ending=record.ending,
         error=record.error,
-        score=summary.score if summary.played and not record.task.kind.theme else None,
-        given=len(record.task.given),
-        theme=record.task.kind.theme,
-        solved=summary.solved,
+        score=task.kind.score(task.board, record.board) if record.played else None,
+        solved=game.solved,
         rows=tuple(map(str, record.rows)),
-        rejected=summary.failed,
-        faults=summary.faults if summary.played else (),
-        calls=summary.calls,
-        input_tokens=summary.usage.input_tokens,
-        output_tokens=summary.usage.output_tokens,
-        reasoning_tokens=summary.usage.reasoning_tokens,
-        cached_tokens=summary.usage.cached_tokens,
-        cost=summary.usage.cost,
-        seconds=summary.seconds,
-        tokens=summary.tokens,
-        imported_from=record.source.where if record.source else None,
-        date=record.source.date if record.source else None,
-        wrong_feedback=record.source.wrong_feedback if record.source else 0,
-        **_grades(game),
+        given=len(task.given),
+        allowed=task.moves,
+        accepted=len(record.guesses),
+        rejected=failed_attempts(record),
+        faults=tuple(fault.name for fault in game.faults),
+        calls=len(replies),
+        input_tokens=usage.input_tokens,
+        output_tokens=usage.output_tokens,
+        reasoning_tokens=usage.reasoning_tokens,
+        cached_tokens=usage.cached_tokens,
+        tokens=record.tokens,
+        cost=usage.cost,
+        seconds=record.seconds,
+        dropped=tuple(sorted({name for reply in replies for name in reply.dropped})),
+        served_models=tuple(sorted({each.served_model for each in replies if each.served_model})),
+        seeing=Seeing.total(map(Seeing.of, game.looks)),
+        imported_from=source.where if source else None,
+        date=source.date if source else None,
+        wrong_feedback=source.wrong_feedback if source else 0,
     )
+    if game.graded:
+        _add_grades(row, game.graded.game, task.kind.has_luck)
+    return row
+
+
+def _add_grades(row: GameRow, graded: GradedGame, has_luck: bool) -> None:
+    moves = graded.moves
+    row.loss, row.losses = graded.loss, tuple(move.loss for move in moves)
+    if has_luck:
+        row.par, row.luck, row.adjusted_score = graded.par, graded.luck, graded.adjusted_score
+    row.logic_loss = graded.loss_from(Cause.LOGIC)
+    row.off_list_loss = graded.loss_from(Cause.OFF_LIST)
+    row.weak_loss = graded.loss_from(Cause.WEAK)
+    row.forfeit_loss, row.correction = graded.forfeit_loss, graded.correction
+    row.exact, row.off_list = graded.exact, graded.off_list
+    row.best_moves = sum(move.label is Label.BEST for move in moves)
+    row.exact_moves = sum(move.exact for move in moves)
+    row.faults += tuple(name for move in moves for name in move.faults)
+    if max(row.losses, default=0) > 0:
+        worst = row.losses.index(max(row.losses))
+        row.worst_turn = row.given + worst + 1
+        row.worst_loss, row.worst_label = moves[worst].loss, moves[worst].label
+
+
+def _problem(task: Task, rules: VariantInfo) -> str:
+    """Two games whose secrets were never shown are the same problem only if their tasks are."""
+    facts = encode([rules.game, task.kind.name, task.given, task.secret or task.id])
+    return hashlib.blake2b(facts, digest_size=8).hexdigest()
 
 
 def move_rows(game: ReviewedGame) -> Iterator[MoveRow]:
+    record = game.record
     replies = {
         step: event.reply
-        for step, events in enumerate(game.record.steps(), 1)
+        for step, events in enumerate(game.steps, 1)
         for event in events
         if isinstance(event, Asked)
     }
-    for attempt in (each for each in game.attempts() if each.status is not Status.GIVEN):
-        reply = replies.get(attempt.step or 0)
-        played: dict[str, Any] = {"guess": attempt.word, "feedback": attempt.feedback}
-        played |= asdict(attempt.grade) if attempt.grade else {}
-        yield MoveRow(
-            **_identity(game),
-            **played,
+    for attempt in game.attempts():
+        if attempt.status is Status.GIVEN:
+            continue
+        reply, grade = replies.get(attempt.step or 0), attempt.grade
+        row = MoveRow(
+            game=game.number,
+            run=game.run.name,
+            entry=game.entry,
+            variant=record.variant,
+            task=record.task.id,
+            repeat=record.repeat,
+            secret=record.secret,
             turn=attempt.turn,
-            lied=attempt.lied,
             step=attempt.step,
             status=attempt.status,
+            guess=attempt.word,
+            feedback=attempt.feedback,
+            lied=attempt.lied,
             rejection=attempt.rejection,
             broke="; ".join(attempt.broke) or None,
             reasoning=reply.reasoning if reply else None,
             reply=reply.text if reply else None,
         )
+        if grade:
+            row.candidates, row.remaining = grade.candidates, grade.remaining
+            row.source, row.best, row.exact = grade.source, grade.best, grade.exact
+            row.loss, row.luck, row.label = grade.loss, grade.luck, grade.label
+            row.faults, row.cause = grade.faults, grade.cause
+            row.off_list, row.probe = grade.off_list, grade.probe
+        yield row
 
 
 def as_records(rows: Iterable[GameRow | MoveRow]) -> list[dict[str, Any]]:
-    """In plain types, as pandas and polars take them."""
+    """The rows in plain types, as pandas and polars take them."""
     found: list[dict[str, Any]] = msgspec.json.decode(encode(list(rows)))
-    return found
-
-
-def _identity(game: ReviewedGame) -> dict[str, Any]:
-    own = {name: getattr(game.record, name) for name in ("variant", "repeat", "secret")}
-    own["task"] = game.record.task.id
-    return {"game": game.number, "run": game.run.name, "entry": game.entry, **own}
-
-
-def _grades(game: ReviewedGame) -> dict[str, Any]:
-    if game.graded is None:
-        return {}
-    graded, found = game.graded.game, game.graded.game.totals()
-    if game.record.task.kind.theme:
-        found |= dict.fromkeys(("par", "luck", "adjusted_score"))
-    worst = max(graded.moves, key=lambda move: move.loss, default=None)
-    if worst and worst.loss > 0:
-        turn = len(game.record.task.given) + graded.moves.index(worst) + 1
-        found |= {"worst_turn": turn, "worst_loss": worst.loss, "worst_label": worst.label}
     return found
 
 
@@ -183,7 +258,7 @@ Order = Literal["game", "score", "loss", "luck", "worst", "faults"]
 
 
 def sorted_by(rows: Iterable[GameRow], order: Order) -> list[GameRow]:
-    """As they were played, or from the largest figure down, with those that lack it last."""
+    """The rows as they were played, or from the largest figure down and those without it last."""
 
     def size(row: GameRow) -> float | None:
         special = {"game": -row.game, "worst": row.worst_loss, "faults": len(row.faults)}

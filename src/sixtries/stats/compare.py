@@ -1,24 +1,35 @@
 """Comparing two runs, or the entries of one, and how to play the games that would tell."""
 
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import combinations, product
 from pathlib import Path
+from typing import NamedTuple
 
 from sixtries.errors import InputError, warn
 from sixtries.files import expanded
-from sixtries.game.puzzles import PUZZLE_SPLITS
-from sixtries.game.splits import DRAWN, FULLER, includes, tasks
-from sixtries.game.variants import Variant
-from sixtries.records.folder import MANIFEST, RunFolder
-from sixtries.review.games import matching, summaries_of
-from sixtries.review.summary import in_fixed_order
-from sixtries.stats.comparison import Comparison, Side, compare_sides
-from sixtries.stats.metrics import metrics_of
-from sixtries.stats.results import luck_is_suspect
+from sixtries.game.splits import DRAWN, FULLER, tasks
+from sixtries.game.variants import STANDARD, Variant
+from sixtries.records.folder import MANIFEST
+from sixtries.review.games import games_of, matching, open_runs
+from sixtries.review.tables import game_row
+from sixtries.stats.comparison import Comparison, Comparisons, compare_sides
+from sixtries.stats.entries import RunEntry, run_entries
+from sixtries.stats.figures import Figures
+from sixtries.stats.sides import Side
 
 Named = str | Path
-Options = dict[str, list[str]]  # of `eval`, with their values
-GRID = ("player", "model")  # options that can be repeated
+
+
+class Tally(NamedTuple):
+    """How one entry fared against all that it was compared with."""
+
+    name: str
+    figures: Figures
+    better: int  # than so many
+    worse: int
+    level: int  # the games cannot tell, or the measures disagree
 
 
 def compare(a: Named, b: Named | None = None) -> list[Comparison]:
@@ -27,73 +38,125 @@ def compare(a: Named, b: Named | None = None) -> list[Comparison]:
     One folder alone gives every pair of its entries. Two give the entries of the same name, and
     every pair of the others across them. A unique part of an entry's name is enough.
     """
-    folder, left = _sides(a)
-    other, right = (folder, left) if b is None else _sides(b)
-    pairs, apart = list(product(left, right)), folder.path.resolve() != other.path.resolve()
-    if b is None and not (pairs := list(combinations(left, 2))):
-        raise InputError(
-            f"{a} has only one entry that played: name a second run to compare it with"
-        )
-    if apart:
-        both = {x.name for x in left} & {y.name for y in right}
-        pairs = [(x, y) for x, y in pairs if x.name == y.name or not both & {x.name, y.name}]
-    elif not (pairs := [(x, y) for x, y in pairs if x.name != y.name]):
-        raise InputError("both sides are the same entry: name two, as FOLDER:ENTRY")
-    # Imported entries may have played other secrets. If no pair has any in common, that is said.
-    problems = {
-        id(side): {game.problem for game in side.summaries if game.played}
-        for side in (*left, *right)
-    }
-    pairs = [(x, y) for x, y in pairs if problems[id(x)] & problems[id(y)]] or pairs
-    found = compare_sides([(_in(folder, x), _in(other, y)) for x, y in pairs] if apart else pairs)
-    for number, (each, (x, y)) in enumerate(zip(found, pairs, strict=True)):
-        if each.more_games:
-            runs = [(folder, [x]), (other, [y])] if apart else [(folder, [x, y])]
-            advice, command = _how_to_add(each.more_games, runs)
-            found[number] = replace(each, advice=advice, command=command)
-    return found
+    return Pairing(a, b).comparisons()
 
 
-def _in(folder: RunFolder, side: Side) -> Side:
-    return replace(side, name=f"{folder.path}:{side.name}")
+class Pairing:
+    """The pairs of entries that `compare` is asked about. Each is of one kind of task."""
+
+    def __init__(self, a: Named, b: Named | None = None) -> None:
+        left = _entries(a)
+        right = left if b is None else _entries(b)
+        apart = left[0].run.folder.path.resolve() != right[0].run.folder.path.resolve()
+        self._entries: dict[Side, RunEntry] = {}
+        ours = [self._side(entry, apart) for entry in left]
+        theirs = ours if b is None else [self._side(entry, apart) for entry in right]
+        if apart:
+            pairs = self._across(ours, theirs)
+        else:
+            offered = combinations(ours, 2) if b is None else product(ours, theirs)
+            pairs = [(x, y) for x, y in offered if x.name != y.name]
+        if not pairs and b is None:
+            cure = "name a second run to compare it with"
+            raise InputError(f"{a} has only one entry that played: {cure}")
+        if not pairs:
+            raise InputError("both sides are the same entry: name two, as FOLDER:ENTRY")
+        # Imported entries may have played other secrets. If no pair has any, that is said.
+        self.pairs = [(x, y) for x, y in pairs if x.meets(y)] or pairs
+
+    def comparisons(self) -> Comparisons:
+        found = compare_sides(self.pairs)
+        for each, (x, y) in zip(found, self.pairs, strict=True):
+            if each.more_games:
+                _advise(each, each.more_games, {side: self._entries[side] for side in (x, y)})
+        return found
+
+    def tallies(self) -> list[Tally]:
+        """Each entry's verdicts, the entry that is better than most first."""
+        verdicts: defaultdict[Side, Counter[str]] = defaultdict(Counter)
+        turned = {"better": "worse", "worse": "better"}
+        for each, (x, y) in zip(compare_sides(self.pairs, faults=False), self.pairs, strict=True):
+            verdicts[x][each.verdict] += 1
+            verdicts[y][turned.get(each.verdict, each.verdict)] += 1
+        tallies = [
+            Tally(
+                side.name,
+                self._entries[side].result.figures,
+                own["better"],
+                own["worse"],
+                own["mixed"] + own["cannot_tell"],
+            )
+            for side, own in verdicts.items()
+        ]
+        return sorted(tallies, key=lambda tally: tally.worse - tally.better)
+
+    def _side(self, entry: RunEntry, with_folder: bool) -> Side:
+        side = entry.side(name=f"{entry.run.folder.path}:{entry.name}" if with_folder else "")
+        self._entries[side] = entry
+        return side
+
+    def _across(self, ours: Sequence[Side], theirs: Sequence[Side]) -> list[tuple[Side, Side]]:
+        """An entry that both runs have meets its namesake alone."""
+        named = {side: (entry.name, entry.kind) for side, entry in self._entries.items()}
+        both = {named[x] for x in ours} & {named[y] for y in theirs}
+        return [
+            (x, y)
+            for x, y in product(ours, theirs)
+            if named[x] == named[y] or both.isdisjoint([named[x], named[y]])
+        ]
 
 
-def _how_to_add(more: int, runs: list[tuple[RunFolder, list[Side]]]) -> tuple[str, str | None]:
-    """A sentence, and the command by which these sides play so many more tasks in common."""
-    sides = [(run, side) for run, own in runs for side in own]
-    split = runs[0][0].manifest.settings.split
-    drawn = split in (*FULLER, "all") and includes("all", runs[-1][0].manifest.settings.split)
-    if split is None or not (drawn or split in PUZZLE_SPLITS):
-        return "Name more secrets at the end of the list, and run the same command again.", None
-    variants = [Variant(name, runs[0][0].rules(name)) for name in runs[0][0].manifest.variants]
-    x, y = ({game.key.task for game in side.summaries if game.played} for _, side in sides)
-    done = x & y
-    for name in [split, FULLER[split]] if split in ("train", "test") else [split]:
-        fresh = [n for n, task in enumerate(tasks(name, *variants), 1) if task.id not in done]
-        if len(limits := fresh[:more]) == more:
-            break
-    if not limits:
-        return f"Split {name} has no more secrets.", None
-    what = "them" if len(limits) == more else f"the {len(limits):,} that split {name} has left"
-    return f"To play {what}, run the same again with --split {name} --limit {limits[-1]}.", None
-
-
-def _sides(named: Named) -> tuple[RunFolder, list[Side]]:
-    # Both a Windows path and an entry's name can hold a colon.
+def _entries(named: Named) -> list[RunEntry]:
+    """The entries that have played, of a folder or of `FOLDER:ENTRY`."""
     text = str(named)
+    # Both a Windows path and an entry's name can hold a colon.
     cuts = [len(text), *(i for i, char in enumerate(text) if char == ":")]
     cut = next((i for i in cuts if (expanded(text[:i]) / MANIFEST).is_file()), len(text))
-    folder = RunFolder.open(text[:cut])
-    settings, summaries = folder.manifest.settings, in_fixed_order(summaries_of(folder))
-    sides = []
-    for name in matching(list(folder.manifest.entries), text[cut + 1 :]):
-        own = [game for game in summaries if game.key.entry == name]
-        if not any(game.played for game in own):
+    runs = open_runs([text[:cut]])
+    wanted = matching(list(runs[0].entries), text[cut + 1 :])
+    rows = (game_row(game) for game in games_of(runs) if game.entry in wanted)
+    entries = [each for each in run_entries(runs, rows) if each.result.figures.played]
+    for name in wanted:
+        if all(each.name != name for each in entries):
             warn(f"{name} has no played games, and is left out")
-            continue
-        trusted = settings.split in DRAWN and not luck_is_suspect(metrics_of(own, len(own), 1))
-        version = folder.manifest.entries[name].prompt_version
-        sides.append(Side(name, own, settings.repeats, trusted, settings.limits, version))
-    if not sides:
+    if not entries:
         raise InputError(f"{text} has no played games: resume its run first")
-    return folder, sides
+    return entries
+
+
+def _advise(found: Comparison, more: int, entries: dict[Side, RunEntry]) -> None:
+    """Say what to change in the user's own command, so as to play so many more common tasks."""
+    first, second = entries.values()
+    split, other = first.task_set.split, second.task_set.split
+    if not (first.info.origin.planned and second.info.origin.planned):
+        found.advice = "Play them where these were played, on the same secrets for both."
+        return
+    if split is None or (split != other and not (split in DRAWN and other in DRAWN)):
+        found.advice = "Name more secrets at the end of the list, and run the same command again."
+        return
+    ours, theirs = ({row.task for row in side.games.values()} for side in entries)
+    done, variants = ours & theirs, tuple(map(first.run.folder.variant, first.task_set.tasks))
+    # The limit after each task that is new, in this split or else in the fuller one.
+    for name in [split, FULLER[split]] if split in ("train", "test") else [split]:
+        listed = _task_ids(name, variants, sum(first.task_set.tasks.values()))
+        limits = [number for number, task in enumerate(listed, 1) if task not in done][:more]
+        if len(limits) == more:
+            break
+    if not limits:
+        found.advice = f"Split {name} has no more secrets."
+        return
+    what = "them" if len(limits) == more else f"the {len(limits):,} that split {name} has left"
+    whose = "your" if first.run.folder == second.run.folder else "each run's"
+    found.options = {"split": name, "limit": limits[-1]}
+    found.advice = (
+        f"To play {what}, give {whose} command again with --split {name} --limit {limits[-1]}, "
+        "and the same --out. --dry-run first shows the cost."
+    )
+
+
+@lru_cache(maxsize=8)
+def _task_ids(split: str, variants: tuple[Variant, ...], held: int) -> list[str]:
+    """A split's ids under the variants of a run that holds so many tasks."""
+    # A run of fewer than four tasks can be of the standard four, and have left some of them out.
+    cut_short = held < len(STANDARD) and [each.id for each in variants] == list(STANDARD)[:held]
+    return [task.id for task in tasks(split, *(() if cut_short and held > 1 else variants))]

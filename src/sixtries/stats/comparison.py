@@ -5,78 +5,110 @@ The p-values are corrected by Holm's method for all the measures and pairs compa
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain
-from statistics import fmean
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, Literal, NamedTuple
 
 from sixtries.errors import InputError
 from sixtries.formatting import counted, html_table, in_series
 from sixtries.review.clue_faults import ClueFault
-from sixtries.review.summary import GameSummary
+from sixtries.stats.columns import tells_anything
 from sixtries.stats.differences import (
     Difference,
-    Pairs,
-    holm,
-    mean_difference,
-    ratio_difference,
+    correct_by_holm,
+    ratio_differences,
     secrets_needed,
-    win_difference,
+    share_differences,
 )
-from sixtries.stats.metrics import grouped, ratio
+from sixtries.stats.forms import Mean, Ratio, Share, grouped
+from sixtries.stats.measures import LEGAL_RATE, Kind, Measure, Shown, Tested, Unit, measures_of
+from sixtries.stats.sides import Sample, Side
 
-# The measures of play, and whether more of each is better.
-PLAY = {
-    "win_rate": True,
-    "adjusted_score": False,
-    "mean_score": False,
-    "solved_rate": True,
-    "mean_loss": False,
-}
-WORDS = {
-    "win_rate": "win rate",
-    "legal_rate": "legal guesses",
-    "mean_score": "score",
-    "adjusted_score": "adjusted score",
-    "solved_rate": "puzzles solved",
-    "mean_loss": "loss a puzzle",
-}
+BATCH_CELLS = 1 << 18  # pairs times secrets, in the arrays of one test
+HEADINGS = ("A", "B", "A - B", "95% CI", "corrected p")
+
+Verdict = Literal["better", "worse", "mixed", "cannot_tell"]
 
 
-@dataclass(frozen=True)
-class Side:
-    name: str
-    summaries: Sequence[GameSummary]
-    repeats: int
-    adjustable: bool  # whether its adjusted score can be trusted
-    limits: object = None  # those of its run
-    prompt_version: int | None = None
+class Line(NamedTuple):
+    """One row of a comparison's table, under `HEADINGS`."""
+
+    label: str
+    cells: list[str]
+    significant: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass
 class Comparison:
+    """Each field of its JSON is an attribute too."""
+
     a: str
     b: str
+    kind: Kind
     secrets: int
     games: int  # that both played
-    measures: dict[str, Difference]
-    faults: dict[str, Difference]  # a game, most different first
-    seconds_per_game: tuple[float, float]
-    tokens_per_game: tuple[float, float]
-    cost_per_game: tuple[float | None, float | None]
-    pass_k: tuple[float | None, float | None]
+    side_by_side: dict[str, tuple[float | None, float | None]]  # the measures that are not tested
     notes: list[str]  # what was left out, or was not the same for both
-    verdict: str = "cannot_tell"  # or: a is better, worse, or mixed
+    measures: dict[str, Difference] = field(default_factory=dict)
+    faults: dict[str, Difference] = field(default_factory=dict)  # a game, most different first
+    verdict: Verdict = "cannot_tell"  # on a
     more_games: int | None = None
     sentence: str = ""
     advice: str = ""  # on how to play `more_games`
-    command: str | None = None  # which plays them, if the entries can be named in one
+    options: dict[str, str | int] | None = None  # that play them, in the user's own command
+
+    def tested(self, *how: Tested) -> Iterator[tuple[Measure, Difference]]:
+        """Its measures with their differences: all, or those that are tested so."""
+        for measure in measures_of(self.kind):
+            if measure.name in self.measures and (not how or measure.tested in how):
+                yield measure, self.measures[measure.name]
+
+    def lines(self) -> list[Line]:
+        """Its table: what was tested, the faults that differ, and what else the two have."""
+        lines = [
+            Line(measure.label_for(self.kind), found.cells(measure.unit), found.significant)
+            for measure, found in self.tested()
+        ]
+        for name, found in self.faults.items():
+            if found.significant:
+                lines.append(Line(f"{name} a {self.kind.name}", found.cells(Unit.GUESSES)))
+        for measure in _untested(self.kind):
+            both = self.side_by_side[measure.name]
+            if tells_anything(measure, both):
+                cells = [*map(measure.unit.written, both), "", "", ""]
+                lines.append(Line(measure.label_for(self.kind), cells))
+        return lines
+
+    def fields(self) -> dict[str, Any]:
+        return {
+            "a": self.a,
+            "b": self.b,
+            "kind": self.kind.name,
+            "secrets": self.secrets,
+            "games": self.games,
+            "measures": self.measures,
+            "faults": self.faults,
+            "pass_k": (None, None),  # for a kind of task that has none
+            **self.side_by_side,
+            "notes": self.notes,
+            "verdict": self.verdict,
+            "more_games": self.more_games,
+            "sentence": self.sentence,
+            "advice": self.advice,
+            "options": self.options,
+            "command": None,  # JSON loses no field
+        }
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self.fields():
+            raise AttributeError(f"a comparison has no {name}")
+        return self.fields()[name]
 
     def _repr_html_(self) -> str:
-        rows = [[WORDS[name], *each.cells(name)] for name, each in self.measures.items()]
         return html_table(
-            ["", self.a, self.b, "difference", "95% CI", "corrected p"],
-            rows,
-            filter(None, [self.sentence, *self.notes, self.advice, self.command]),
+            ["", self.a, self.b, "difference", *HEADINGS[3:]],
+            [[line.label, *line.cells] for line in self.lines()],
+            filter(None, [self.sentence, *self.notes, self.advice]),
         )
 
 
@@ -87,73 +119,90 @@ class Comparisons(list[Comparison]):
         return "".join(each._repr_html_() for each in self)
 
 
-def compare_sides(sides: Sequence[tuple[Side, Side]], *, faults: bool = True) -> list[Comparison]:
-    """Faults bear on no verdict, and leaving them out saves most of the time."""
-    found = [_measure(a, b, faults) for a, b in sides]
-    holm([each.measures for each in found])
-    holm([each.faults for each in found])
-    tests = sum(len(each.measures) for each in found)
-    return Comparisons(_conclude(each, tests) for each in found)
+class _Pair(NamedTuple):
+    found: Comparison
+    left: Sample
+    right: Sample
+    adjustable: bool
 
 
-def _measure(a: Side, b: Side, with_faults: bool) -> Comparison:
-    by_task = _pair(a, b)
-    pairs = list(grouped(chain.from_iterable(by_task), lambda pair: pair[0].secret).values())
-    games = [pair for group in pairs for pair in group]
-    graded, puzzles = all(game.grades for pair in games for game in pair), games[0][0].theme
-    if puzzles and not graded:
-        raise InputError("puzzles are compared by their grades: run sixtries grade first")
-    if puzzles:
-        measures = {"solved_rate": win_difference(pairs, lambda game: bool(game.solved))}
-    else:
-        measures = {"win_rate": win_difference(pairs)}
-    if legal := ratio_difference(pairs, lambda c: c.accepted, lambda c: c.accepted + c.failed):
-        measures["legal_rate"] = legal
-    if puzzles:
-        measures["mean_loss"] = mean_difference(pairs, lambda g: g.grades.loss if g.grades else 0)
-    else:
-        measures["mean_score"] = mean_difference(pairs, lambda game: game.score)
-    if a.adjustable and b.adjustable and graded:
-        measures["adjusted_score"] = mean_difference(
-            pairs, lambda game: game.grades.par + game.grades.loss if game.grades else 0
-        )
-    names = {name for pair in games for game in pair for name in game.faults}
-    names -= set() if graded else set(ClueFault)  # which only grading finds
-    faults = {name: _fault_difference(pairs, name) for name in sorted(names) if with_faults}
-    left, right = ([pair[side] for pair in games] for side in (0, 1))
-    return Comparison(
-        a.name,
-        b.name,
-        len(pairs),
-        len(games),
-        measures,
-        dict(sorted(faults.items(), key=lambda item: -abs(item[1].difference))),
-        (fmean(game.seconds for game in left), fmean(game.seconds for game in right)),
-        (fmean(game.usage.tokens for game in left), fmean(game.usage.tokens for game in right)),
-        (_mean_cost(left), _mean_cost(right)),
-        (None, None) if puzzles else _pass_k(by_task, min(a.repeats, b.repeats)),
-        list(_notes(a, b, len(games))),
-    )
+def compare_sides(sides: Sequence[tuple[Side, Side]], *, faults: bool = True) -> Comparisons:
+    """Compare each of these pairs. Faults bear on no verdict, and take most of the time."""
+    pairs = [_paired(a, b) for a, b in sides]
+    for kind, alike in grouped(pairs, lambda pair: pair.found.kind).items():
+        for measure in measures_of(kind):
+            if measure.tested is not Tested.NO:
+                fair = [each for each in alike if each.adjustable or not measure.needs_even_draw]
+                for pair, found in _differences(measure.form, fair):
+                    pair.found.measures[measure.name] = found
+    if faults:
+        _test_faults(pairs)
+    comparisons = Comparisons(pair.found for pair in pairs)
+    tests = [found for each in comparisons for found in each.measures.values()]
+    correct_by_holm(tests)
+    correct_by_holm(found for each in comparisons for found in each.faults.values())
+    for each in comparisons:
+        _conclude(each, len(tests))
+    return comparisons
 
 
-def _pair(a: Side, b: Side) -> Pairs:
-    """Games pair up by rules and secret, whatever their task ids."""
-    ours, theirs = _by_problem(a), _by_problem(b)
-    if ours.keys().isdisjoint(theirs):
+def _paired(a: Side, b: Side) -> _Pair:
+    slots = a.slots & b.slots
+    if not slots:
         raise InputError(f"{a.name} and {b.name} played no task in common: use the same secrets")
-    return [list(zip(ours[each], theirs[each], strict=False)) for each in ours if each in theirs]
+    left, right, repeats = a.sample(slots), b.sample(slots), min(a.repeats, b.repeats)
+    side_by_side = {
+        measure.name: (left.value(measure, repeats), right.value(measure, repeats))
+        for measure in _untested(a.kind)
+    }
+    notes = list(_notes(a, b, len(slots)))
+    found = Comparison(a.name, b.name, a.kind, left.secrets, len(slots), side_by_side, notes)
+    return _Pair(found, left, right, a.adjustable and b.adjustable)
 
 
-def _by_problem(side: Side) -> dict[object, list[GameSummary]]:
-    games = sorted(side.summaries, key=lambda game: (game.key.repeat, game.key.task))
-    return grouped((game for game in games if game.played), lambda game: game.problem)
+def _untested(kind: Kind) -> list[Measure]:
+    shown = measures_of(kind, Shown.PLAY, Shown.EFFORT)
+    return [measure for measure in shown if measure.tested is Tested.NO]
+
+
+def _differences(form: Ratio, pairs: Sequence[_Pair]) -> Iterator[tuple[_Pair, Difference]]:
+    """Test one figure on each of the pairs whose sides both have it."""
+    test = share_differences if isinstance(form, Share) else ratio_differences
+    for secrets, alike in grouped(pairs, lambda pair: pair.left.secrets).items():
+        size = max(1, BATCH_CELLS // secrets)
+        for start in range(0, len(alike), size):
+            batch, sums = [], []
+            for pair in alike[start : start + size]:
+                left, right = pair.left.sums(form), pair.right.sums(form)
+                if left and right:
+                    batch.append(pair)
+                    sums.append((left, right))
+            yield from zip(batch, test(sums) if sums else (), strict=True)
+
+
+def _test_faults(pairs: Sequence[_Pair]) -> None:
+    for name in sorted({name for pair in pairs for name in pair.left.faults | pair.right.faults}):
+        having = [pair for pair in pairs if name in pair.left.faults or name in pair.right.faults]
+        if name in tuple(ClueFault):  # which only grading finds
+            having = [pair for pair in having if pair.left.graded and pair.right.graded]
+        for pair, found in _differences(_count_of(name), having):
+            pair.found.faults[name] = found
+    for pair in pairs:
+        by_gap = sorted(pair.found.faults.items(), key=lambda item: -abs(item[1].difference))
+        pair.found.faults = dict(by_gap)
+
+
+@cache
+def _count_of(fault: str) -> Mean:
+    return Mean(lambda row: row.faults.count(fault))
 
 
 def _notes(a: Side, b: Side, paired: int) -> Iterator[str]:
     for side in (a, b):
-        played = sum(game.played for game in side.summaries)
-        left_out = {"errored": len(side.summaries) - played, "had no partner": played - paired}
-        if told := [f"{counted(n, 'game')} that {why}" for why, n in left_out.items() if n]:
+        played = len(side.games)
+        left_out = {"errored": len(side.rows) - played, "had no partner": played - paired}
+        told = [f"{counted(count, 'game')} that {why}" for why, count in left_out.items() if count]
+        if told:
             yield f"Left out of {side.name}: {' and '.join(told)}."
     if a.prompt_version and b.prompt_version and a.prompt_version != b.prompt_version:
         yield f"The two read different prompts: versions {a.prompt_version} and {b.prompt_version}."
@@ -161,47 +210,42 @@ def _notes(a: Side, b: Side, paired: int) -> Iterator[str]:
         yield "The two were run with different --max-rejections or --max-steps."
 
 
-def _fault_difference(pairs: Pairs, name: str) -> Difference:
-    return mean_difference(pairs, lambda game: game.faults.count(name))
-
-
-def _conclude(found: Comparison, tests: int) -> Comparison:
-    play = {name: found.measures[name] for name in PLAY if name in found.measures}
-    told = {name: (d.difference > 0) == PLAY[name] for name, d in play.items() if d.significant}
-    better, worse = (in_series([WORDS[n] for n in told if told[n] == w]) for w in (True, False))
-    more = None
+def _conclude(found: Comparison, tests: int) -> None:
+    """Give a comparison its verdict, and the sentence that tells it."""
+    play, tasks = list(found.tested(Tested.FOR_VERDICT)), f"{found.kind.name}s"
+    if not play:
+        raise InputError(f"{tasks} are compared by their grades: run sixtries grade first")
+    better: list[str] = []
+    worse: list[str] = []
+    for measure, gap in play:
+        if gap.significant:
+            way = better if (gap.difference > 0) == measure.higher_is_better else worse
+            way.append(measure.label_for(found.kind))
     if better and worse:
-        verdict, said = "mixed", f"{found.a} is better in {better} but worse in {worse}"
-    elif told:
-        verdict = "better" if better else "worse"
-        said = f"{found.a} is {verdict} than {found.b} in {better or worse}"
+        found.verdict = "mixed"
+        said = f"{found.a} is better in {in_series(better)} but worse in {in_series(worse)}"
+    elif better or worse:
+        found.verdict = "better" if better else "worse"
+        said = f"{found.a} is {found.verdict} than {found.b} in {in_series(better or worse)}"
     else:
-        needs = [secrets_needed(each, found.secrets, tests) for each in play.values()]
-        least = min((need for need in needs if need), default=None)
-        more = _round_up(max(least - found.secrets, found.secrets / 4, 5)) if least else None
-        verdict, said = "cannot_tell", f"Cannot tell {found.a} from {found.b}"
-        said += (
-            f"; if the gap is real, about {more:,} more games each, on new secrets, would show it"
-            if more
-            else "; there is no gap to say how many more games it would take"
-        )
-    legal = found.measures.get("legal_rate")
+        more = found.more_games = _more_games([gap for _, gap in play], found.secrets, tests)
+        said = f"Cannot tell {found.a} from {found.b}; "
+        if more:
+            said += f"if the gap is real, about {more:,} more {tasks} each, on new secrets, "
+            said += "would show it"
+        else:
+            said += f"there is no gap to say how many more {tasks} it would take"
+    legal = found.measures.get(LEGAL_RATE.name)
     if legal and legal.significant:
         said += f". More of the guesses of {found.a if legal.difference > 0 else found.b} are legal"
-    return replace(found, verdict=verdict, more_games=more, sentence=f"{said}.")
+    found.sentence = f"{said}."
 
 
-def _round_up(number: float) -> int:
-    unit: int = 10 ** max(0, int(math.log10(number)) - 1)
-    return math.ceil(number / unit) * unit
-
-
-def _mean_cost(summaries: Sequence[GameSummary]) -> float | None:
-    costs = [game.usage.cost for game in summaries if game.usage.cost is not None]
-    return fmean(costs) if len(costs) == len(summaries) else None
-
-
-def _pass_k(pairs: Pairs, k: int) -> tuple[float | None, float | None]:
-    whole = [group[:k] for group in pairs if len(group) >= k > 1]
-    a, b = (sum(all(pair[side].won for pair in group) for group in whole) for side in (0, 1))
-    return ratio(a, len(whole)), ratio(b, len(whole))
+def _more_games(gaps: Sequence[Difference], secrets: int, tests: int) -> int | None:
+    """How many more would show the clearest of these gaps, rounded up to two digits."""
+    least = min(filter(None, (secrets_needed(gap, secrets, tests) for gap in gaps)), default=None)
+    if least is None:
+        return None
+    more = max(least - secrets, secrets / 4, 5)
+    unit: int = 10 ** max(0, int(math.log10(more)) - 1)
+    return math.ceil(more / unit) * unit

@@ -7,34 +7,20 @@ and nothing of models or players that the study does not have.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from sixtries.errors import InputError
 from sixtries.formatting import counted, in_series, in_words, number
-from sixtries.models.settings import SAMPLING
-from sixtries.players.presets import OPTIONS, PRESETS, options_of
-from sixtries.records.entries import EntryInfo
-from sixtries.stats.comparison import PLAY, WORDS, Comparison, Side, compare_sides
+from sixtries.stats.comparison import Comparison, compare_sides
 from sixtries.stats.differences import Difference
-
-MODEL_SETTINGS = (*SAMPLING, "extra_body")
-MEASURES = ("mean_loss", "adjusted_score", "mean_score")  # the first is of puzzles
-FACTORS = ("player", "model", *OPTIONS, *MODEL_SETTINGS)
-# A manifest leaves these values out, or holds checksums where a name would be.
-_USUAL = {"prompt": "default", "tools": "none", "shots": 0, "verbatim": False}
-_UNSTORED = {"prompt_version": 1, "example": True}
-
-Traits = dict[str, str]
-
-
-class Entrant(NamedTuple):
-    """An entry's games, with what its run's manifest says of it."""
-
-    side: Side
-    name: str  # in its run
-    info: EntryInfo
+from sixtries.stats.factors import FACTORS, MODEL_SETTINGS, Entrant, Study, Traits
+from sixtries.stats.forms import grouped
+from sixtries.stats.measures import SCORINGS, Measure, Tested
+from sixtries.stats.sides import Side
 
 
 @dataclass(frozen=True)
@@ -49,21 +35,33 @@ class Part:
 
 @dataclass(frozen=True)
 class Effect:
-    """What it does to the score to set the factor `by` to `a`, in place of `b`."""
+    """What it does to the score to set the factor `by` to `pooled.a`, in place of `pooled.b`."""
 
     by: str
-    a: str
-    b: str
     over: str  # as in "3 models"
-    measure: str  # the first of `MEASURES` that every matched entry has
-    secrets: int
-    games: int  # on each side
-    measures: dict[str, Difference]
-    tokens_per_game: tuple[float, float]
-    cost_per_game: tuple[float | None, float | None]
+    measure: Measure  # the first of its kind's rankings that every matched entry has
+    pooled: Comparison
     parts: list[Part]
     notes: list[str]
     sentence: str
+
+    def fields(self) -> dict[str, Any]:
+        pooled = self.pooled
+        return {
+            "by": self.by,
+            "a": pooled.a,
+            "b": pooled.b,
+            "kind": pooled.kind.name,
+            "over": self.over,
+            "measure": self.measure.name,
+            "secrets": pooled.secrets,
+            "games": pooled.games,
+            "measures": pooled.measures,
+            **pooled.side_by_side,
+            "parts": self.parts,
+            "notes": self.notes,
+            "sentence": self.sentence,
+        }
 
 
 class _Match(NamedTuple):
@@ -72,153 +70,96 @@ class _Match(NamedTuple):
     b: Entrant
 
 
+_Matches = dict[tuple[str, str], list[_Match]]  # by the two values of the factor
+
+
 def effects_by(entrants: Sequence[Entrant], factor: str) -> list[Effect]:
-    """One for each two values of the factor. It is an error if no entries can be matched."""
+    """An effect for each kind of task and each two values of the factor. None is an error."""
     by = factor.replace("-", "_")
-    if len({game.theme is None for each in entrants for game in each.side.summaries}) > 1:
-        raise InputError("puzzles are never pooled with whole games: compare each run by itself")
-    if found := _effects(entrants, by, _matches(entrants, by) if by in FACTORS else {}):
-        return found
-    varied = [each.replace("_", "-") for each in FACTORS if _matches(entrants, each)]
-    cure = f"try --by {' or '.join(varied)}" if varied else "compare two entries without --by"
+    studies = [Study(own) for own in grouped(entrants, lambda each: each.side.kind).values()]
+    if by in FACTORS:
+        found = [each for study in studies for each in _effects(study, by, _matches(study, by))]
+        if found:
+            return found
+    varied = [name for name in FACTORS if any(_matches(study, name) for study in studies)]
+    cure = "compare two entries without --by"
+    if varied:
+        cure = f"try --by {' or '.join(varied).replace('_', '-')}"
     if by not in FACTORS:
         raise InputError(f"{factor!r} is no setting of a player or a model: {cure}")
     raise InputError(f"no two entries with a secret in common differ in {factor} alone: {cure}")
 
 
 def pooled_effects(entrants: Sequence[Entrant]) -> Iterator[Effect]:
-    """Those of each factor that has any to pool. Otherwise a plain comparison says as much."""
+    """The effects of each factor that has any to pool. Else a plain comparison says as much."""
+    study = Study(entrants)
     for by in FACTORS:
-        matches = _matches(entrants, by)
+        matches = _matches(study, by)
         if any(len(each) > 1 for each in matches.values()):
-            yield from _effects(entrants, by, matches)
+            yield from _effects(study, by, matches)
 
 
-def _matches(entrants: Sequence[Entrant], by: str) -> dict[tuple[str, str], list[_Match]]:
+def _matches(study: Study, by: str) -> _Matches:
     """For each two values of a factor, the entries that differ in it alone. The later is `a`."""
-    taking = [each for each in _taking_part(entrants) if _has(each.info, by)]
-    own = _set_by_the_model(taking) if by == "model" else []
+    taking = study.having(by)
+    own = study.set_by_the_model(taking) if by == "model" else []
     cells: defaultdict[tuple[tuple[str, str], ...], dict[str, Entrant]] = defaultdict(dict)
     seen: Counter[object] = Counter()
     for each in taking:
-        value = _value(each, by)
-        shared = tuple((k, v) for k, v in _traits(each, by).items() if k not in (by, *own))
+        value = study.value(each, by)
+        shared = tuple((k, v) for k, v in study.traits(each, by).items() if k not in (by, *own))
         seen[shared, value] += 1  # two runs, or two servers, can have the same entry
         cells[*shared, ("copy", str(seen[shared, value]))][value] = each
-    problems = {e.side.name: {g.problem for g in e.side.summaries if g.played} for e in taking}
-    found = {
-        (a, b): [
-            _Match(dict(shared), cell[a], cell[b])
-            for shared, cell in cells.items()
-            if a in cell and b in cell and problems[cell[a].side.name] & problems[cell[b].side.name]
-        ]
-        for b, a in combinations(dict.fromkeys(_value(each, by) for each in taking), 2)
-    }
-    return {values: matches for values, matches in found.items() if matches}
+    found: _Matches = {}
+    for b, a in combinations(dict.fromkeys(study.value(each, by) for each in taking), 2):
+        for shared, cell in cells.items():
+            if a in cell and b in cell and cell[a].side.meets(cell[b].side):
+                found.setdefault((a, b), []).append(_Match(dict(shared), cell[a], cell[b]))
+    return found
 
 
-def _taking_part(entrants: Sequence[Entrant]) -> list[Entrant]:
-    """In a study of models, the baselines are only there for reference."""
-    return [each for each in entrants if each.info.model] or list(entrants)
-
-
-def _has(info: EntryInfo, by: str) -> bool:
-    if by in OPTIONS:
-        return info.player in PRESETS and by in options_of(info.player)
-    return by == "player" or info.model is not None
-
-
-def _changes(entrant: Entrant) -> Traits:
-    """The settings in which a player departs from its preset. Its entry's name lists them."""
-    label = entrant.name.partition(f"@{entrant.info.model}")[0]
-    listed = label.split(",")[1:] if entrant.info.player in PRESETS else []
-    return dict(sorted(each.partition("=")[::2] for each in listed))
-
-
-def _traits(entrant: Entrant, by: str) -> Traits:
-    """A label may stand for a model's setting, so such settings go by the model's real name."""
-    info = entrant.info
-    model = info.settings.get("model", info.model) if by in MODEL_SETTINGS else info.model
-    sampling = {name: _shown(info.settings.get(name)) for name in MODEL_SETTINGS}
-    return {"player": info.player, "model": model or "", **_changes(entrant), **sampling}
-
-
-def _value(entrant: Entrant, by: str) -> str:
-    usual = (_UNSTORED | entrant.info.settings | _USUAL).get(by)
-    return _traits(entrant, by).get(by, _shown(usual))
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return "unset" if value is None else str(value)
-
-
-def _set_by_the_model(entrants: Sequence[Entrant]) -> list[str]:
-    """The settings that no model has two values of. They count as part of the model."""
-    models = {each.info.model for each in entrants}
-    return [
-        name
-        for name in MODEL_SETTINGS
-        if len({(each.info.model, _value(each, name)) for each in entrants}) == len(models)
-    ]
-
-
-def _effects(
-    entrants: Sequence[Entrant], by: str, matches: dict[tuple[str, str], list[_Match]]
-) -> list[Effect]:
+def _effects(study: Study, by: str, matches: _Matches) -> list[Effect]:
     sides = [
         (_pooled(a, [each.a.side for each in own]), _pooled(b, [each.b.side for each in own]))
         for (a, b), own in matches.items()
     ]
-    matched = {e.side.name for own in matches.values() for m in own for e in (m.a, m.b)}
-    alone = [each.side.name for each in _taking_part(entrants) if each.side.name not in matched]
+    matched = {each.side for own in matches.values() for m in own for each in (m.a, m.b)}
+    alone = [each.side.name for each in study.entrants if each.side not in matched]
     left_out = [f"Left out, since no entry matches: {in_series(alone)}."] if alone else []
     return [
-        _effect(by, pooled, own, left_out)
+        _effect(study, by, pooled, own, left_out)
         for pooled, own in zip(compare_sides(sides, faults=False), matches.values(), strict=True)
     ]
 
 
 def _pooled(name: str, sides: Sequence[Side]) -> Side:
     """One side of all the matches. A game pairs up only within its own match."""
-    games = [
-        replace(game, problem=(number, *game.problem))
+    rows = [
+        replace(row, problem=f"{number} {row.problem}")
         for number, side in enumerate(sides)
-        for game in side.summaries
+        for row in side.rows
     ]
-    return Side(name, games, 1, all(side.adjustable for side in sides))
+    return Side(name, sides[0].kind, rows, adjustable=all(side.adjustable for side in sides))
 
 
-def _effect(by: str, pooled: Comparison, matches: Sequence[_Match], left_out: list[str]) -> Effect:
-    measure = next(name for name in MEASURES if name in pooled.measures)
+def _effect(
+    study: Study, by: str, pooled: Comparison, matches: Sequence[_Match], left_out: list[str]
+) -> Effect:
+    measure = next(each for each in SCORINGS[pooled.kind].rankings if each.name in pooled.measures)
     names = dict.fromkeys(name for match in matches for name in match.shared)
     varied = [name for name in names if len({match.shared.get(name) for match in matches}) > 1]
     if "model" in varied:
-        own = _set_by_the_model([match.a for match in matches])
+        own = study.set_by_the_model([match.a for match in matches])
         varied = [name for name in varied if name not in own]
     singly = compare_sides([(match.a.side, match.b.side) for match in matches], faults=False)
     parts = [
-        Part(_named(match.shared, varied, by), each.a, each.b, each.measures[measure])
+        Part(_named(match.shared, varied, by), each.a, each.b, each.measures[measure.name])
         for match, each in zip(matches, singly, strict=True)
     ]
     over = _over(varied, parts)
-    notes = [note for each in singly for note in each.notes]
-    return Effect(
-        by=by,
-        a=pooled.a,
-        b=pooled.b,
-        over=over,
-        measure=measure,
-        secrets=pooled.secrets,
-        games=pooled.games,
-        measures=pooled.measures,
-        tokens_per_game=pooled.tokens_per_game,
-        cost_per_game=pooled.cost_per_game,
-        parts=parts,
-        notes=list(dict.fromkeys([*_cautions(by, matches, parts), *notes, *left_out])),
-        sentence=_sentence(by, pooled, measure, over),
-    )
+    notes = [*_cautions(study, by, matches, parts), *(n for each in singly for n in each.notes)]
+    sentence = _sentence(by, pooled, measure, over)
+    return Effect(by, over, measure, pooled, parts, list(dict.fromkeys(notes + left_out)), sentence)
 
 
 def _named(shared: Traits, varied: Sequence[str], by: str) -> str:
@@ -242,28 +183,29 @@ def _over(varied: Sequence[str], parts: Sequence[Part]) -> str:
     return f"{len(parts)} {'settings' if len(varied) == 1 else 'combinations'} of {kinds}"
 
 
-def _cautions(by: str, matches: Sequence[_Match], parts: Sequence[Part]) -> Iterator[str]:
+def _cautions(
+    study: Study, by: str, matches: Sequence[_Match], parts: Sequence[Part]
+) -> Iterator[str]:
     if len({part.difference.difference > 0 for part in parts if part.difference.significant}) > 1:
         yield "The effect goes one way for some and the other way for others: read the parts."
     if by == "model":
         for name in MODEL_SETTINGS:
-            a, b = (_value(each, name) for each in (matches[0].a, matches[0].b))
+            a, b = study.value(matches[0].a, name), study.value(matches[0].b, name)
             if a != b:
                 yield f"The two models also differ in {in_words(name)}: {a} and {b}."
 
 
-def _sentence(by: str, pooled: Comparison, measure: str, over: str) -> str:
-    a, b = _setting(by, pooled.a), _setting(by, pooled.b)
-    found = pooled.measures[measure]
+def _sentence(by: str, pooled: Comparison, measure: Measure, over: str) -> str:
+    a, b, kind = _setting(by, pooled.a), _setting(by, pooled.b), pooled.kind
+    found = pooled.measures[measure.name]
     if found.significant:
         does = "costs" if found.difference > 0 else "saves"
-        unit = "puzzle" if measure == "mean_loss" else "game"
-        said = f"{a} {does} {number(abs(found.difference))} guesses a {unit} against {b}"
-    else:
-        said = f"Cannot tell {a} from {b} in {WORDS[measure]}"
-    others = [
-        f"{'better' if (each.difference > 0) == PLAY[name] else 'worse'} in {WORDS[name]}"
-        for name, each in pooled.measures.items()
-        if name in PLAY and each.significant and not found.significant
-    ]
-    return f"{said}, over {over}" + (f"; but it is {in_series(others)}." if others else ".")
+        amount = f"{number(abs(found.difference))} {measure.unit} a {kind.name}"
+        return f"{a} {does} {amount} against {b}, over {over}."
+    others = []
+    for other, gap in pooled.tested(Tested.FOR_VERDICT):
+        if gap.significant:
+            way = "better" if (gap.difference > 0) == other.higher_is_better else "worse"
+            others.append(f"{way} in {other.label_for(kind)}")
+    said = f"Cannot tell {a} from {b} in {measure.label_for(kind)}, over {over}"
+    return f"{said}; but it is {in_series(others)}." if others else f"{said}."

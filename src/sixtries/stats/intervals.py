@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 from sixtries.formatting import Interval
 
@@ -22,6 +23,7 @@ def wilson(groups: Sequence[Sequence[bool]]) -> Interval:
     return (0.0 if rate == 0 else centre - half, 1.0 if rate == 1 else centre + half)
 
 
+@cache
 def t_quantile(units: int, level: float = 0.975) -> float:
     from scipy.special import stdtrit
 

@@ -1,65 +1,102 @@
 """A run's results, with the cautions that a reader needs in order to trust them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from sixtries.formatting import counted, html_table, number, percent, percent_range
-from sixtries.game.board import Outcome
-from sixtries.game.puzzles import PUZZLE_SPLITS
-from sixtries.game.splits import DRAWN
+from sixtries.game.kinds import find_kind
 from sixtries.models.protocol import NOTHING_USED, Usage
 from sixtries.records.entries import EntryInfo
 from sixtries.records.folder import FAULTS, JOURNAL, RESULTS, RunFolder
 from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.journal import UNCOUNTED, read_journal
+from sixtries.records.manifest import TaskSet
 from sixtries.records.storage import write_json, write_lines
-from sixtries.review.games import games_of, open_runs, summaries_of
+from sixtries.review.games import NamedRun, games_of, open_runs
 from sixtries.review.protocol_faults import protocol_faults
-from sixtries.review.summary import GameSummary, in_fixed_order
-from sixtries.review.tables import as_records, game_row, move_rows
+from sixtries.review.tables import GameRow, as_records, game_row, move_rows
+from sixtries.stats.columns import headline_columns
+from sixtries.stats.figures import Figures, figures_of
+from sixtries.stats.forms import grouped
 from sixtries.stats.intervals import wilson
-from sixtries.stats.metrics import COLUMNS, PUZZLE_COLUMNS, Metrics, grouped, metrics_of
+from sixtries.stats.measures import ADJUSTED_SCORE, LUCK, WIN_RATE, WIN_RATE_IF_ERRORS_LOST
 
 COMMONLY_TRUNCATED = 0.1  # of all replies
 PUBLISHED = {  # by the prompts in `evaluation/experiments`
-    "gpt4-2023": f"gpt-4 won 1 of 10 (95% CI {percent_range(wilson([[True], *[[False]] * 9]))})",
-    "agency-2025-workflow": "gpt-4.1-mini won steadily, in 3 to 4 guesses",
-    "agency-2025-agent": "gpt-4.1-mini won about 1 game in 5",
+    "gpt4-2023.jinja": (
+        f"gpt-4 won 1 of 10 (95% CI {percent_range(wilson([[True], *[[False]] * 9]))})"
+    ),
+    "agency-2025-workflow.jinja": "gpt-4.1-mini won steadily, in 3 to 4 guesses",
+    "agency-2025-agent.jinja": "gpt-4.1-mini won about 1 game in 5",
 }
 SUSPECT_LUCK = 1.75  # half-widths of the 95% interval: by chance about once in 1,000 runs
 
 
-@dataclass(frozen=True, kw_only=True)
-class Result(Metrics):
-    """One entry's figures, overall and for each variant."""
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Result:
+    """One entry's figures on one kind of task. Each field of its JSON is an attribute too."""
 
     entry: str
-    player: str
-    model: str | None
-    settings: dict[str, Any]
-    assists: list[str]
-    dropped: list[str]
+    info: EntryInfo
+    figures: Figures
+    by_variant: dict[str, Figures]
+    dropped: list[str]  # the settings that the model did not take
     served_models: list[str]  # the ids that the server gave
     warnings: list[str]
-    published: str | None  # for a shipped experiment, its published figure beside this one
-    variants: dict[str, Metrics]
+    adjustable: bool  # whether its adjusted score can be trusted
 
-    def rows(self) -> tuple[list[str], dict[str, list[str]]]:
-        """The headline figures, and those of each theme of puzzles, or of several variants."""
-        if self.puzzles is None:
-            several = self.variants if len(self.variants) > 1 else {}
-            return self.cells(), {name: each.cells() for name, each in several.items()}
-        themes = {theme: each.cells() for theme, each in self.puzzles.items()}
-        return themes.pop("all", [f"{self.played:,}", *"----"]), themes
+    @property
+    def published(self) -> str | None:
+        """For a shipped experiment, its published figure beside this one."""
+        then, now = PUBLISHED.get(self.info.changes.get("prompt", "")), self.figures
+        if then is None or WIN_RATE not in now.measured:
+            return None
+        won, (rate, interval) = now.successes or 0, now[WIN_RATE]
+        said = f"published: {then}; here: {won:,} of {now.played:,} won, {percent(rate)}"
+        said += f" (95% CI {percent_range(interval)})"
+        guesses = sum(used * count for used, count in now.distribution.items())
+        return f"{said}, in {number(guesses / won)} guesses each" if won else said
+
+    def fields(self) -> dict[str, Any]:
+        return self.figures.fields() | {
+            "entry": self.entry,
+            "player": self.info.player,
+            "model": self.info.model,
+            "settings": self.info.shown_settings,
+            "assists": self.info.assists,
+            "dropped": self.dropped,
+            "served_models": self.served_models,
+            "warnings": self.warnings,
+            "published": self.published,
+            "variants": {name: _Fields(own.fields()) for name, own in self.by_variant.items()},
+        }
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(_Fields({} if name.startswith("_") else self.fields()), name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.fields()]
+
+    def __repr__(self) -> str:
+        return f"Result({self.fields()})"
 
     def _repr_html_(self) -> str:
-        return _table([self])
+        return _tables([self])
+
+
+class _Fields(dict[str, Any]):
+    """A JSON object whose fields can be read as attributes."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(f"a result has no {name}")
+        return self[name]
 
 
 @dataclass(frozen=True)
@@ -72,7 +109,7 @@ class Run:
 
     @property
     def partial(self) -> bool:
-        return any(result.partial for result in self.results)
+        return any(result.figures.partial for result in self.results)
 
     def games(self) -> Iterator[GameRecord]:
         return RunFolder.open(self.folder).games()
@@ -89,141 +126,162 @@ class Run:
     def faults(self) -> Iterator[dict[str, Any]]:
         """Each protocol fault of a played game, with the step at which it happened."""
         for record in self.games():
-            for name, step in protocol_faults(record) if record.outcome != Outcome.ERRORED else ():
+            for name, step in protocol_faults(record) if record.played else ():
                 yield {**record.key._asdict(), "fault": name, "step": step}
 
     def to_json(self) -> dict[str, Any]:
-        results = msgspec.to_builtins(self.results, str_keys=True)
+        results = msgspec.to_builtins([each.fields() for each in self.results], str_keys=True)
         extra = {"out": str(self.folder), "partial": self.partial, "stopped": self.stopped}
         return {"results": results, **extra}
 
     def _repr_html_(self) -> str:
-        return _table(self.results)
+        return _tables(self.results)
 
 
-def _table(results: Sequence[Result]) -> str:
-    rows, notes = [], []
-    for result in results:
-        whole, parts = result.rows()
-        rows += [[result.entry, *whole], *([f"\N{EM SPACE}{k}", *v] for k, v in parts.items())]
-        notes += [
-            f"{result.entry}: {note}"
-            for note in (
-                *cautions(result, result.assists),
-                *result.warnings,
-                *filter(None, [result.published]),
-            )
-        ]
-    return html_table(["player", *columns(results)], rows, notes)
+def _tables(results: Sequence[Result]) -> str:
+    """A table for each kind of task, with a row for each theme or else each of several variants."""
+    tables = []
+    for kind, own in grouped(results, lambda result: result.figures.kind).items():
+        columns, rows, notes = headline_columns(kind), [], []
+        for result in own:
+            several = result.by_variant if len(result.by_variant) > 1 else {}
+            parts = result.figures.themes if kind.themes else several
+            named = {f"\N{EM SPACE}{name}": figures for name, figures in parts.items()}
+            for name, figures in ({result.entry: result.figures} | named).items():
+                rows.append([name, *(column.text(figures) for column in columns)])
+            said = [*cautions(result.figures, result.info), *result.warnings, result.published]
+            notes += [f"{result.entry}: {note}" for note in said if note]
+        tables.append(html_table(["player", *(column.heading for column in columns)], rows, notes))
+    return "".join(tables)
 
 
-def columns(results: Sequence[Result]) -> tuple[str, ...]:
-    """The headings of `Result.rows`."""
-    return PUZZLE_COLUMNS if any(each.puzzles is not None for each in results) else COLUMNS
-
-
-def cautions(figures: Metrics, assists: Sequence[str]) -> list[str]:
+def cautions(figures: Figures, info: EntryInfo) -> list[str]:
     """What must stand beside these figures wherever they are shown."""
-    floor = percent(figures.win_rate_if_errors_lost)
-    as_losses = f": as losses they would make it {floor} won" * (figures.puzzles is None)
-    found = {
-        f"assisted: {', '.join(assists)}": bool(assists),
-        f"partial: {figures.played:,} of {figures.planned:,} played": figures.partial,
-        f"{figures.errored:,} errored{as_losses}": bool(figures.errored),
-    }
-    return [caution for caution, holds in found.items() if holds]
+    found = []
+    if info.assists:
+        found.append(f"assisted: {', '.join(info.assists)}")
+    if figures.partial:
+        found.append(f"partial: {figures.played:,} of {figures.planned:,} played")
+    if figures.errored:
+        floor = figures[WIN_RATE_IF_ERRORS_LOST].value
+        as_losses = "" if floor is None else f": as losses they would make it {percent(floor)} won"
+        found.append(f"{figures.errored:,} errored{as_losses}")
+    return found
 
 
-def results_of(folder: RunFolder, summaries: Sequence[GameSummary]) -> list[Result]:
-    manifest, repeats = folder.manifest, folder.manifest.settings.repeats
-    unfinished = _unfinished(folder, summaries)
-    by_entry = grouped(in_fixed_order(summaries), lambda game: game.key.entry)
-
-    def result(name: str, entry: EntryInfo) -> Result:
-        own, variants = by_entry[name], {}
-        spent = {key: usage for key, usage in unfinished.items() if key.entry == name}
-        for variant, info in manifest.variants.items():
-            games = [game for game in own if game.variant == variant]
-            used = [usage for key, usage in spent.items() if key.task.rpartition("_")[0] == variant]
-            due = len(games) if not entry.origin.planned else info.tasks * repeats
-            variants[variant] = metrics_of(games, due, repeats, used)
-        planned = sum(each.planned for each in variants.values())
-        overall = metrics_of(own, planned, repeats, spent.values())
-        if manifest.settings.split in PUZZLE_SPLITS and not own:
-            overall = replace(overall, puzzles={})
-        dropped = sorted({setting for game in own for setting in game.dropped})
-        served = sorted({model for game in own for model in game.served_models})
-        warnings = list(_warnings(overall, own, dropped, manifest.settings.split in DRAWN))
-        warnings += [f"the served model changed: {', '.join(served)}"] * (len(served) > 1)
-        facts = {key: getattr(entry, key) for key in ("player", "model", "settings", "assists")}
-        facts |= vars(overall) | {
-            "settings": entry.shown_settings,
-            "served_models": served,
-            "published": _beside_published(name, overall),
-        }
-        return Result(**facts, entry=name, dropped=dropped, warnings=warnings, variants=variants)
-
-    return [result(name, entry) for name, entry in manifest.entries.items()]
+def results_of(run: NamedRun, rows: Iterable[GameRow]) -> list[Result]:
+    """A result for each kind of task and each entry that has played it, or is due to."""
+    manifest = run.folder.manifest
+    in_order = sorted(rows, key=lambda row: row.key)  # since sums of floats depend on it
+    games = grouped(in_order, lambda row: (row.kind, row.entry))
+    spent = _unfinished(run, in_order)
+    results = []
+    for kind in dict.fromkeys([*manifest.task_sets, *(kind for kind, _ in games)]):
+        asked = manifest.task_sets.get(kind, TaskSet(split=None))
+        for name, info in manifest.entries.items():
+            own = games.get((kind, run.entries[name]), [])
+            if own or name in asked.entries:
+                results.append(_result(name, info, kind, asked, own, spent.get((kind, name), {})))
+    return results
 
 
-def _beside_published(entry: str, now: Metrics) -> str | None:
-    then = next((said for file, said in PUBLISHED.items() if f"prompt={file}.jinja" in entry), None)
-    won = f"{now.won:,} of {now.played:,} won, {percent(now.win_rate)}"
-    wins = sum(guesses * count for guesses, count in now.distribution.items())
-    each = f", in {number(wins / now.won)} guesses each" if now.won else ""
-    return (
-        then and f"published: {then}; here: {won} (95% CI {percent_range(now.win_rate_ci)}){each}"
+def _result(
+    name: str,
+    info: EntryInfo,
+    kind_name: str,
+    asked: TaskSet,
+    rows: Sequence[GameRow],
+    spent: Mapping[str, Usage],
+) -> Result:
+    kind, due = find_kind(kind_name), asked.repeats if name in asked.entries else 0
+    planned = sum(asked.tasks.values()) * due
+    overall = figures_of(kind, rows, planned, asked.repeats, spent.values())
+    played_under = grouped(rows, lambda row: row.variant)
+    variants = dict.fromkeys([*asked.tasks, *played_under], overall)
+    for variant in variants if len(variants) > 1 else ():
+        own, planned = played_under.get(variant, []), asked.tasks.get(variant, 0) * due
+        beside = [spent[variant]] if variant in spent else []
+        variants[variant] = figures_of(kind, own, planned, asked.repeats, beside)
+    dropped = sorted({setting for row in rows for setting in row.dropped})
+    served = sorted({model for row in rows for model in row.served_models})
+    return Result(
+        entry=name,
+        info=info,
+        figures=overall,
+        by_variant=variants,
+        dropped=dropped,
+        served_models=served,
+        warnings=list(_warnings(overall, rows, dropped, served, asked.drawn_evenly)),
+        adjustable=asked.drawn_evenly and not _luck_is_suspect(overall),
     )
 
 
-def _unfinished(folder: RunFolder, summaries: Sequence[GameSummary]) -> Mapping[GameKey, Usage]:
-    """What was spent beside the played games' replies."""
-    played = {game.key for game in summaries if game.played}
+def _unfinished(run: NamedRun, rows: Sequence[GameRow]) -> dict[tuple[str, str], dict[str, Usage]]:
+    """What was spent beside the played games' replies, by kind and entry, and then by variant."""
+    own_names = {shown: name for name, shown in run.entries.items()}
+    games = {GameKey(own_names[row.entry], row.task, row.repeat): row for row in rows}
+    played = {key for key, row in games.items() if row.played}
     journalled: defaultdict[GameKey, Usage] = defaultdict(lambda: NOTHING_USED)
-    for line in read_journal(folder.path / JOURNAL, played):
+    for line in read_journal(run.folder.path / JOURNAL, played):
         journalled[line.game] += NOTHING_USED if line.request == UNCOUNTED else line.reply.usage
-    errored = {game.key: game.usage for game in summaries if not game.played}
-    return dict(sorted((errored | journalled).items()))
+    spent = {key: row.usage for key, row in games.items() if not row.played} | journalled
+    places = {key.task: (row.kind, row.variant) for key, row in games.items()}
+    places |= run.folder.places_of({key.task for key in spent} - places.keys())
+    found: defaultdict[tuple[str, str], dict[str, Usage]] = defaultdict(dict)
+    for key, usage in sorted(spent.items()):
+        kind, variant = places[key.task]
+        own = found[kind, key.entry]
+        own[variant] = own.get(variant, NOTHING_USED) + usage
+    return found
 
 
-def luck_is_suspect(overall: Metrics) -> bool:
-    if overall.luck_ci is None or overall.luck_per_game is None or overall.played < 30:
+def _luck_is_suspect(figures: Figures) -> bool:
+    luck, interval = figures[LUCK]
+    if luck is None or interval is None or figures.played < 30:
         return False
-    luck, (low, high) = overall.luck_per_game, overall.luck_ci
+    low, high = interval
     return abs(luck) > max(0.05, SUSPECT_LUCK * (luck - low if luck > 0 else high - luck))
 
 
 def _warnings(
-    overall: Metrics, summaries: Sequence[GameSummary], dropped: Sequence[str], drawn_evenly: bool
+    overall: Figures,
+    rows: Sequence[GameRow],
+    dropped: Sequence[str],
+    served: Sequence[str],
+    drawn_evenly: bool,
 ) -> Iterator[str]:
-    for error, count in Counter(game.error for game in summaries if not game.played).most_common(3):
+    for error, count in Counter(row.error for row in rows if not row.played).most_common(3):
         yield f"{count} errored: {error}"
-    if misled := sum(game.misled for game in summaries):
+    misled = sum(row.wrong_feedback > 0 for row in rows)
+    if misled:
         yield f"shown wrong colours in {counted(misled, 'game')}, which the grades leave out"
-    if overall.puzzles == {} and overall.played:
-        yield "only the engine can tell whether a puzzle is solved: run sixtries grade"
+    if overall.played and overall.successes is None:
+        what = f"a {overall.kind.name} is {overall.scoring.past}"
+        yield f"only the engine can tell whether {what}: run sixtries grade"
     if dropped:
         yield f"the model did not take: {', '.join(dropped)}"
     cut = overall.faults.get("truncated", 0)
     if cut and cut >= COMMONLY_TRUNCATED * overall.calls:
         yield f"{cut} of {overall.calls} replies were cut off: raise --max-tokens"
-    if overall.adjusted_score is not None and not drawn_evenly:
+    if overall[ADJUSTED_SCORE].value is not None and not drawn_evenly:
         yield "the secrets are no even draw from the answer list, so trust the raw score"
-    elif luck_is_suspect(overall):
+    elif _luck_is_suspect(overall):
         yield (
-            f"luck of {overall.luck_per_game:+.2f} a game is too far from zero for chance: "
+            f"luck of {overall[LUCK].value:+.2f} a game is too far from zero for chance: "
             "the player may know the secrets or their pool, so trust the raw score"
         )
+    if len(served) > 1:
+        yield f"the served model changed: {', '.join(served)}"
 
 
 def load_run(path: str | Path) -> Run:
     """The results of a run as its folder now stands, finished or not."""
-    folder = RunFolder.open(path)
-    return Run(folder.path, results_of(folder, summaries_of(folder)))
+    (run,) = open_runs([path])
+    return Run(run.folder.path, results_of(run, map(game_row, games_of([run]))))
 
 
 def save_results(run: Run) -> Run:
-    """Copies for other programs. We never read them: the records are the truth."""
+    """Write copies for other programs. We never read them: the records are the truth."""
     with suppress(OSError):
         write_json(run.folder / RESULTS, run.to_json())
         write_lines(run.folder / FAULTS, run.faults())

@@ -1,25 +1,22 @@
 """Leaderboards: who stands where under one set of rules, and which places the games can back."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
-from statistics import fmean
-from typing import NamedTuple
+from typing import Any
 
-from sixtries.formatting import Interval
-from sixtries.game.splits import DRAWN
-from sixtries.models.protocol import NOTHING_USED
 from sixtries.players.baselines import BASELINES
-from sixtries.records.manifest import ROLLOUTS
-from sixtries.review.clue_faults import ClueFault
-from sixtries.review.games import NamedRun
-from sixtries.review.summary import GameSummary, in_fixed_order
-from sixtries.stats.comparison import Comparison, Side, compare_sides
-from sixtries.stats.effects import Effect, Entrant, pooled_effects
-from sixtries.stats.intervals import mean_interval
-from sixtries.stats.metrics import Metrics, by_secret, ratio
-from sixtries.stats.results import Result, cautions, luck_is_suspect
+from sixtries.records.entries import EntryInfo, Stage
+from sixtries.review.tables import GameRow
+from sixtries.stats.columns import worth_showing
+from sixtries.stats.comparison import Comparison, compare_sides
+from sixtries.stats.effects import Effect, pooled_effects
+from sixtries.stats.entries import RunEntry
+from sixtries.stats.factors import Entrant
+from sixtries.stats.figures import Figures
+from sixtries.stats.measures import PAR, SCORINGS, Kind, Measure, Scoring, Shown, measures_of
+from sixtries.stats.results import cautions
+from sixtries.stats.sides import Side
 
 REACH = 15  # places; entries further apart are not tested, so that the work stays linear
 LEVELS = {"workflow": 0, "chat": 0, "router": 1, "explorer": 4}
@@ -27,119 +24,140 @@ TOOLSET_LEVELS = {"guess": 2, "keypad": 3}
 
 
 @dataclass(frozen=True)
-class RunEntry:
-    """An entry of one run, with its games by their numbers."""
-
-    run: NamedRun
-    result: Result
-    games: dict[int, GameSummary]
-
-    @property
-    def name(self) -> str:
-        return self.run.entries[self.result.entry]
-
-    @property
-    def adjustable(self) -> bool:
-        return self.run.folder.manifest.settings.split in DRAWN and not luck_is_suspect(self.result)
-
-    def entrant(self, variants: Container[str] | None = None) -> Entrant:
-        """As it enters a comparison, with its games of these variants, or of all."""
-        manifest, name = self.run.folder.manifest, self.result.entry
-        settings, info = manifest.settings, manifest.entries[name]
-        games = (g for g in self.games.values() if variants is None or g.variant in variants)
-        side = Side(
-            self.name,
-            in_fixed_order(games),
-            settings.repeats,
-            self.adjustable,
-            settings.limits,
-            info.prompt_version,
-        )
-        return Entrant(side, name, info)
-
-
-@dataclass(frozen=True)
 class WorstMove:
     game: int
+    task: str
+    repeat: int
     turn: int
     loss: float
 
 
 @dataclass(frozen=True, kw_only=True)
-class Standing(Metrics):
-    """An entry's figures on one leaderboard. Those that say `per_game` are of played games."""
+class Standing:
+    """An entry on one leaderboard."""
 
     entry: str
-    player: str
-    model: str | None
-    level: int | None  # of autonomy
-    baseline: bool
-    assists: list[str]
-    cautions: list[str]
+    info: EntryInfo
+    figures: Figures
+    side: Side
     warnings: list[str]
-    mean_score_ci: Interval | None
-    tokens_per_game: float | None
-    cost_per_game: float | None
-    faults_per_game: dict[str, float]  # clue faults are among them only if it is graded
-    loss_by_turn: list[float]  # of its own guesses; but for lies, `forfeit_loss` is the rest
-    forfeit_loss: float | None
     worst: WorstMove | None
-    solved_rate: float | None = None  # this and the next three are of all its puzzles, once graded
-    solved_rate_ci: Interval | None = None
-    mean_loss: float | None = None
-    mean_loss_ci: Interval | None = None
     places: tuple[int, int] | None = None  # the first and last that it may hold
     tied_with: tuple[str, ...] = ()  # the entries that the games cannot put above or below it
 
+    @property
+    def model(self) -> str | None:
+        return self.info.model
 
-@dataclass(frozen=True)
+    @property
+    def baseline(self) -> bool:
+        return self.info.player in BASELINES and self.info.model is None
+
+    @property
+    def level(self) -> int | None:
+        """Its level of autonomy. A preset's toolset can be changed, and then decides that."""
+        by_toolset = TOOLSET_LEVELS.get(self.info.settings.get("toolset", ""))
+        return LEVELS.get(self.info.player, by_toolset)
+
+    @property
+    def stage(self) -> Stage | None:
+        return self.info.origin if isinstance(self.info.origin, Stage) else None
+
+    @property
+    def cautions(self) -> list[str]:
+        return cautions(self.figures, self.info)
+
+    def fields(self) -> dict[str, Any]:
+        return self.figures.fields() | {
+            "entry": self.entry,
+            "player": self.info.player,
+            "model": self.model,
+            "level": self.level,
+            "baseline": self.baseline,
+            "stage": self.stage and self.stage.name,
+            "series": self.stage and self.stage.series,
+            "assists": self.info.assists,
+            "cautions": self.cautions,
+            "warnings": self.warnings,
+            "faults_per_game": self.figures.faults_per_game,
+            "loss_by_turn": self.figures.loss_by_turn,
+            "worst": self.worst,
+            "places": self.places,
+            "tied_with": self.tied_with,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
 class Leaderboard:
     name: str
+    kind: Kind
     variants: list[str]
-    # adjusted_score, or mean_score if that is missing or untrusted for any; for puzzles, mean_loss
-    ranked_by: str
+    ranked_by: Measure
     par: float | None
     notes: list[str]
     standings: list[Standing]
-    comparisons: list[Comparison]
-    effects: list[Effect]
+    comparisons: Sequence[Comparison] = ()
+    effects: Sequence[Effect] = ()
     stages: bool = False  # its entries are stages of training, in their order and with no places
 
     @property
-    def of_puzzles(self) -> bool:
-        return self.ranked_by == "mean_loss"
+    def scoring(self) -> Scoring:
+        return SCORINGS[self.kind]
 
     @property
-    def rate(self) -> str:
-        """The field of a standing that holds its share of successes."""
-        return "solved_rate" if self.of_puzzles else "win_rate"
+    def measures(self) -> list[Measure]:
+        """Those that have a column of their own, and that any of its entries has a figure for."""
+        shown = (each for each in measures_of(self.kind) if each.shown is not Shown.DATA)
+        return worth_showing(shown, [each.figures for each in self.standings])
 
-
-class _Row(NamedTuple):
-    standing: Standing
-    entrant: Entrant
-    problems: frozenset[object]
-
-    @property
-    def side(self) -> Side:
-        return self.entrant.side
-
-    @property
-    def has_figures(self) -> bool:
-        """Puzzles give none until they are graded."""
-        return bool(self.problems) and self.standing.puzzles != {}
+    def fields(self) -> dict[str, Any]:
+        measures = {
+            each.name: {
+                "label": each.label_for(self.kind),
+                "meaning": each.meaning_for(self.kind),
+                "unit": each.unit,
+                "higher_is_better": each.higher_is_better,
+            }
+            for each in self.measures
+        }
+        return {
+            "name": self.name,
+            "kind": self.kind.name,
+            "variants": self.variants,
+            "ranked_by": self.ranked_by.name,
+            "success": self.scoring.success.name,
+            "measures": measures,
+            "par": self.par,
+            "notes": self.notes,
+            "standings": [each.fields() for each in self.standings],
+            "comparisons": [each.fields() for each in self.comparisons],
+            "effects": [each.fields() for each in self.effects],
+            "stages": self.stages,
+        }
 
 
 def leaderboards(entries: Sequence[RunEntry]) -> list[Leaderboard]:
-    """One for each mix of variants that a run played, one for each variant, and one of puzzles.
+    """The leaderboards of these entries, on which they meet only under the same rules.
 
-    Entries meet only under the same rules, since scores under other rules do not mix.
+    A kind of task that has themes gets one. Any other gets one for each mix of variants that a run
+    played, and one for each variant.
     """
+    boards = []
+    for kind in SCORINGS:
+        own = [entry for entry in entries if entry.kind is kind]
+        if own and kind.themes:
+            variants = dict.fromkeys(name for each in own for name in each.result.by_variant)
+            boards.append(_leaderboard(f"{kind.name.title()}s", list(variants), own))
+        else:
+            boards += _by_rules(own)
+    return boards
+
+
+def _by_rules(entries: Sequence[RunEntry]) -> list[Leaderboard]:
     mixes: defaultdict[tuple[tuple[str, str], ...], list[RunEntry]] = defaultdict(list)
-    puzzled = [entry for entry in entries if entry.result.puzzles is not None]
-    for entry in (each for each in entries if each.result.puzzles is None):
+    for entry in entries:
         variants = entry.run.folder.manifest.variants
-        rules = [(name, info.words) for name, info in variants.items()]
+        rules = [(name, str(variants[name].game)) for name in entry.result.by_variant]
         for mix in dict.fromkeys([tuple(sorted(rules)), *((each,) for each in rules)]):
             mixes[mix].append(entry)
     ordered = sorted(mixes, key=lambda mix: len(mix) == 1)
@@ -148,9 +166,6 @@ def leaderboards(entries: Sequence[RunEntry]) -> list[Leaderboard]:
     for mix in ordered:
         apart = f" ({mixes[mix][0].run.name})" if titles[_title(mix)] > 1 else ""
         boards.append(_leaderboard(_title(mix) + apart, [name for name, _ in mix], mixes[mix]))
-    if puzzled:
-        names = dict.fromkeys(name for each in puzzled for name in each.result.variants)
-        boards.append(_leaderboard("Puzzles", list(names), puzzled))
     return boards
 
 
@@ -159,43 +174,52 @@ def _title(mix: Sequence[tuple[str, str]]) -> str:
 
 
 def _leaderboard(name: str, variants: list[str], entries: Sequence[RunEntry]) -> Leaderboard:
-    rows = [_row(entry, variants, alone=len(entries) == 1) for entry in entries]
-    puzzles = entries[0].result.puzzles is not None
-    graded = all(row.standing.loss_per_game is not None for row in rows if row.problems)
-    idle = [row.standing for row in rows if not row.has_figures]
-    rows = [row for row in rows if row.has_figures]
-    trusted = graded and all(row.side.adjustable for row in rows)
-    measure = "mean_loss" if puzzles else "adjusted_score" if trusted else "mean_score"
-    pars = [row.standing.par for row in rows if row.standing.par is not None]
-    par = pars[0] if pars and max(pars) - min(pars) < 0.005 else None
-    if all(entry.run.folder.manifest.settings.host == ROLLOUTS for entry in entries):
-        notes = ["Stages need not share their secrets, so they are neither tested nor ranked."]
-        standings = [*(row.standing for row in rows), *idle]
-        return Leaderboard(name, variants, measure, par, notes, standings, [], [], stages=True)
-    effects = list(pooled_effects([row.entrant for row in rows]))
-    rows.sort(
-        key=lambda s: (
-            getattr(s.standing, measure),
-            -(s.standing.win_rate or s.standing.solved_rate or 0),
-        )
+    kind, scoring = entries[0].kind, SCORINGS[entries[0].kind]
+    standings = [_standing(entry, variants) for entry in entries]
+    ranked = [each for each in standings if each.figures.successes is not None]
+    idle = [each for each in standings if each.figures.successes is None]
+    usable = (measure for measure in scoring.rankings if all(_has(s, measure) for s in ranked))
+    measure = next(usable)
+    pars = [par for par in (each.figures[PAR].value for each in ranked) if par is not None]
+    board = Leaderboard(
+        name=name,
+        kind=kind,
+        variants=variants,
+        ranked_by=measure,
+        par=pars[0] if pars and max(pars) - min(pars) < 0.005 else None,
+        notes=["Stages need not share their secrets, so they are neither tested nor ranked."],
+        standings=[*ranked, *idle],
+        stages=all(each.stage for each in standings),
     )
+    if board.stages:
+        return board
+    effects = list(pooled_effects([Entrant(each.side, each.info) for each in ranked]))
+    ranked.sort(key=lambda each: (_merit(each, measure), _merit(each, scoring.success)))
     pairs = [
         (upper.side, lower.side)
-        for place, upper in enumerate(rows, 1)
-        for lower in rows[place : place + REACH]
-        if not upper.problems.isdisjoint(lower.problems)
+        for place, upper in enumerate(ranked, 1)
+        for lower in ranked[place : place + REACH]
+        if upper.side.meets(lower.side)
     ]
-    comparisons = list(compare_sides(pairs, faults=False))
-    return Leaderboard(
-        name,
-        variants,
-        measure,
-        par,
-        [*_order_notes(measure, len(variants), graded), *_notes(rows), *_upsets(comparisons)],
-        [*_placed([row.standing for row in rows], comparisons), *idle],
-        comparisons,
-        effects,
+    comparisons = compare_sides(pairs, faults=False)
+    return replace(
+        board,
+        notes=[*_order_notes(board), *_notes(ranked), *_upsets(comparisons)],
+        standings=[*_placed(ranked, comparisons), *idle],
+        comparisons=comparisons,
+        effects=effects,
     )
+
+
+def _has(standing: Standing, measure: Measure) -> bool:
+    trusted = standing.side.adjustable or not measure.needs_even_draw
+    return trusted and standing.figures[measure].value is not None
+
+
+def _merit(standing: Standing, measure: Measure) -> float:
+    """A figure by which the best sorts first."""
+    value = standing.figures[measure].value or 0.0
+    return -value if measure.higher_is_better else value
 
 
 def _placed(ranked: Sequence[Standing], comparisons: Sequence[Comparison]) -> Iterator[Standing]:
@@ -216,99 +240,52 @@ def _upsets(comparisons: Sequence[Comparison]) -> Iterator[str]:
             yield f"A test goes against the order, so the two share their places: {each.sentence}"
 
 
-def _order_notes(measure: str, variants: int, graded: bool) -> Iterator[str]:
-    if measure == "mean_loss":
-        yield "A puzzle is one move, and is solved by one that is graded good or best."
-        if not graded:
-            yield "An entry has no figures until it is graded. See sixtries grade."
-        return
-    if not graded:
+def _order_notes(board: Leaderboard) -> Iterator[str]:
+    played = [each.figures for each in board.standings if each.figures.played]
+    if board.scoring.note:
+        yield board.scoring.note
+    if any(figures.successes is None for figures in played):
+        yield "An entry has no figures until it is graded. See sixtries grade."
+    elif not all(figures.graded for figures in played):
         yield "Not every game is graded, so the order is by raw score. See sixtries grade."
-    elif measure == "mean_score":
+    elif board.ranked_by is not board.scoring.rankings[0]:
         yield "The adjusted score cannot be trusted for every entry, so the order is by raw score."
-    if variants > 1:
+    if len(board.variants) > 1 and not board.kind.themes:
         yield "These means are over different rules. Each variant has a leaderboard of its own."
 
 
-def _notes(rows: Sequence[_Row]) -> Iterator[str]:
-    if len({row.problems for row in rows}) > 1:
+def _notes(ranked: Sequence[Standing]) -> Iterator[str]:
+    if len({each.side.problems for each in ranked}) > 1:
         yield (
             "The entries did not all play the same secrets. Each row is of its own games, and two "
             "entries are tested only on the secrets that both played."
         )
-    if len({row.side.limits for row in rows}) > 1:
+    if len({each.side.limits for each in ranked}) > 1:
         yield "The runs differ in --max-rejections or --max-steps, which decide what is forfeited."
-    if len({row.side.prompt_version for row in rows} - {None}) > 1:
+    if len({each.side.prompt_version for each in ranked} - {None}) > 1:
         yield "The entries read different versions of the prompts."
-    if any(row.standing.unproven for row in rows):
+    if any(each.figures.unproven for each in ranked):
         yield "~ marks a figure with grades that are estimates, which the work limit left unproven."
-    if len(rows) > REACH + 1:
+    if len(ranked) > REACH + 1:
         yield f"Entries more than {REACH} places apart were not tested against each other."
 
 
-def _row(entry: RunEntry, variants: Sequence[str], alone: bool) -> _Row:
-    result = entry.result
-    one_variant = len(variants) == 1 and result.puzzles is None
-    figures = result.variants[variants[0]] if one_variant else result
-    games = {n: game for n, game in entry.games.items() if game.played and game.variant in variants}
-    summaries = in_fixed_order(games.values())
-    grades = [
-        game.grades for game in summaries if game.grades and figures.loss_per_game is not None
-    ]
-    # A model that played through MCP made its calls elsewhere: what they used is unknown, not zero.
-    metered = [] if result.model and not figures.calls else summaries
-    usage = sum((game.usage for game in metered), NOTHING_USED)
-    tokens = None if result.model and not (figures.calls or figures.tokens) else figures.tokens
-    # A lone entry with no grades has no other use for scipy, which is slow to load.
-    scored = figures.mean_score is not None and bool(grades or not alone)
-    scores = by_secret(summaries, lambda game: game.score) if scored else []
-    interval = mean_interval(scores)  # which on a few games can reach past any possible score
-    worst = max(rules.max_guesses for rules in entry.run.folder.manifest.variants.values())
-    standing = Standing(
-        **{name: getattr(figures, name) for name in Metrics.__dataclass_fields__},
+def _standing(entry: RunEntry, variants: Sequence[str]) -> Standing:
+    result, side = entry.result, entry.side(variants)
+    one_of_several = len(variants) == 1 and not entry.kind.themes
+    return Standing(
         entry=entry.name,
-        player=result.player,
-        model=result.model,
-        level=_level(result),
-        baseline=result.player in BASELINES and result.model is None,
-        assists=result.assists,
-        cautions=cautions(figures, result.assists),
+        info=entry.info,
+        figures=result.by_variant[variants[0]] if one_of_several else result.figures,
+        side=side,
         warnings=result.warnings,
-        mean_score_ci=interval and (max(1, interval[0]), min(worst + 1, interval[1])),
-        tokens_per_game=None if tokens is None else ratio(tokens, len(summaries)),
-        cost_per_game=None if usage.cost is None else ratio(usage.cost, len(metered)),
-        faults_per_game=_faults_per_game(figures, len(grades)),
-        loss_by_turn=list(map(fmean, zip_longest(*(m.losses for m in grades), fillvalue=0.0))),
-        forfeit_loss=figures.stopping_loss,
-        worst=_worst(games),
+        worst=_worst(side.rows),
     )
-    if solved := (figures.puzzles or {}).get("all"):
-        standing = replace(
-            standing,
-            solved_rate=solved.solved_rate,
-            solved_rate_ci=solved.solved_ci,
-            mean_loss=solved.mean_loss,
-            mean_loss_ci=solved.mean_loss_ci,
-        )
-    return _Row(standing, entry.entrant(variants), frozenset(game.problem for game in summaries))
 
 
-def _faults_per_game(figures: Metrics, graded: int) -> dict[str, float]:
-    """Only grading finds clue faults, so their rates are of the graded games, or not given."""
-    games = dict.fromkeys(figures.faults, figures.played) | dict.fromkeys(ClueFault, graded)
-    return {name: count / games[name] for name, count in figures.faults.items() if games[name]}
-
-
-def _level(result: Result) -> int | None:
-    """A preset's toolset can be changed, and then decides how much the model controls."""
-    return LEVELS.get(result.player, TOOLSET_LEVELS.get(result.settings.get("toolset", "")))
-
-
-def _worst(games: dict[int, GameSummary]) -> WorstMove | None:
-    moves = (
-        (loss, -number, game.given + turn)
-        for number, game in games.items()
-        for turn, loss in enumerate(game.grades.losses if game.grades else (), 1)
-    )
-    loss, number, turn = max(moves, default=(0.0, 0, 0))
-    return WorstMove(-number, turn, loss) if loss > 0 else None
+def _worst(rows: Sequence[GameRow]) -> WorstMove | None:
+    """The move that lost most, and among equals the one of the earliest game."""
+    row = max(rows, key=lambda row: (row.worst_loss or 0, -row.game), default=None)
+    if row is None or row.worst_turn is None or row.worst_loss is None:
+        return None
+    return WorstMove(row.game, row.task, row.repeat, row.worst_turn, row.worst_loss)

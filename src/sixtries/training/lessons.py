@@ -29,7 +29,7 @@ from sixtries.records.events import Event, Guessed, Rejected, by_step, exchanges
 from sixtries.records.games import GameRecord
 from sixtries.review.games import ReviewedGame, games_of, matching, open_runs
 from sixtries.review.grades import Label, label_for, weigh
-from sixtries.review.protocol_faults import protocol_faults
+from sixtries.review.protocol_faults import failed_attempts, protocol_faults
 
 NO_PICTURES = "training reads text, and no pictures: choose another --feedback"
 TRIES = 10  # games played on one secret in search of one that guesses no test word
@@ -242,8 +242,7 @@ def best_of(
     won = [
         game
         for game in games_of([opened])
-        if (game.record.outcome is Outcome.WON or game.summary.solved)
-        and game.record.entry in entries
+        if (game.record.outcome is Outcome.WON or game.solved) and game.record.entry in entries
     ]
     usable = [g for g in won if g.record.secret not in held_out(g.record.rules.lexicon)]
     if not usable:
@@ -254,8 +253,8 @@ def best_of(
     usable.sort(
         key=lambda game: (
             game.graded.game.loss if graded and game.graded else 0,
-            game.summary.score,
-            game.summary.failed,
+            len(game.record.guesses),
+            failed_attempts(game.record),
             game.record.key,
         )
     )

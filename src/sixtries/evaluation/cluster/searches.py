@@ -15,7 +15,7 @@ from sixtries.errors import InputError
 from sixtries.evaluation.cluster.worker import Payload
 from sixtries.game.rules import Rules
 from sixtries.review.grading import Ungraded
-from sixtries.review.summary import StoredGrade
+from sixtries.review.stored_grades import StoredGrade
 
 BATCH = 8  # games in one task
 RETRIES = 8

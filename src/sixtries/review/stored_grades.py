@@ -1,0 +1,55 @@
+"""A run's grades on disk."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from msgspec import Struct, field, structs
+
+from sixtries.errors import InputError
+from sixtries.game.board import Board
+from sixtries.records.folder import GRADES, RunFolder
+from sixtries.records.games import GameKey, GameRecord
+from sixtries.records.storage import read_lines
+from sixtries.review.grades import Alternatives, GradedGame, GradedMove
+
+
+class StoredGrade(Struct, frozen=True):
+    entry: str
+    task: str
+    repeat: int
+    engine: int  # its version
+    game: GradedGame
+    alternatives: tuple[Alternatives, ...] = field(default=(), name="outlooks")  # of each move
+    effort: float | None = None  # JSON stores no limit as null, but then nothing is unproven
+    explained: bool = False  # format 1 has no causes, and charges a probe with faults
+
+    @property
+    def key(self) -> GameKey:
+        return GameKey(self.entry, self.task, self.repeat)
+
+    def is_of(self, record: GameRecord) -> bool:
+        """Whether these grades are this game's, which may have been played again since."""
+        rows = tuple((move.guess, move.feedback) for move in self.game.moves)
+        return rows == tuple(map(tuple, record.guesses)) and len(self.alternatives) in (
+            0,
+            len(rows),
+        )
+
+
+def read_grades(folder: RunFolder) -> dict[GameKey, StoredGrade]:
+    """The stored grades. They are derived, so what cannot be read is as good as none."""
+    grades: dict[GameKey, StoredGrade] = {}
+    with suppress(InputError):
+        grades.update((each.key, each) for each in read_lines(folder.path / GRADES, StoredGrade))
+    return grades
+
+
+def grades_for(record: GameRecord, stored: StoredGrade | None) -> StoredGrade | None:
+    """The stored grades, if they are still this record's, with the causes that old ones lack."""
+    if stored is None or not stored.is_of(record):
+        return None
+    if stored.explained:
+        return stored
+    boards = (Board(record.rules, record.rows[:number]) for number in range(len(record.rows)))
+    moves = tuple(map(GradedMove.explained, stored.game.moves, boards))
+    return structs.replace(stored, game=replace(stored.game, moves=moves), explained=True)

@@ -1,0 +1,61 @@
+"""The entries of some runs with their games, as they enter comparisons and leaderboards."""
+
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass
+
+from sixtries.records.entries import EntryInfo
+from sixtries.records.manifest import TaskSet
+from sixtries.review.games import NamedRun
+from sixtries.review.tables import GameRow
+from sixtries.stats.forms import grouped
+from sixtries.stats.measures import Kind
+from sixtries.stats.results import Result, results_of
+from sixtries.stats.sides import Side
+
+
+@dataclass(frozen=True, eq=False)
+class RunEntry:
+    """An entry of one run, with its games of one kind."""
+
+    run: NamedRun
+    result: Result
+    rows: list[GameRow]
+
+    @property
+    def name(self) -> str:
+        return self.run.entries[self.result.entry]
+
+    @property
+    def info(self) -> EntryInfo:
+        return self.result.info
+
+    @property
+    def kind(self) -> Kind:
+        return self.result.figures.kind
+
+    @property
+    def task_set(self) -> TaskSet:
+        return self.run.folder.manifest.task_sets.get(self.kind.name, TaskSet(split=None))
+
+    def side(self, variants: Container[str] | None = None, name: str = "") -> Side:
+        """This entry as one side of a comparison, with its games of these variants, or of all."""
+        return Side(
+            name or self.name,
+            self.kind,
+            [row for row in self.rows if variants is None or row.variant in variants],
+            repeats=self.task_set.repeats,
+            adjustable=self.result.adjustable,
+            limits=self.run.folder.manifest.settings.limits,
+            prompt_version=self.info.prompt_version,
+        )
+
+
+def run_entries(runs: Sequence[NamedRun], rows: Iterable[GameRow]) -> list[RunEntry]:
+    by_run, entries = grouped(rows, lambda row: row.run), []
+    for run in runs:
+        own = by_run.get(run.name, [])
+        games = grouped(own, lambda row: (row.kind, row.entry))
+        for result in results_of(run, own):
+            played = games.get((result.figures.kind.name, run.entries[result.entry]), [])
+            entries.append(RunEntry(run, result, played))
+    return entries
