@@ -86,7 +86,10 @@ def _play(job: Evaluation, as_json: bool, details: bool) -> int:
         cause = done.stopped or f"{counted(job.undone, 'game')} errored"
         complain(f"{cause}; to go on, run the same command with --out {done.folder}")
         return UNDONE
-    if short := [result.entry for result in done.results if result.partial]:
+    short = [
+        each.entry for each in done.results if each.figures.partial and each.info.origin.planned
+    ]
+    if short:
         complain(f"the folder has games that this command did not ask of {in_series(short)}")
     return 0
 

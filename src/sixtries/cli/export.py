@@ -4,21 +4,30 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal, TextIO
+from typing import Annotated, Literal, TextIO
 
 import msgspec
 from cyclopts import App, Parameter
 
 from sixtries.cli.export_training import conversations, preferences
 from sixtries.cli.options import JsonFlag, print_json
-from sixtries.cli.runs import EVERY_GAME, FilterOptions, GameName, RunFolder, Whose, filtered
+from sixtries.cli.runs import (
+    EVERY_GAME,
+    FilterOptions,
+    GameName,
+    Repeat,
+    RunFolder,
+    Whose,
+    filtered,
+)
 from sixtries.game.notation import share_text
 from sixtries.game.svg import board_svg
 from sixtries.records.outputs import replacing
 from sixtries.report.export.leaderboard import as_csv, latex, markdown
 from sixtries.report.export.tables import write_csv, write_json_lines
 from sixtries.report.sharing import with_servers_numbered, without_addresses
-from sixtries.review.games import find_game, games_of, open_runs
+from sixtries.review.games import games_of, open_runs
+from sixtries.review.search import find_game
 from sixtries.review.tables import GameRow, MoveRow, game_row, move_rows
 from sixtries.stats.overview import overview
 
@@ -97,7 +106,7 @@ def leaderboard(
     form = format or {".csv": "csv", ".tex": "latex"}.get(out.suffix.lower() if out else "")
     written = {"csv": as_csv, "latex": latex}.get(form or "", markdown)
     opened = with_servers_numbered(open_runs(runs))
-    found = overview(opened, map(without_addresses, games_of(opened)))
+    found = overview(opened, (game_row(without_addresses(game)) for game in games_of(opened)))
     figures = found.to_json()["leaderboards"]
     _write_text(form or "markdown", written(found.leaderboards), out, as_json, leaderboards=figures)
 
@@ -109,6 +118,7 @@ def share(
     /,
     *,
     entry: Whose = None,
+    repeat: Repeat = None,
     out: Out = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -117,7 +127,7 @@ def share(
     For example:
       sixtries export share runs/luna 17
     """
-    board = find_game(open_runs([run]), game, entry).board()
+    board = find_game(open_runs([run]), game, entry, repeat).record.board
     _write_text("share", share_text(board), out, as_json)
 
 
@@ -128,6 +138,7 @@ def svg(
     /,
     *,
     entry: Whose = None,
+    repeat: Repeat = None,
     no_letters: bool = False,
     out: Out = None,
     as_json: JsonFlag = False,
@@ -140,12 +151,17 @@ def svg(
     Args:
         no_letters: Leave the tiles blank, so that the picture gives nothing away.
     """
-    board = find_game(open_runs([run]), game, entry).board()
+    board = find_game(open_runs([run]), game, entry, repeat).record.board
     _write_text("svg", board_svg(board.rows, board.rules, letters=not no_letters), out, as_json)
 
 
 def _write_rows(
-    name: str, kind: type[Any], rows: Iterable[object], form: Form, out: Out, as_json: bool
+    name: str,
+    kind: type[msgspec.Struct],
+    rows: Iterable[object],
+    form: Form,
+    out: Out,
+    as_json: bool,
 ) -> None:
     if as_json and out is None:
         print_json({name: msgspec.to_builtins(list(rows))})

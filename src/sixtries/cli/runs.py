@@ -16,19 +16,22 @@ from sixtries.evaluation.evaluate import play_baselines
 from sixtries.evaluation.grading import grade_folder
 from sixtries.formatting import counted, plain
 from sixtries.report.html.page import TRANSCRIPT_MB, make_report, refresh_report
-from sixtries.report.terminal.effects import print_effects
+from sixtries.report.terminal.comparisons import print_comparisons, print_effects, print_tallies
 from sixtries.report.terminal.games import print_games, print_replay
 from sixtries.report.terminal.progress import ProgressBar
-from sixtries.report.terminal.results import print_comparison, print_results
+from sixtries.report.terminal.results import print_results
 from sixtries.report.terminal.screen import console, safe
 from sixtries.review.clue_faults import ClueFault
-from sixtries.review.games import Filter, NamedRun, ReviewedGame, find_game, games_of, open_runs
+from sixtries.review.games import NamedRun, ReviewedGame, games_of, open_runs
+from sixtries.review.search import Filter, find_game
 from sixtries.review.tables import Order, game_row, sorted_by
-from sixtries.stats.compare import compare as compare_runs
+from sixtries.stats.compare import Pairing
 from sixtries.stats.effects import effects_by
-from sixtries.stats.overview import run_entries
+from sixtries.stats.entries import run_entries
+from sixtries.stats.factors import Entrant
 from sixtries.stats.results import Run, load_run, save_results
 
+MOST_PAIRS_SHOWN = 21  # those of seven entries
 FilterOptions = Annotated[Filter, group("Filters", 4)]
 EVERY_GAME = Filter()
 RunFolder = Annotated[Path, Parameter(help="The run folder.")]
@@ -37,6 +40,7 @@ Details = Annotated[
     bool, Parameter(help="Show every table, the faults, and where the guesses were lost.")
 ]
 Whose = Annotated[str | None, Parameter(help="Whose game, where several played that secret.")]
+Repeat = Annotated[int | None, Parameter(help="Which repeat, from 0, where it played several.")]
 
 
 def grade(
@@ -149,7 +153,8 @@ def filtered(which: Filter, runs: Sequence[NamedRun]) -> Iterator[ReviewedGame]:
     found = which.games(runs)
     if which.worst or which.fault in tuple(ClueFault):
         searched = replace(which, worst=None, fault=None).games(runs)
-        if ungraded := sum(game.summary.played and not game.graded for game in searched):
+        ungraded = sum(game.record.played and not game.graded for game in searched)
+        if ungraded:
             games = counted(ungraded, "game")
             complain(f"only grading finds that, so {games} went unsearched: see sixtries grade")
     return found
@@ -161,6 +166,7 @@ def replay(
     /,
     *,
     entry: Whose = None,
+    repeat: Repeat = None,
     prompts: bool = False,
     brief: bool = False,
     as_json: JsonFlag = False,
@@ -178,18 +184,24 @@ def replay(
     """
     if prompts and brief:
         raise InputError("--brief leaves out what --prompts adds: give one")
-    found = find_game(open_runs([run]), game, entry)
+    found = find_game(open_runs([run]), game, entry, repeat)
     if not as_json:
         print_replay(console(), found, prompts=prompts, brief=brief)
         return
     document: dict[str, object] = {"game": game_row(found), "attempts": found.attempts()}
-    document |= {} if brief else {"steps": found.record.steps()}
+    document |= {} if brief else {"steps": found.steps}
     document |= {"prompts": found.record.prompts()} if prompts else {}
     print_json(msgspec.to_builtins(document))
 
 
 def compare(
-    a: str, b: str | None = None, /, *, by: str | None = None, as_json: JsonFlag = False
+    a: str,
+    b: str | None = None,
+    /,
+    *,
+    by: str | None = None,
+    details: bool = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Tell which of two runs or entries played better, on the tasks that both played.
 
@@ -203,26 +215,26 @@ def compare(
         a: A run folder, or FOLDER:ENTRY. A unique part of the entry's name is enough.
         b: Another. Without it, every pair of A's entries is compared.
         by: player, model or a setting such as memory: its effect, pooled over all else that varies.
+        details: Show every pair. Otherwise more than 21 are summed up in one table.
     """
     if by is not None:
         _show_effects([a] if b is None else [a, b], by, as_json)
         return
-    found = compare_runs(a, b)
+    pairing = Pairing(a, b)
     if as_json:
+        found = [each.fields() for each in pairing.comparisons()]
         print_json({"comparisons": msgspec.to_builtins(found)})
-        return
-    screen = console()
-    for number, each in enumerate(found):
-        if number:
-            screen.print()
-        print_comparison(screen, each)
+    elif details or len(pairing.pairs) <= MOST_PAIRS_SHOWN:
+        print_comparisons(console(), pairing.comparisons())
+    else:
+        print_tallies(console(), pairing.tallies(), len(pairing.pairs))
 
 
 def _show_effects(runs: list[str], by: str, as_json: bool) -> None:
     opened = open_runs(runs)
-    entries = run_entries(opened, ((g.entry, g.number, g.summary) for g in games_of(opened)))
-    found = effects_by([entry.entrant() for entry in entries], by)
+    entries = run_entries(opened, map(game_row, games_of(opened)))
+    found = effects_by([Entrant(entry.side(), entry.info) for entry in entries], by)
     if as_json:
-        print_json({"effects": msgspec.to_builtins(found)})
+        print_json({"effects": msgspec.to_builtins([effect.fields() for effect in found])})
     else:
         print_effects(console(), found)

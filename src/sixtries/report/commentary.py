@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sixtries.formatting import counted, in_series, in_words, number, percent, short_names
+from sixtries.game.board import Outcome
+from sixtries.stats.figures import Figures
+from sixtries.stats.measures import STOPPING_LOSS
 from sixtries.stats.standings import Leaderboard, Standing
 
 NAMES_LISTED = 3
-MEASURES = {"adjusted_score": "Adjusted score", "mean_score": "Score", "mean_loss": "Loss a puzzle"}
 
 
 class Scale(NamedTuple):
@@ -23,8 +25,9 @@ class Scale(NamedTuple):
 def score_scale(board: Leaderboard) -> Scale:
     ends = [] if board.par is None else [board.par]
     for each in board.standings:
-        if (score := getattr(each, board.ranked_by)) is not None:
-            ends += getattr(each, f"{board.ranked_by}_ci") or [score]
+        score, interval = each.figures[board.ranked_by]
+        if score is not None:
+            ends += interval or [score]
     return Scale(min(ends, default=0) - 0.1, max(ends, default=0) + 0.1)
 
 
@@ -35,7 +38,8 @@ def short(entry: str, board: Leaderboard) -> str:
 
 def listed(entries: Sequence[str], board: Leaderboard) -> str:
     names = [short(entry, board) for entry in entries[:NAMES_LISTED]]
-    names += [f"{len(entries) - NAMES_LISTED} more"] * (len(entries) > NAMES_LISTED)
+    if len(entries) > NAMES_LISTED:
+        names.append(f"{len(entries) - NAMES_LISTED} more")
     return in_series(names)
 
 
@@ -43,88 +47,96 @@ def place(standing: Standing) -> str:
     return "–".join(map(str, dict.fromkeys(standing.places or ("-",))))
 
 
-def _rated(board: Leaderboard) -> list[Standing]:
-    return [each for each in board.standings if getattr(each, board.rate) is not None]
-
-
-def _words(board: Leaderboard) -> tuple[str, str]:
-    """What an entry does when it succeeds, and to what."""
-    return ("solve", "puzzle") if board.of_puzzles else ("win", "game")
-
-
 def headline(board: Leaderboard) -> str:
-    played = _rated(board)
-    if not played:
-        waiting = any(each.played for each in board.standings)
-        return "These puzzles are not graded yet." if waiting else "No game has been played yet."
-    first = played[0]
+    rated = _rated(board)
+    if not rated:
+        if any(each.figures.played for each in board.standings):
+            return f"These {board.kind.name}s are not graded yet."
+        return "No game has been played yet."
+    first = rated[0]
     name = short(first.entry, board)
-    if len(played) == 1 and first.puzzles:
-        solved = first.puzzles["all"].solved
-        return f"{name} solved {solved:,} of {counted(first.played, 'puzzle')}."
-    if len(played) == 1:
-        return f"{name} won {first.won:,} of {counted(first.played, 'game')}."
-    if board.stages:  # a stage that is named with a comma is of other games, such as a test's
-        own = [each for each in played if "," not in each.entry] or played
-        ends = (f"{percent(vars(s)[board.rate])} in {s.entry}" for s in (own[0], own[-1]))
-        return f"The {in_words(board.rate)} went from {' to '.join(ends)}."
+    if len(rated) == 1:
+        return f"{name} {board.scoring.past} {_successes(first.figures)}."
+    if board.stages:
+        trained = [each for each in rated if each.stage and not each.stage.series] or rated
+        ends = (f"{_rate(each)} in {each.entry}" for each in (trained[0], trained[-1]))
+        return f"The {in_words(board.scoring.success.name)} went from {' to '.join(ends)}."
     if first.tied_with:
         return f"No clear best: {name} cannot be told from {listed(first.tied_with, board)}."
     return f"{name} plays best."
 
 
 def best_model(board: Leaderboard) -> str:
-    """Baselines tend to lead, and the reader came for the models."""
+    """A sentence on the models, since baselines tend to lead and the reader came for those."""
     models = [each for each in _rated(board) if each.model]
     if not models or board.stages:
         return ""
-    best = models[0]
-    name = short(best.entry, board)
-    if level := [each for each in models if each.entry in best.tied_with]:
+    best, task = models[0], board.kind.name
+    level = [each for each in models if each.entry in best.tied_with]
+    if level:
         return _no_best_model([best, *level], board)
-    who = f"Among the models, {name} plays best. It" if models[1:] else best.entry
-    win, game = _words(board)
-    said = f"{who} {win}s {percent(getattr(best, board.rate))} of its {game}s"
-    if best.loss_per_game is not None:
-        said += f" and loses {number(best.loss_per_game)} guesses a {game} to perfect play"
-    return said + (f" ({'; '.join(best.cautions)})." if best.cautions else ".")
+    who = best.entry
+    if len(models) > 1:
+        who = f"Among the models, {short(best.entry, board)} plays best. It"
+    said = f"{who} {board.scoring.verb}s {_rate(best)} of its {task}s"
+    loss = best.figures[board.scoring.loss].value
+    if loss is not None:
+        said += f" and loses {number(loss)} guesses a {task} to perfect play"
+    return f"{said} ({'; '.join(best.cautions)})." if best.cautions else f"{said}."
+
+
+def reason(figures: Figures) -> str:
+    """Where an entry's guesses went."""
+    said, task, loss = [], figures.kind.name, figures[figures.scoring.loss].value
+    if loss == 0:
+        said.append("Every move was a best move.")
+    elif loss is not None:
+        parts = _parts_of_the_loss(figures)
+        most = max(parts, key=parts.__getitem__)
+        said.append(f"Loses {number(loss)} guesses a {task}, most {most} ({number(parts[most])}).")
+        if figures.causes():
+            said.append(f"By cause: {figures.causes()}.")
+    forfeited = figures.outcomes[Outcome.FORFEITED]
+    if forfeited:
+        said.append(f"Forfeits {forfeited:,} of {counted(figures.played, task)}.")
+    if figures.faults_per_game:
+        fault, rate = next(iter(figures.faults_per_game.items()))
+        kind = "fault" if figures.graded else "protocol fault"
+        said.append(f"Its commonest {kind} is “{in_words(fault)}”, {number(rate)} a {task}.")
+    if not said and figures.successes is not None:
+        said.append(f"{figures.scoring.verb.title()}s {_successes(figures)}.")
+    if figures.seeing:
+        said.append(f"It {figures.seeing}.")
+    if figures.played and not figures.graded:
+        said.append("It is not graded, so its loss and clue faults were not measured.")
+    return " ".join(said)
+
+
+def _parts_of_the_loss(figures: Figures) -> dict[str, float]:
+    """The loss by theme, or where there are none by turn."""
+    if figures.themes:
+        losses = {name: own[figures.scoring.loss].value for name, own in figures.themes.items()}
+        return {f"on “{in_words(theme)}”": loss or 0 for theme, loss in losses.items()}
+    parts = {f"on guess {turn}": loss for turn, loss in enumerate(figures.loss_by_turn, 1)}
+    return parts | {STOPPING_LOSS.meaning: figures[STOPPING_LOSS].value or 0}
 
 
 def _no_best_model(level: Sequence[Standing], board: Leaderboard) -> str:
     first, *others = (each.entry for each in level)
-    rates = sorted(getattr(each, board.rate) for each in level)
-    span = " to ".join(dict.fromkeys(map(percent, (rates[0], rates[-1]))))
+    by_rate = sorted(level, key=lambda each: each.figures[board.scoring.success].value or 0)
+    span = " to ".join(dict.fromkeys([_rate(by_rate[0]), _rate(by_rate[-1])]))
     tie = f"{short(first, board)} cannot be told from {listed(others, board)}"
-    win, game = _words(board)
-    return f"Among the models none is shown to be best: {tie}. They {win} {span} of their {game}s."
+    rates = f"They {board.scoring.verb} {span} of their {board.kind.name}s"
+    return f"Among the models none is shown to be best: {tie}. {rates}."
 
 
-def reason(standing: Standing) -> str:
-    """Where an entry's guesses went."""
-    said, game = [], "game" if standing.puzzles is None else "puzzle"
-    if standing.loss_per_game == 0:
-        said.append("Every move was a best move.")
-    elif standing.loss_per_game is not None:
-        parts = {f"on guess {n}": loss for n, loss in enumerate(standing.loss_by_turn, 1)}
-        parts["by stopping early"] = standing.forfeit_loss or 0
-        if standing.puzzles:
-            themes = {theme: each for theme, each in standing.puzzles.items() if theme != "all"}
-            parts = {f"on “{in_words(theme)}”": each.mean_loss for theme, each in themes.items()}
-        most = max(parts, key=parts.__getitem__)
-        lost = f"Loses {number(standing.loss_per_game)} guesses a {game}"
-        said.append(f"{lost}, most {most} ({number(parts[most])}).")
-        if causes := standing.causes():
-            said.append(f"By cause: {causes}.")
-    if standing.forfeited:
-        said.append(f"Forfeits {standing.forfeited:,} of {counted(standing.played, game)}.")
-    graded = standing.loss_per_game is not None
-    for fault, rate in list(standing.faults_per_game.items())[:1]:
-        kind = "fault" if graded else "protocol fault"
-        said.append(f"Its commonest {kind} is “{in_words(fault)}”, {number(rate)} a {game}.")
-    if not said and standing.puzzles is None:
-        said.append(f"Wins {standing.won:,} of {counted(standing.played, game)}.")
-    if standing.seeing:
-        said.append(f"It {standing.seeing}.")
-    if standing.played and not graded:
-        said.append("It is not graded, so its loss and clue faults were not measured.")
-    return " ".join(said)
+def _rated(board: Leaderboard) -> list[Standing]:
+    return [each for each in board.standings if each.figures.successes is not None]
+
+
+def _rate(standing: Standing) -> str:
+    return percent(standing.figures[standing.figures.scoring.success].value)
+
+
+def _successes(figures: Figures) -> str:
+    return f"{figures.successes:,} of {counted(figures.played, figures.kind.name)}"

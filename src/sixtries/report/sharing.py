@@ -36,9 +36,8 @@ def without_addresses(game: ReviewedGame) -> ReviewedGame:
     if not game.record.error:
         return game
     error = _URL.sub(LEFT_OUT, game.record.error)
-    address = game.run.folder.manifest.entries[game.record.entry].address
-    if address and (host := urlsplit(address).hostname):
+    host = urlsplit(game.record.info.address or "").hostname
+    if host:
         alone = rf"(?<![\w.-]){re.escape(host)}(?![\w-])(:\d+)?"
         error = re.sub(alone, LEFT_OUT, error, flags=re.IGNORECASE)
-    record, summary = replace(game.record, error=error), replace(game.summary, error=error)
-    return replace(game, record=record, summary=summary)
+    return replace(game, record=replace(game.record, error=error))

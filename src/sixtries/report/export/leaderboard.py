@@ -4,19 +4,15 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 
-from sixtries.formatting import Interval, dollars, in_words, one_line
-from sixtries.report.commentary import MEASURES, listed, place
+from sixtries.formatting import in_words, one_line
+from sixtries.game.board import Outcome
+from sixtries.report.commentary import listed, place
 from sixtries.report.export.tables import write_cells
 from sixtries.review.seeing import Seeing
-from sixtries.stats.metrics import COLUMNS, PUZZLE_COLUMNS, PuzzleScore, ratio
+from sixtries.stats.columns import Column, columns_of, headline_columns
+from sixtries.stats.figures import Figures
+from sixtries.stats.measures import COST, LOSS, MEASURES, TOKENS, Shown, measures_of
 from sixtries.stats.standings import Leaderboard, Standing
-
-FIGURES = (
-    "played", "won", "lost", "forfeited", "errored", "win_rate", "mean_score", "adjusted_score",
-    "par", "loss_per_game", "best_move_rate", "exact_rate", "legal_rate", "tokens_per_game",
-    "cost_per_game", "tokens", "cost", "solved_rate", "mean_loss",
-)  # fmt: skip
-INTERVALS = ("win_rate", "mean_score", "adjusted_score", "solved_rate", "mean_loss")
 
 # What could start markup. An underscore inside a word cannot.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$!#]|(?<![^\W_])_|_(?![^\W_])")
@@ -43,71 +39,80 @@ def as_csv(boards: Sequence[Leaderboard]) -> str:
 
     A figure that is unknown is empty.
     """
-    rows = [row for board in boards for each in board.standings for row in _figures(board, each)]
+    rows = [row for board in boards for each in board.standings for row in _csv_rows(board, each)]
     file = io.StringIO()
-    write_cells(file, list(rows[0]), (row.values() for row in rows))
+    write_cells(file, list(rows[0] if rows else ()), (row.values() for row in rows))
     return file.getvalue().removesuffix("\n")
 
 
-def _figures(board: Leaderboard, standing: Standing) -> Iterator[dict[str, object]]:
+def _csv_rows(board: Leaderboard, standing: Standing) -> Iterator[dict[str, object]]:
+    named: dict[str, object] = {
+        "leaderboard": board.name,
+        "ranked_by": board.ranked_by.name,
+        "entry": standing.entry,
+        "player": standing.info.player,
+        "model": standing.model,
+    }
     first, last = standing.places or (None, None)
-    row: dict[str, object] = {"leaderboard": board.name, "ranked_by": board.ranked_by}
-    row |= {name: getattr(standing, name) for name in ("entry", "player", "model")}
-    named = row.copy()
-    row |= {"theme": "all" if board.of_puzzles else None, "first_place": first, "last_place": last}
-    for name in FIGURES:
-        row[name] = getattr(standing, name)
-        if name in INTERVALS:
-            row |= _ends(name, getattr(standing, f"{name}_ci"))
-    seen = standing.seeing or Seeing()
-    row["misread_letter_rate"] = ratio(seen.misread_letters, seen.tiles)
-    row["misread_colour_rate"] = ratio(seen.misread_colours, seen.tiles)
-    row["notes"] = _notes(standing, board)
-    yield row
-    for theme, own in _themes(standing).items():
-        found = {"played": own.puzzles, "solved_rate": own.solved_rate, "mean_loss": own.mean_loss}
-        ends = _ends("solved_rate", own.solved_ci) | _ends("mean_loss", own.mean_loss_ci)
-        yield {**dict.fromkeys(row), **named, "theme": theme, **found, **ends}
+    whole = {
+        "theme": "all" if board.kind.themes else None,
+        "first_place": first,
+        "last_place": last,
+    }
+    yield named | whole | _unrounded(standing.figures) | {"notes": _notes(standing, board)}
+    for theme, own in standing.figures.themes.items():
+        yield named | dict.fromkeys(whole) | {"theme": theme} | _unrounded(own) | {"notes": None}
 
 
-def _ends(name: str, interval: Interval | None) -> dict[str, float | None]:
-    low, high = interval or (None, None)
-    return {f"{name}_low": low, f"{name}_high": high}
+def _unrounded(figures: Figures) -> dict[str, object]:
+    row: dict[str, object] = {"kind": figures.kind.name, "played": figures.played}
+    row |= {outcome.value: figures.outcomes[outcome] for outcome in Outcome}
+    for measure in MEASURES:
+        row[measure.name], interval = figures[measure]
+        if measure.form.has_interval:
+            row[f"{measure.name}_low"], row[f"{measure.name}_high"] = interval or (None, None)
+    row[LOSS.name] = figures[figures.scoring.loss].value
+    seen = figures.seeing or Seeing()
+    return row | {
+        "tokens": figures.tokens,
+        "cost": figures.usage.cost,
+        "misread_letter_rate": seen.misread_letters / seen.tiles if seen.tiles else None,
+        "misread_colour_rate": seen.misread_colours / seen.tiles if seen.tiles else None,
+    }
 
 
-def _themes(standing: Standing) -> dict[str, PuzzleScore]:
-    return {theme: own for theme, own in (standing.puzzles or {}).items() if theme != "all"}
+def _columns(board: Leaderboard) -> list[Column]:
+    """The headline, and what else any entry has. Tokens and cost are there even if unknown."""
+    wanted = {*board.measures, TOKENS, COST}
+    more = (each for each in measures_of(board.kind, Shown.PLAY, Shown.EFFORT) if each in wanted)
+    return [*headline_columns(board.kind), *columns_of(board.kind, more)]
 
 
 def _headers(board: Leaderboard) -> list[str]:
-    columns, unit = (PUZZLE_COLUMNS, "puzzle") if board.of_puzzles else (COLUMNS, "game")
-    return ["place", "player", *columns, f"tokens a {unit}", f"cost a {unit}"]
+    return ["place", "player", *(column.heading for column in _columns(board))]
 
 
-def _rows(standing: Standing) -> Iterator[list[str]]:
-    """An entry's row under `_headers`, then one for each theme. With no model, nothing is spent."""
-    spends, tokens = standing.model and standing.played, standing.tokens_per_game
-    spent = ["unknown" if tokens is None else f"{tokens:,.0f}", dollars(standing.cost_per_game)]
-    figures = standing.cells()
-    if (puzzles := standing.puzzles) is not None:
-        figures = puzzles["all"].cells() if puzzles else [f"{standing.played:,}", *"----"]
-    yield [place(standing), standing.entry, *figures, *(spent if spends else "--")]
-    for theme, own in _themes(standing).items():
-        yield ["", f"({in_words(theme)})", *own.cells(), "", ""]
+def _rows(standing: Standing, columns: Sequence[Column]) -> Iterator[list[str]]:
+    """An entry's row under `_headers`, then one for each theme."""
+    yield [place(standing), standing.entry, *(each.text(standing.figures) for each in columns)]
+    for theme, own in standing.figures.themes.items():
+        yield ["", f"({in_words(theme)})", *(each.text(own) for each in columns)]
 
 
 def _notes(standing: Standing, board: Leaderboard) -> str:
-    ties = [f"cannot be told from {listed(standing.tied_with, board)}"] * bool(standing.tied_with)
-    return "; ".join([*standing.cautions, *ties, *standing.warnings, *_seeing(standing)])
+    said = standing.cautions
+    if standing.tied_with:
+        said.append(f"cannot be told from {listed(standing.tied_with, board)}")
+    return "; ".join([*said, *standing.warnings, *_seeing(standing)])
 
 
 def _seeing(standing: Standing) -> list[str]:
-    return [str(standing.seeing)] if standing.seeing else []
+    return [str(standing.figures.seeing)] if standing.figures.seeing else []
 
 
 def _order(board: Leaderboard) -> str:
-    order = MEASURES[board.ranked_by].lower()
-    return " ".join([*[f"By {order}; lower is better."] * (not board.stages), *board.notes])
+    order = f"By {board.ranked_by.label_for(board.kind)}; lower is better."
+    return " ".join(board.notes if board.stages else [order, *board.notes])
 
 
 def _markdown(board: Leaderboard) -> Iterator[str]:
@@ -120,8 +125,9 @@ def _markdown(board: Leaderboard) -> Iterator[str]:
     yield f"### {text(board.name)}\n"
     yield line([*_headers(board), "notes"])
     yield line(["---", "---", *["---:"] * (len(_headers(board)) - 2), "---"])
+    columns = _columns(board)
     for each in board.standings:
-        for number, cells in enumerate(_rows(each)):
+        for number, cells in enumerate(_rows(each, columns)):
             yield line([*map(text, cells), "" if number else text(_notes(each, board))])
     yield f"\n{text(_order(board))}"
 
@@ -135,13 +141,16 @@ def _latex(board: Leaderboard) -> Iterator[str]:
 
     spans = "A span of places is shared by entries that the games cannot tell apart."
     notes = [f"{board.name}.", _order(board)]
-    notes += [spans] * any(each.tied_with for each in board.standings)
+    if any(each.tied_with for each in board.standings):
+        notes.append(spans)
     for each in board.standings:
-        if said := [*each.cautions, *each.warnings, *_seeing(each)]:
+        said = [*each.cautions, *each.warnings, *_seeing(each)]
+        if said:
             notes.append(f"{each.entry}: {'; '.join(said)}.")
     yield from (r"\begin{table}", r"\centering", r"\resizebox{\linewidth}{!}{%")
     yield rf"\begin{{tabular}}{{ll{'r' * (len(_headers(board)) - 2)}}}"
     yield from (r"\toprule", line(_headers(board)), r"\midrule")
-    yield from (line(cells) for each in board.standings for cells in _rows(each))
+    columns = _columns(board)
+    yield from (line(cells) for each in board.standings for cells in _rows(each, columns))
     yield from (r"\bottomrule", r"\end{tabular}}")
     yield from (rf"\caption{{{text(' '.join(notes))}}}", r"\end{table}")

@@ -4,17 +4,17 @@ import csv
 import json
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
-from typing import Any, TextIO
+from dataclasses import is_dataclass
+from typing import TextIO
 
 import msgspec
 
 from sixtries.formatting import plain
 
 
-def write_csv(file: TextIO, kind: type[Any], rows: Iterable[object]) -> None:
-    """Dataclasses of one kind, under a header. A list is joined by spaces, and None is empty."""
-    names = [field.name for field in fields(kind)]
+def write_csv(file: TextIO, kind: type[msgspec.Struct], rows: Iterable[object]) -> None:
+    """Write rows of one kind under a header. A list is joined by spaces, and None is empty."""
+    names = kind.__struct_fields__
     write_cells(file, names, ([getattr(row, name) for name in names] for row in rows))
 
 
@@ -31,6 +31,8 @@ def write_json_lines(file: TextIO, rows: Iterable[object]) -> None:
 
 
 def _cell(value: object) -> object:
+    if is_dataclass(value):
+        value = " ".join(f"{name}={count}" for name, count in vars(value).items())
     if isinstance(value, tuple):
         value = " ".join(map(str, value))
     if not isinstance(value, str):

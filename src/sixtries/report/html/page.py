@@ -1,8 +1,6 @@
 """The HTML report: one file that needs no network."""
 
 import heapq
-import re
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,10 +11,10 @@ from sixtries.files import expanded
 from sixtries.records.folder import REPORT
 from sixtries.records.outputs import replacing
 from sixtries.report.html.plays import play_of
-from sixtries.report.html.template import Chunks, file_page, for_the_page, pack, stamp_of, unpack
+from sixtries.report.html.template import Chunks, file_page, for_the_page, pack
 from sixtries.report.sharing import with_servers_numbered, without_addresses
-from sixtries.review.games import NamedRun, ReviewedGame, games_of, open_runs
-from sixtries.review.tables import game_row
+from sixtries.review.games import NamedRun, games_of, open_runs
+from sixtries.review.tables import GameRow, game_row
 from sixtries.stats.overview import overview
 from sixtries.stats.results import Run
 
@@ -50,7 +48,7 @@ class Transcripts:
             self._grow(largest, -len(line))
 
     def lines(self) -> list[str]:
-        """Each as `GAME:PACKED`."""
+        """The transcripts that are kept, each as `GAME:PACKED`."""
         return [line for kept in self._kept.values() for _, line in kept]
 
     def _grow(self, entry: str, size: int) -> None:
@@ -81,7 +79,7 @@ def make_report(
 
 def refresh_report(run: Run) -> Path | None:
     """The report of a run that has just changed. A failure is a warning: the run is what counts."""
-    if sum(result.planned - result.unplayed for result in run.results) > MOST_GAMES_UNASKED:
+    if sum(result.figures.outcomes.total() for result in run.results) > MOST_GAMES_UNASKED:
         cause = f"the run has more than {MOST_GAMES_UNASKED:,} games"
     else:
         try:
@@ -96,37 +94,23 @@ def refresh_report(run: Run) -> Path | None:
 
 def write_page(opened: Sequence[NamedRun], file: TextIO, transcript_bytes: float) -> dict[str, Any]:
     """Read the runs once, write the page, and return the figures of its overview."""
-    rows, plays, transcripts = Chunks(), Chunks(), Transcripts(transcript_bytes)
-    opened, stamp = with_servers_numbered(opened), stamp_of(opened)
-
-    def packed(game: ReviewedGame) -> ReviewedGame:
-        rows.add(game_row(game))
-        plays.add(play := play_of(game))
+    rows, packed_rows, plays = list[GameRow](), Chunks(), Chunks()
+    opened, transcripts = with_servers_numbered(opened), Transcripts(transcript_bytes)
+    for game in map(without_addresses, games_of(opened)):
+        row, play = game_row(game), play_of(game)
+        rows.append(row)
+        packed_rows.add(row)
+        plays.add(play)
         if play["told"]:
-            transcripts.offer(game.number, game.entry, _interest(game), game.record.steps())
-        return game
-
-    found = overview(opened, map(packed, map(without_addresses, games_of(opened))))
-    kept = transcripts.lines()
+            transcripts.offer(game.number, game.entry, _interest(row), game.steps)
+    found, kept = overview(opened, rows), transcripts.lines()
     counts = {"kept": len(kept), "left_out": transcripts.offered - len(kept)}
     document = found.to_json() | {"transcripts": counts}
-    data = {"rows": rows.lines(), "plays": plays.lines(), "transcripts": kept}
-    file.writelines(file_page(opened, document | for_the_page(found, stamp), data))
+    data = {"rows": packed_rows.lines(), "plays": plays.lines(), "transcripts": kept}
+    file.writelines(file_page(found, document | for_the_page(found), data))
     return document
 
 
-def stored_data(report: Path) -> tuple[dict[str, Any], list[str]]:
-    """The figures and the packed list of games in a report. A ValueError if it has none."""
-    blocks = rb'id="data-summary">([^<]+)</script>\s*<script [^>]*id="data-rows">([^<]+)<'
-    if (found := re.search(blocks, report.read_bytes())) is None:
-        raise ValueError(f"{report} is no report")
-    try:
-        return unpack(found[1]), found[2].decode().split()
-    except zlib.error as error:
-        raise ValueError(f"{report} is damaged") from error
-
-
-def _interest(game: ReviewedGame) -> tuple[float, ...]:
+def _interest(row: GameRow) -> Interest:
     """Games that went wrong come first, and among equals the earlier."""
-    summary = game.summary
-    return (not summary.won, summary.grades.loss if summary.grades else summary.score, -game.number)
+    return not row.won, (row.score or 0) if row.loss is None else row.loss, -row.game

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from sixtries.game.rules import RejectionKind
 from sixtries.records.events import Guessed, Rejected
-from sixtries.review.games import Attempt, ReviewedGame, Status
-from sixtries.review.protocol_faults import Fault, protocol_faults
-from sixtries.review.seeing import looks_of
+from sixtries.review.attempts import Attempt, Status
+from sixtries.review.games import ReviewedGame
+from sixtries.review.protocol_faults import Fault
 
 OF_THE_ENDING = ("false_claim", "stopped_early", "never_ended", "context_overflow")
 
@@ -22,13 +22,12 @@ class PlacedFault(NamedTuple):
 def play_of(game: ReviewedGame) -> dict[str, Any]:
     """`looks` are its readings of pictures, and `told` says if it has a transcript."""
     attempts = game.attempts()
-    faults = protocol_faults(game.record) if game.summary.played else []
     return {
         "attempts": attempts,
-        "faults": list(_placed(faults, attempts)),
+        "faults": list(_placed(game.faults, attempts)),
         "looks": [
             vars(look) | {"letters": look.misread(0), "colours": look.misread(1)}
-            for look in looks_of(game.record, game.rules.lies)
+            for look in game.looks
         ],
         "told": not all(isinstance(event, Guessed | Rejected) for event in game.record.events),
     }

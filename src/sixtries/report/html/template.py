@@ -8,7 +8,6 @@ import base64
 import hashlib
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -21,11 +20,9 @@ from sixtries import formatting
 from sixtries.formatting import plain
 from sixtries.game.letters import unusual_capitals
 from sixtries.models.encoding import encode
-from sixtries.records.folder import GAMES, GRADES, MANIFEST
 from sixtries.report import commentary, glossary
-from sixtries.review.games import NamedRun
+from sixtries.stats.measures import PAR
 from sixtries.stats.overview import Overview
-from sixtries.stats.standings import Leaderboard
 from sixtries.version import __version__
 
 CHUNK = 250  # games that the page unpacks together
@@ -41,10 +38,6 @@ Json = dict[str, Any]
 def pack(value: object) -> str:
     """As compressed Base64, data is small, is read on demand, and cannot be markup."""
     return base64.b64encode(zlib.compress(encode(value))).decode()
-
-
-def unpack(packed: str | bytes) -> Any:
-    return msgspec.json.decode(zlib.decompress(base64.b64decode(packed)))
 
 
 class Chunks:
@@ -64,16 +57,7 @@ class Chunks:
         return [*self._packed, pack(self._waiting)]
 
 
-def stamp_of(runs: Sequence[NamedRun]) -> str:
-    """It changes with the runs' games and grades, and with the code that shows them."""
-    facts: list[object] = [__version__, _hash(_scripts()[-1]), [run.name for run in runs]]
-    for path in (run.folder.path / name for run in runs for name in (MANIFEST, GAMES, GRADES)):
-        with suppress(FileNotFoundError):
-            facts += [path.name, path.stat().st_size, path.stat().st_mtime_ns]
-    return hashlib.sha256(encode(facts)).hexdigest()[:16]
-
-
-def for_the_page(found: Overview, stamp: str, earlier: Sequence[str] = ()) -> Json:
+def for_the_page(found: Overview, earlier: Sequence[str] = ()) -> Json:
     """What the scripts need beside the figures. `earlier` entries keep their letters."""
     ranked = (each.entry for board in found.leaderboards for each in board.standings)
     variants = (each for run in found.runs for each in run.folder.manifest.variants.items())
@@ -84,14 +68,12 @@ def for_the_page(found: Overview, stamp: str, earlier: Sequence[str] = ()) -> Js
         "meanings": glossary.MEANINGS,
         "themes": glossary.THEMES,
         "clue_faults": list(glossary.CLUE_FAULTS),
-        "stamp": stamp,
     }
 
 
-def sections(runs: Sequence[NamedRun], summary: Json) -> dict[str, str]:
-    """The markup of the two views that need no script, from the page's data."""
-    boards = msgspec.convert(summary["leaderboards"], list[Leaderboard], str_keys=True)
-    given = {"runs": runs, "boards": boards, "keys": dict(summary["keys"])}
+def sections(found: Overview, summary: Json) -> dict[str, str]:
+    """The markup of the two views that need no script."""
+    given = {"runs": found.runs, "boards": found.leaderboards, "keys": dict(summary["keys"])}
     given |= {"licences": _asset("vendor/LICENSES.txt")}
     return {
         name: _environment().get_template(f"{name}.html.jinja").render(given)
@@ -99,14 +81,12 @@ def sections(runs: Sequence[NamedRun], summary: Json) -> dict[str, str]:
     }
 
 
-def file_page(
-    runs: Sequence[NamedRun], summary: Json, data: Mapping[str, list[str]]
-) -> Iterator[str]:
+def file_page(found: Overview, summary: Json, data: Mapping[str, list[str]]) -> Iterator[str]:
     """The page with all its data in it, piece by piece."""
     return _page(
         served=False,
-        title=", ".join(run.name for run in runs),
-        sections=sections(runs, summary),
+        title=", ".join(run.name for run in found.runs),
+        sections=sections(found, summary),
         summary=summary,
         data={"summary": [pack(summary)], **data},
     )
@@ -160,5 +140,5 @@ def _environment() -> jinja2.Environment:
     )
     environment.globals |= {"f": formatting, "say": commentary, "glossary": glossary}
     environment.globals |= {"without": formatting.without, "fields": msgspec.structs.asdict}
-    environment.globals["version"] = __version__
+    environment.globals |= {"version": __version__, "PAR": PAR}
     return environment

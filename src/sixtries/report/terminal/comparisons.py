@@ -1,35 +1,76 @@
-"""The effects of one factor of a study, in the terminal."""
+"""What `compare` prints: pairs of entries, a summary of many, and the effects of one factor."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rich.console import Console
+from rich.table import Table
 
-from sixtries.formatting import counted, dollars, one_line
+from sixtries.formatting import counted, one_line
 from sixtries.report.terminal.screen import safe, table
-from sixtries.stats.comparison import WORDS
+from sixtries.stats.columns import headline_columns
+from sixtries.stats.compare import Tally
+from sixtries.stats.comparison import HEADINGS, Comparison, Line
 from sixtries.stats.effects import Effect
+from sixtries.stats.forms import grouped
+
+
+def print_comparisons(screen: Console, comparisons: Sequence[Comparison]) -> None:
+    for number, found in enumerate(comparisons):
+        if number:
+            screen.print()
+        screen.print(safe(f"A: {one_line(found.a)}\nB: {one_line(found.b)}", "bold"))
+        games = counted(found.games, found.kind.name)
+        screen.print(f"{games} each, on {counted(found.secrets, 'common secret')}\n")
+        screen.print(_table(found.lines()))
+        screen.print()
+        screen.print(safe(found.sentence))
+        for note in found.notes:
+            screen.print(safe(note, "yellow"))
+        if found.advice:
+            screen.print(safe(found.advice), soft_wrap=True)
+
+
+def print_tallies(screen: Console, tallies: Sequence[Tally], pairs: int) -> None:
+    """Print a row for each entry, in place of a table for each pair."""
+    for kind, own in grouped(tallies, lambda tally: tally.figures.kind).items():
+        columns = headline_columns(kind)
+        headings = (column.heading for column in columns)
+        made = table("player", *headings, "better than", "worse than", "cannot tell")
+        for name, figures, *counts in own:
+            cells = (column.text(figures) for column in columns)
+            made.add_row(safe(one_line(name)), *cells, *map(str, counts))
+        screen.print(made, "")
+    screen.print(
+        f"{counted(pairs, 'pair')} were tested on their common secrets, and corrected together. "
+        "To see one, name it as FOLDER:ENTRY FOLDER:ENTRY; --details shows them all."
+    )
 
 
 def print_effects(screen: Console, effects: Sequence[Effect]) -> None:
-    """Each as a sentence, over a table of the pooled figures and those of each part."""
+    """Print each as a sentence, over a table of the pooled figures and those of each part."""
     for number, effect in enumerate(effects):
+        pooled = effect.pooled
         if number:
             screen.print()
         screen.print(safe(one_line(effect.sentence), "bold"))
+        games = counted(pooled.games, pooled.kind.name)
         screen.print(
-            safe(f"A is {one_line(effect.a)} and B {one_line(effect.b)}:"),
-            f"{counted(effect.games, 'game')} each, on {counted(effect.secrets, 'secret')}\n",
+            safe(f"A is {one_line(pooled.a)} and B {one_line(pooled.b)}:"),
+            f"{games} each, on {counted(pooled.secrets, 'secret')}\n",
         )
-        made = table("", "A", "B", "A - B", "95% CI", "corrected p")
-        found = {effect.measure: effect.measures[effect.measure]} | effect.measures
-        for name, each in found.items():
-            made.add_row(WORDS[name], *each.cells(name), style="bold" if each.significant else "")
-            for part in effect.parts if name == effect.measure and effect.parts[1:] else ():
-                made.add_row(safe(f"  {one_line(part.name)}"), *part.difference.cells(name))
-        if all(effect.tokens_per_game):
-            made.add_row("tokens a game", *(f"{each:,.0f}" for each in effect.tokens_per_game))
-        if any(effect.cost_per_game):
-            made.add_row("cost a game", *map(dollars, effect.cost_per_game))
-        screen.print(made)
+        label = effect.measure.label_for(pooled.kind)
+        first, *others = sorted(pooled.lines(), key=lambda line: line.label != label)
+        parts = [
+            Line(f"  {one_line(part.name)}", part.difference.cells(effect.measure.unit))
+            for part in effect.parts
+        ]
+        screen.print(_table([first, *parts, *others] if len(parts) > 1 else [first, *others]))
     for note in dict.fromkeys(note for effect in effects for note in effect.notes):
         screen.print(safe(one_line(note), "yellow"))
+
+
+def _table(lines: Iterable[Line]) -> Table:
+    made = table("", *HEADINGS)
+    for line in lines:
+        made.add_row(safe(line.label), *line.cells, style="bold" if line.significant else "")
+    return made

@@ -16,9 +16,9 @@ from sixtries.records.events import Asked, Claimed, Event, Noted, Used
 from sixtries.report.terminal.analysis import LABEL_STYLES, print_sum, remark
 from sixtries.report.terminal.board import LEGEND, LIED, fenced, tiles
 from sixtries.report.terminal.screen import has_colour, safe, table
-from sixtries.review.games import Attempt, ReviewedGame, Status
-from sixtries.review.protocol_faults import protocol_faults
-from sixtries.review.seeing import Look, looks_of
+from sixtries.review.attempts import Attempt, Status
+from sixtries.review.games import ReviewedGame
+from sixtries.review.seeing import Look
 from sixtries.review.tables import GameRow
 
 
@@ -50,25 +50,27 @@ def print_games(
         screen.print(safe(f"Model: {model}\n", "bold"))
     if rows:
         screen.print(made, "")
-    screen.print(f"{len(rows):,} of " * (len(rows) < found) + counted(found, "game"))
+    shown = f"{len(rows):,} of " if len(rows) < found else ""
+    screen.print(shown + counted(found, "game"))
 
 
 def print_replay(screen: Console, game: ReviewedGame, *, prompts: bool, brief: bool) -> None:
     record, attempts, colour = game.record, game.attempts(), has_colour(screen)
-    alphabet = game.rules.alphabet
+    alphabet = record.rules.alphabet
     secret = alphabet.capitals(record.secret) or "an unknown secret"
     screen.print(safe(one_line(f"Game {game.number}: {game.entry} on {secret}"), "bold"))
-    screen.print(safe(record.task.id, "dim"))
+    repeat = f", repeat {record.repeat}" if record.repeat else ""
+    screen.print(safe(record.task.id + repeat, "dim"))
     if not colour:
         screen.print(LEGEND)
-    if game.rules.lies:
+    if record.rules.lies:
         screen.print(LIED)
-    faults = protocol_faults(record) if game.summary.played else []
-    looks = list(looks_of(record, game.rules.lies))
+    faults = game.faults
+    looks = game.looks
     sent, waiting = iter(record.prompts()), attempts[len(record.task.given) :]
     for attempt in attempts[: len(record.task.given)]:
         screen.print(*_attempt(attempt, colour, alphabet))
-    for step, events in enumerate(record.steps(), 1):
+    for step, events in enumerate(game.steps, 1):
         told = [] if brief else [part for e in events for part in _told(e, sent, prompts)]
         told += [("picture", _seen(look)) for look in looks if look.step == step]
         own = ", ".join(name for name, at in faults if at == step)
@@ -86,12 +88,14 @@ def print_replay(screen: Console, game: ReviewedGame, *, prompts: bool, brief: b
         why = " (it claimed a win)"
     error = f": {record.error}" if record.error else ""
     screen.print(safe(f"\n{record.outcome.capitalize()}{why}{error}", "bold"))
-    if game.summary.solved is not None:
-        verdict = "solved" if game.summary.solved else "not solved"
-        screen.print(safe(f"A puzzle of the theme {record.task.kind.theme}: {verdict}"))
+    if game.solved is not None:
+        verdict = "solved" if game.solved else "not solved"
+        screen.print(
+            safe(f"A {record.task.kind.name} of the theme {record.task.kind.theme}: {verdict}")
+        )
     elif game.graded:
         stopped = record.outcome == "forfeited"
-        print_sum(screen, game.graded.game, stopped=stopped, lies=game.rules.lies)
+        print_sum(screen, game.graded.game, stopped=stopped, lies=record.rules.lies)
 
 
 def _told(
@@ -138,13 +142,14 @@ def _with_calls(text: str, calls: Sequence[ToolCall]) -> str:
 def _attempt(attempt: Attempt, colour: bool, alphabet: Alphabet) -> Iterator[Text]:
     capitals = alphabet.capitals
     if attempt.feedback is None:
-        late = f"{capitals(attempt.word)}: " * (attempt.rejection is None)
+        late = f"{capitals(attempt.word)}: " if attempt.status is Status.LATE else ""
         yield safe(f"x  {one_line(f'{late}{attempt.reason}')}", "yellow")
         return
     row = tiles(Row(attempt.word, attempt.feedback), colour, alphabet, attempt.lied)
     line = Text(f"{attempt.turn:<3}") + row
-    if not (grade := attempt.grade):
-        yield line.append("  given" * (attempt.status is Status.GIVEN), "dim")
+    grade = attempt.grade
+    if grade is None:
+        yield line.append("  given", "dim") if attempt.status is Status.GIVEN else line
     else:
         mark = "" if grade.exact else "~"
         figures = f"loss {mark}{grade.loss:.2f}  luck {mark}{signed(grade.luck)}"

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from sixtries.errors import InputError
 from sixtries.game.board import Outcome
@@ -19,8 +20,8 @@ from sixtries.records.folder import GAMES, GRADES
 from sixtries.records.games import GameKey
 from sixtries.records.lines import GameLine
 from sixtries.records.storage import UNREADABLE
-from sixtries.review.games import NamedRun, ReviewedGame, scored
-from sixtries.review.summary import GameSummary, StoredGrade
+from sixtries.review.games import NamedRun, ReviewedGame
+from sixtries.review.stored_grades import StoredGrade, grades_for
 from sixtries.review.tables import GameRow, game_row
 
 T = TypeVar("T")
@@ -94,8 +95,7 @@ def _damaged(path: Path, error: Exception) -> InputError:
     return InputError(f"{path} has a damaged line ({error}): sixtries grade says which")
 
 
-class Review(NamedTuple):
-    summary: GameSummary
+class _Kept(NamedTuple):
     row: GameRow
     checksums: tuple[int, int | None]  # of the lines that it was made from
 
@@ -103,7 +103,7 @@ class Review(NamedTuple):
 class RunReader:
     def __init__(self, path: Path) -> None:
         self._games, self._grades = LineIndex(path / GAMES), LineIndex(path / GRADES)
-        self._reviews: dict[GameKey, Review] = {}
+        self._kept: dict[GameKey, _Kept] = {}
 
     def outcomes(self) -> dict[GameKey, Outcome | None]:
         with self._games.opened() as games:
@@ -114,19 +114,21 @@ class RunReader:
             found = key in games.places
             return _reviewed(run, key, games, grades) if found else None
 
-    def reviews(self, run: NamedRun) -> list[Review]:
-        """Of every game, in the order of the records. Their rows are not numbered."""
-        reviews = {}
+    def rows(self, run: NamedRun) -> list[GameRow]:
+        """A row for every game, in the order of the records. They are not numbered."""
+        fresh = {}
         with self._games.opened() as games, self._grades.opened() as grades:
             for key, line in games.places.items():
-                grade = grades.places.get(key)
+                grade, kept = grades.places.get(key), self._kept.get(key)
                 checksums = line.checksum, grade.checksum if grade else None
-                if (review := self._reviews.get(key)) is None or review.checksums != checksums:
-                    game = _reviewed(run, key, games, grades)
-                    review = self._reviews[key] = Review(game.summary, game_row(game), checksums)
-                reviews[key] = review
-        self._reviews = reviews
-        return list(reviews.values())
+                if kept is None or kept.checksums != checksums:
+                    kept = _Kept(game_row(_reviewed(run, key, games, grades)), checksums)
+                fresh[key] = self._kept[key] = kept
+        self._kept = fresh
+        return [
+            replace(kept.row, run=run.name, entry=run.entries[key.entry])
+            for key, kept in fresh.items()
+        ]
 
 
 def _reviewed(run: NamedRun, key: GameKey, games: Lines, grades: Lines) -> ReviewedGame:
@@ -137,4 +139,4 @@ def _reviewed(run: NamedRun, key: GameKey, games: Lines, grades: Lines) -> Revie
     record = run.folder.record_of(line, f"the game of {key.entry} on {key.task}")
     with suppress(KeyError, *UNREADABLE):
         graded = grades.read(key, StoredGrade)
-    return ReviewedGame(0, run, *scored(run.folder, record, graded, run.rules))
+    return ReviewedGame(0, run, record, grades_for(record, graded))

@@ -1,27 +1,26 @@
 """The runs that one page shows together, and all that it asks about them."""
 
+import hashlib
 import math
 import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from sixtries.errors import InputError
 from sixtries.game.board import Outcome
-from sixtries.records.folder import GAMES, GRADES, REPORT, RunFolder
+from sixtries.models.encoding import encode
+from sixtries.records.folder import GAMES, GRADES, MANIFEST, REPORT, RunFolder
 from sixtries.records.games import GameKey
 from sixtries.records.live import SILENT_SECONDS, Live, read_live
 from sixtries.records.manifest import ROLLOUTS
-from sixtries.report.html.page import stored_data
 from sixtries.report.html.plays import play_of
-from sixtries.report.html.template import Chunks, Json, for_the_page, sections, stamp_of
-from sixtries.report.view.reading import Review, RunReader
+from sixtries.report.html.template import Chunks, Json, for_the_page, sections
+from sixtries.report.view.reading import RunReader
 from sixtries.review.games import NamedRun, open_runs
-from sixtries.stats.overview import Overview, run_entries
-from sixtries.stats.standings import leaderboards
+from sixtries.stats.overview import overview
 
 REST = 19  # times the work that an update took, before the next while games are being played
 LONGEST_REST = 60  # seconds
@@ -54,7 +53,7 @@ class Selection:
         runs = open_runs(list(self._readers))
         doing = [activity(run.folder) for run in runs]
         told = [
-            {"name": run.name, "entries": run.entries, "planned": planned_games(run.folder)}
+            {"name": run.name, "entries": run.entries, "due": _games_due(run.folder)}
             | now._asdict()
             for run, now in zip(runs, doing, strict=True)
         ]
@@ -77,7 +76,7 @@ class Selection:
             for own, shown in run.entries.items():
                 wanted = (run.name, shown) == (name, entry)
                 if wanted and (game := reader.game(run, GameKey(own, task, repeat))):
-                    return {"play": play_of(game), "transcript": game.record.steps()}
+                    return {"play": play_of(game), "transcript": game.steps}
         raise InputError("the run no longer has this game")
 
     def _update(self) -> None:
@@ -86,43 +85,36 @@ class Selection:
         stamp, busy = _stamp(runs, doing), any(now.state for now in doing)
         if stamp == self._stamp or (busy and time.monotonic() < self._rested):
             return
-        figures = (self._figures is None and _from_report(runs)) or self._read(runs, doing)
+        figures = self._read(runs, doing)
         self._figures, self._stamp = figures | {"stamp": stamp}, stamp
         self._rested = time.monotonic() + min(REST * (time.thread_time() - started), LONGEST_REST)
 
     def _read(self, runs: list[NamedRun], doing: list[Activity]) -> Json:
-        rows, counted, number = Chunks(), [], 0
+        packed, counted, number = Chunks(), [], 0
         for run, now, reader in zip(runs, doing, self._readers.values(), strict=True):
-            reviews = reader.reviews(run)
-            waits = (now.live.grading if now.live else now.state == "grading") and _mostly_graded(
-                reviews
-            )
-            for summary, row, _ in reviews:
-                number, entry = number + 1, run.entries[summary.key.entry]
-                rows.add(replace(row, game=number, run=run.name, entry=entry))
+            rows = reader.rows(run)
+            grading = now.live.grading if now.live else now.state == "grading"
+            waits = grading and 2 * sum(row.loss is not None for row in rows) >= len(rows)
+            for row in rows:
+                number = row.game = number + 1
+                packed.add(row)
                 # One game that awaits its grade would take its entry's grades off the page.
-                if summary.grades or not summary.played or not waits:
-                    counted.append((entry, number, summary))
-        entries = run_entries(runs, counted)
-        found = Overview(runs, entries, leaderboards(entries))
+                if row.loss is not None or not row.played or not waits:
+                    counted.append(row)
+        found = overview(runs, counted)
         earlier = [entry for entry, _ in self._figures["summary"]["keys"]] if self._figures else []
-        shown = found.to_json() | for_the_page(found, "", earlier)
+        shown = found.to_json() | for_the_page(found, earlier)
         shown |= {"games": number, "waiting": number - len(counted)}
-        return {"summary": shown, "rows": rows.lines(), "sections": sections(runs, shown)}
-
-
-def _from_report(runs: list[NamedRun]) -> Json | None:
-    """A run's own report has the figures ready, unless the run has changed since."""
-    with suppress(OSError, ValueError, KeyError):
-        summary, rows = stored_data(runs[0].folder.path / REPORT)
-        if summary["stamp"] == stamp_of(runs):
-            return {"summary": summary, "rows": rows, "sections": sections(runs, summary)}
-    return None
+        return {"summary": shown, "rows": packed.lines(), "sections": sections(found, shown)}
 
 
 def _stamp(runs: list[NamedRun], doing: list[Activity]) -> str:
-    """When a run stops, what its unfinished games spent comes into the figures."""
-    return stamp_of(runs) + "".join(str(now.state) for now in doing)
+    """What changes with the figures. When a run stops, what it spent on open games comes in."""
+    facts: list[object] = [[run.name for run in runs], [now.state for now in doing]]
+    for path in (run.folder.path / name for run in runs for name in (MANIFEST, GAMES, GRADES)):
+        with suppress(FileNotFoundError):
+            facts += [path.name, path.stat().st_size, path.stat().st_mtime_ns]
+    return hashlib.sha256(encode(facts)).hexdigest()[:16]
 
 
 def _changed(path: Path) -> float:
@@ -131,28 +123,21 @@ def _changed(path: Path) -> float:
     return -math.inf
 
 
-def _mostly_graded(reviews: list[Review]) -> bool:
-    return 2 * sum(each.summary.grades is not None for each in reviews) >= len(reviews)
-
-
-def planned_games(folder: RunFolder) -> int:
-    """For each entry."""
-    manifest = folder.manifest
-    return manifest.task_count * manifest.settings.repeats
+def _games_due(folder: RunFolder) -> dict[str, int]:
+    return {name: folder.manifest.games_due(name) for name in folder.manifest.entries}
 
 
 def listed(folder: RunFolder, reader: RunReader) -> Json:
-    """A run as the list of runs shows it."""
-    manifest, outcomes = folder.manifest, reader.outcomes()
-    imported = [name for name, entry in manifest.entries.items() if not entry.origin.planned]
-    planned = planned_games(folder) * (len(manifest.entries) - len(imported))
-    errored = sum(outcome is Outcome.ERRORED for outcome in outcomes.values())
+    """A run as the list of runs shows it. `left` counts the games that a resume would play."""
+    manifest, outcomes, due = folder.manifest, reader.outcomes(), _games_due(folder)
+    played = [key for key, outcome in outcomes.items() if outcome is not Outcome.ERRORED]
     return {
         "created": manifest.created,
         "entries": list(manifest.entries),
         "variants": list(manifest.variants),
-        "planned": planned + sum(key.entry in imported for key in outcomes),
-        "played": len(outcomes) - errored,
-        "errored": errored,
+        "planned": sum(due.values()) + sum(not due.get(key.entry) for key in outcomes),
+        "played": len(played),
+        "errored": len(outcomes) - len(played),
+        "left": sum(due.values()) - sum(bool(due.get(key.entry)) for key in played),
         "state": activity(folder).state,
     }

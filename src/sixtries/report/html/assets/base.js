@@ -38,6 +38,7 @@ const whole = (count) => count.toLocaleString("en-US");
 const counted = (count, noun, plural = `${noun}s`) => `${whole(count)} ${count === 1 ? noun : plural}`;
 const dollars = (cost) => `$${fixed(cost, cost >= 0.1 || cost === 0 ? 2 : 4)}`;
 const inWords = (name) => name.replaceAll("_", " ");
+const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
 function capitals(word, game) {
   const { anywhere = {}, last = {} } = summary?.capitals[game?.variant] ?? {};
@@ -92,6 +93,9 @@ function shortName(entry) {
 const asQuery = (settings) => String(new URLSearchParams(Object.entries(settings).filter(([, value]) => value)));
 const asSettings = (query) => Object.fromEntries(new URLSearchParams(query));
 const address = (view, settings = {}) => `#${view}${asQuery(settings) && "?"}${asQuery(settings)}`;
+
+/** A game is named by what never changes. Its number does, when its run is resumed or grows. */
+const nameOf = (game, prefix = "") => Object.fromEntries(["entry", "task", "repeat"].map((key) => [prefix + key, game?.[key]]));
 
 /** Go to an address without a new entry in the history. */
 const moveTo = (view, settings) => location.replace(address(view, settings));

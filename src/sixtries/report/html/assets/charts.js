@@ -5,8 +5,9 @@ const MOST_IN_HALF = 7; // entries, in a chart that has a column for each and ha
 const colourOf = (standing) => `var(--k${summary.keys.get(standing.entry)[1]})`;
 const letterOf = (standing) => summary.keys.get(standing.entry)[0];
 const helped = (standing) => standing.assists.length > 0;
-const measureName = (board) => MEASURES[board.ranked_by];
-const ofPuzzles = (board) => board.ranked_by === "mean_loss";
+const titleOf = (board, measure) => capitalised(board.measures[measure].label);
+const measureName = (board) => titleOf(board, board.ranked_by);
+const hasScores = (board) => "mean_score" in board.measures;
 
 const picked = {}; // what the reader chose in the charts, which outlasts their being drawn again
 const pick = (choice) => (value) => {
@@ -18,19 +19,20 @@ const notDrawn = (standings, why) => standings.length > 0 &&
 
 function drawCharts(board) {
   const played = board.standings.filter((standing) => standing[board.ranked_by] != null);
+  fill($("#charts"));
+  if (!played.length) return;
   const charts = board.stages ? stageCharts(board) : [
     ["effects", "Effect of each factor", "In guesses, between entries that differ in nothing else. Left of zero, the first is better.", effectsChart],
     ["distribution", "Guesses used", "Games won in so many guesses. X is games not won.", distributionChart],
     ["turns", "Loss by turn", "Guesses lost in a mean game, by which of the player's guesses lost them, or by stopping early.", turnChart],
-    ["levels", `${ofPuzzles(board) ? "Loss" : "Score"} by autonomy level`, "Further right, the model controls more. Lower is better.", levelChart],
+    ["levels", `${hasScores(board) ? "Score" : "Loss"} by autonomy level`, "Further right, the model controls more. Lower is better.", levelChart],
     ["cost", "Skill against cost", "Lower left is better and cheaper.", costChart],
     ["seeing", "Seeing apart from thinking", "How it read the pictures, and how often its guess then fitted what it had read.", seeingChart],
     ["faults", "Faults by player", "Faults a game; choose one to see its games. A good probe can break a clue on purpose.", faultChart],
     ["duels", "Head to head", "Each pair on its common secrets. The row is: ▲ better, ▼ worse, ≈ cannot tell.", duelTable],
   ];
   const missing = h("p.quiet.wide");
-  fill($("#charts"));
-  for (const [id, title, caption, draw] of played.length ? charts : []) {
+  for (const [id, title, caption, draw] of charts) {
     const frame = h("div.frame");
     const wide = id === "effects" || (played.length > MOST_IN_HALF && ["faults", "duels"].includes(id));
     const card = h(wide ? "figure.card.wide" : "figure.card", { id }, h("h2", title), h("figcaption", caption), frame);
@@ -81,7 +83,7 @@ function barRows(standings, columns, bars, width) {
 }
 
 function distributionChart(board, played, width) {
-  if (ofPuzzles(board)) return null;
+  if (!hasScores(board)) return null;
   const used = played.flatMap((standing) => Object.keys(standing.distribution).map(Number));
   const columns = [...d3.range(1, Math.max(...used, 3) + 1).map(String), "X"];
   const bars = d3.cross(played, columns, (standing, column) => {
@@ -93,27 +95,27 @@ function distributionChart(board, played, width) {
 }
 
 function turnChart(board, played, width) {
-  if (ofPuzzles(board)) return null;
+  if (!hasScores(board)) return null;
   const graded = played.filter((standing) => standing.loss_per_game != null);
   if (!graded.length) return "these games are not graded.";
   const bars = graded.flatMap((standing) => [
     ...standing.loss_by_turn.map((loss, n) => ({ standing, column: String(n + 1), size: loss, figure: fixed(loss) })),
     // Stopping gets a figure and no bar, since its bar would flatten all the others.
-    ...(standing.forfeited ? [{ standing, column: "stop", size: 0, figure: fixed(standing.forfeit_loss) }] : []),
+    ...(standing.forfeited ? [{ standing, column: "stop", size: 0, figure: fixed(standing.stopping_loss) }] : []),
   ]);
   const columns = d3.sort(new Set(bars.map((bar) => bar.column)), (column) => +column || Infinity);
   return [barRows(graded, columns, bars, width), notDrawn(played.filter((each) => !graded.includes(each)), "they are not graded")];
 }
 
-/** A line for each kind of stage: those of "steps 1-10,test" stand at "steps 1-10". */
+/** A line for each series of games, over the stages. */
 function stageCharts(board) {
   const chart = (field) => (board, played, width) => {
     const points = played.filter((standing) => standing[field] != null);
     if (!points.length) return "it was not measured.";
-    const stages = [...new Set(played.map(({ entry }) => entry.split(",")[0]))];
-    const kind = ({ entry }) => entry.split(",").slice(1).join() || "training";
+    const stages = [...new Set(played.map(({ stage }) => stage))];
+    const kind = ({ series }) => series || "training";
     const kinds = [...new Set(points.map(kind))];
-    const place = { x: ({ entry }) => stages.indexOf(entry.split(",")[0]), z: kind };
+    const place = { x: ({ stage }) => stages.indexOf(stage), z: kind };
     const colour = (each) => `var(--k${kinds.indexOf(kind(each)) % 8})`;
     const ranged = points.filter((standing) => standing[`${field}_ci`]);
     const ticks = d3.range(0, stages.length, Math.ceil(stages.length / Math.floor(width / 130)));
@@ -121,7 +123,7 @@ function stageCharts(board) {
       plot({
         width, height: 240, marginRight: 46,
         x: { ticks, tickFormat: (n) => visible(stages[n]), label: null, tickSize: 0, inset: 10 },
-        y: { grid: true, zero: true, label: null, tickSize: 0, ticks: 5, tickFormat: isRate(field) ? "%" : undefined },
+        y: { grid: true, zero: true, label: null, tickSize: 0, ticks: 5, tickFormat: board.measures[field]?.unit === "share" ? "%" : undefined },
         marks: [
           Plot.areaY(ranged, { ...place, y1: (s) => s[`${field}_ci`][0], y2: (s) => s[`${field}_ci`][1], fill: colour, fillOpacity: 0.15 }),
           Plot.line(points, { ...place, y: field, stroke: colour }),
@@ -131,12 +133,11 @@ function stageCharts(board) {
       }),
     ];
   };
-  const rate = ofPuzzles(board) ? "solved_rate" : "win_rate";
   return [
-    ["wins", `${MEASURES[rate]} over training`, "With 95% intervals.", chart(rate)],
+    ["wins", `${titleOf(board, board.success)} over training`, "With 95% intervals.", chart(board.success)],
     ["legal", "Legal guesses over training", "Accepted guesses among all attempts.", chart("legal_rate")],
-    ["scores", "Score over training", "Lower is better.", ofPuzzles(board) ? () => null : chart("mean_score")],
-    ["losses", "Loss over training", "Guesses lost in a game, against perfect play.", chart("loss_per_game")],
+    ["scores", "Score over training", "Lower is better.", hasScores(board) ? chart("mean_score") : () => null],
+    ["losses", "Loss over training", `Guesses lost in a ${board.kind}, against perfect play.`, chart("loss_per_game")],
   ];
 }
 
@@ -148,10 +149,11 @@ function faultChart(board, played, width) {
   const faults = d3.groupSort(cells, (same) => -d3.sum(same, (cell) => cell.rate), (cell) => cell.fault);
   const unmeasured = d3.cross(ungraded.map(letterOf), faults.filter(isClueFault));
   const variant = board.variants.length === 1 ? board.variants[0] : null;
+  const kind = summary.leaderboards.some((other) => other.kind !== board.kind) ? board.kind : null;
   const depth = d3.scaleSqrt([0, d3.max(cells, (cell) => cell.rate)], [0.06, 0.62]);
   const place = {
     x: (cell) => letterOf(cell.standing), y: "fault",
-    href: ({ standing, fault }) => address("games", { entry: standing.entry, variant, fault }),
+    href: ({ standing, fault }) => address("games", { entry: standing.entry, kind, variant, fault }),
     title: ({ standing, fault }) => `${visible(standing.entry)}: ${whole(standing.faults[fault])} ${inWords(fault)}`,
   };
   const margin = 12 + 6.2 * d3.max(faults, (fault) => fault.length);

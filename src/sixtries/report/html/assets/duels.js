@@ -1,9 +1,7 @@
 // The paired tests behind a leaderboard's places.
 
-const MEASURES = { adjusted_score: "Adjusted score", mean_score: "Score", win_rate: "Win rate", mean_loss: "Loss a puzzle", solved_rate: "Share solved", legal_rate: "Legal guesses" };
 const VERDICTS = { better: "▲", worse: "▼", cannot_tell: "≈" };
-const isRate = (measure) => measure.endsWith("_rate");
-const gapIn = (measure) => (value) => (isRate(measure) ? `${signed(value * 100, 1)}%` : signed(value));
+const gapIn = ({ unit }) => (value) => (unit === "share" ? `${signed(value * 100, 1)}%` : signed(value));
 const writtenP = (p) => (p < 0.001 ? "<0.001" : fixed(p, 3));
 
 /** The test of two entries as `a` less `b`, whichever of them stands higher. */
@@ -17,18 +15,19 @@ function duelOf(board, a, b) {
 /** A cell's figure and its mark are of one measure, which the reader picks. */
 function duelTable(board, played) {
   if (!board.comparisons.length) return "it takes two entries that played the same secrets.";
-  const offered = Object.entries(MEASURES).filter(([name]) => board.comparisons.some((duel) => duel.measures[name]));
-  const measure = offered.some(([name]) => name === picked.measure) ? picked.measure : board.ranked_by;
+  const offered = Object.keys(board.measures).filter((name) => board.comparisons.some((duel) => duel.measures[name]));
+  const name = offered.includes(picked.measure) ? picked.measure : board.ranked_by;
+  const measure = board.measures[name];
   const open = (picked.duel && duelOf(board, ...picked.duel)) ?? board.comparisons[0];
-  const detail = h("div.duel", { "aria-live": "polite" }, duelDetail(open));
+  const detail = h("div.duel", { "aria-live": "polite" }, duelDetail(board, open));
   const cell = (row, column) => {
     const duel = duelOf(board, row.entry, column.entry);
-    const found = duel?.measures[measure];
+    const found = duel?.measures[name];
     if (!found) return h("td.quiet", duel && { title: "Not measured for both" }, duel && "n/a");
-    const verdict = found.p_corrected >= 0.05 ? "cannot_tell" : found.difference > 0 === isRate(measure) ? "better" : "worse";
+    const verdict = found.p_corrected >= 0.05 ? "cannot_tell" : found.difference > 0 === measure.higher_is_better ? "better" : "worse";
     const choose = () => {
       picked.duel = [duel.a, duel.b];
-      fill(detail, duelDetail(duel));
+      fill(detail, duelDetail(board, duel));
     };
     return h("td", h(`button.${verdict}`, { title: duel.sentence, onclick: choose }, h("i", VERDICTS[verdict]), gapIn(measure)(found.difference)));
   };
@@ -37,18 +36,18 @@ function duelTable(board, played) {
     h("tr", h("td"), played.map(head)),
     played.map((row) => h("tr", head(row), played.map((column) => cell(row, column)))));
   return [
-    pills(Object.fromEntries(offered), measure, pick("measure")),
-    h("p.quiet.reading", `The row's ${MEASURES[measure].toLowerCase()} less the column's; ${isRate(measure) ? "higher" : "lower"} is better.`),
+    pills(Object.fromEntries(offered.map((each) => [each, titleOf(board, each)])), name, pick("measure")),
+    h("p.quiet.reading", `The row's ${measure.label} less the column's; ${measure.higher_is_better ? "higher" : "lower"} is better.`),
     h("div.scroll", table),
     detail,
   ];
 }
 
-function duelDetail(duel) {
+function duelDetail(board, duel) {
   const rows = Object.entries(duel.measures).map(([name, each]) =>
     h(each.p_corrected < 0.05 ? "tr.strong" : "tr",
-      h("td", MEASURES[name]), h("td.n", gapIn(name)(each.difference)),
-      h("td.n", each.ci?.map(gapIn(name)).join(" to ") ?? "-"), h("td.n", writtenP(each.p_corrected))));
+      h("td", titleOf(board, name)), h("td.n", gapIn(board.measures[name])(each.difference)),
+      h("td.n", each.ci?.map(gapIn(board.measures[name])).join(" to ") ?? "-"), h("td.n", writtenP(each.p_corrected))));
   return [
     h("p", duel.sentence),
     duel.notes.map((note) => h("p.warning", note)),

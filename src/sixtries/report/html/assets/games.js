@@ -2,10 +2,12 @@
 
 const PAGE = 60;
 const SEVERITY = Object.keys(LABELS);
+// A filter with `fewest` is hidden where it has fewer choices than that.
 const FILTERS = {
   entry: { name: "Player", of: (game) => [game.entry], written: shortName },
   variant: { name: "Variant", of: (game) => [game.variant], written: String },
-  theme: { name: "Theme", of: (game) => (game.theme ? [game.theme] : []), written: inWords },
+  kind: { name: "Kind", of: (game) => [game.kind], written: String, fewest: 2 },
+  theme: { name: "Theme", of: (game) => (game.theme ? [game.theme] : []), written: inWords, fewest: 1 },
   outcome: { name: "Outcome", of: (game) => [outcomeOf(game)], written: String },
   fault: { name: "Fault", of: (game) => game.faults, written: inWords },
   worst: {
@@ -100,9 +102,9 @@ function filterBar() {
 /** A menu is filled again only if it has new choices, since that would close it. */
 function setFilters(games, settings) {
   const { elements } = $("#filters");
-  for (const [key, { of, written }] of Object.entries(FILTERS)) {
+  for (const [key, { of, written, fewest = 0 }] of Object.entries(FILTERS)) {
     const values = [...new Set(["", ...games.flatMap(of), settings[key] ?? ""])];
-    if (key === "theme") elements[key].parentNode.hidden = values.length === 1;
+    elements[key].parentNode.hidden = values.length - 1 < fewest;
     if (String(values) === String([...elements[key].options].map((option) => option.value)) && elements[key].length) continue;
     fill(elements[key], values.map((value) => h("option", { value }, value ? written(value) : "Any")));
   }
@@ -118,10 +120,10 @@ const secretOf = (game) => capitals(game.secret, game) || "unknown";
 
 /** `list` is the query of the list that it stands in, which the replay leads back to. */
 function gameLine(game, list) {
-  const link = (move, ...children) => h("a", { href: address("game", { id: game.game, list, move }) }, children);
+  const link = (move, ...children) => h("a", { href: address("game", { ...nameOf(game), list, move }) }, children);
   const mark = game.exact === false ? "~" : "";
   const faults = d3.rollups(game.faults, (same) => same.length, String).map(([name, n]) => inWords(name) + (n > 1 ? ` ×${n}` : ""));
-  const open = ({ target }) => target.closest("a") || location.assign(address("game", { id: game.game, list }));
+  const open = ({ target }) => target.closest("a") || location.assign(address("game", { ...nameOf(game), list }));
   return h("tr", { onclick: open },
     h("td.number", link(null, `#${game.game}`)),
     h("td.who", h("div", chip(game.entry), h("div", shortName(game.entry), game.theme ? h("small", inWords(game.theme)) : summary.leaderboards.length > 1 && h("small", game.variant)))),

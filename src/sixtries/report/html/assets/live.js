@@ -78,34 +78,42 @@ function patch(element, made) {
   old.slice(fresh.length).forEach((child) => child.remove());
 }
 
-/** An entry's counts: from the process that is playing, or else from the figures. */
+/** An entry's counts: from the process that is playing, or else from the figures of its kinds of task. */
 function tallyOf(run, own, entry) {
-  if (run.live) {
-    const { won = 0, played = 0, puzzles, errored = 0, error, usage } = run.live.entries[own] ?? {};
+  const due = run.due[own]; // none for an entry that played elsewhere
+  if (run.live && due) {
+    const { won = 0, played = 0, unscored = 0, errored = 0, error, usage } = run.live.entries[own] ?? {};
     const tokens = usage ? usage.input_tokens + usage.output_tokens : 0;
-    return { entry, planned: run.planned, won, played, puzzles, errored, error, tokens, cost: usage ? usage.cost : 0 };
+    return { entry, due, planned: due, won, played, unscored, errored, error, tokens, cost: usage ? usage.cost : 0 };
   }
-  const result = summary?.results.find((each) => each.entry === entry);
-  if (!result) return null;
-  const error = result.warnings.find((warning) => /^\d+ errored/.test(warning));
-  const tokens = result.input_tokens + result.output_tokens || result.tokens;
-  return { ...result, played: result.won + result.lost + result.forfeited + result.answered, error, tokens };
+  const results = resultsOf(entry);
+  if (!results.length) return null;
+  const total = (of) => (results.some((result) => of(result) == null) ? null : d3.sum(results, of));
+  return {
+    entry, due,
+    ...Object.fromEntries(["planned", "won", "played", "errored", "cost"].map((name) => [name, total((result) => result[name])])),
+    unscored: total((result) => (result.mean_score == null ? result.played : 0)),
+    error: results.flatMap((result) => result.warnings).find((warning) => /^\d+ errored/.test(warning)),
+    tokens: total((result) => result.input_tokens + result.output_tokens || result.tokens),
+  };
 }
+
+const resultsOf = (entry) => summary?.results.filter((each) => each.entry === entry) ?? [];
 
 function runProgress(run, games) {
   const tallies = Object.entries(run.entries).map(([own, entry]) => tallyOf(run, own, entry)).filter(Boolean);
   const [played, planned] = ["played", "planned"].map((count) => d3.sum(tallies, (tally) => tally[count]));
-  const state = stateOf(run.state, played, planned);
+  const state = stateOf(run.state, tallies.some((tally) => tally.played < tally.due));
   const graded = games.filter((game) => game.loss != null).length;
-  const success = tallies.some((tally) => tally.puzzles) ? "Solved" : "Won";
-  const head = h("tr", h("th", "Player"), h("th", "Games"), [success, "Errored", "Loss", "Tokens", "Cost"].map((name) => h("th.n", name)));
+  const successes = [tallies.some((tally) => tally.played > tally.unscored) && "Won", tallies.some((tally) => tally.unscored) && "Solved"].filter(Boolean);
+  const head = h("tr", h("th", "Player"), h("th", "Games"), [...successes, "Errored", "Loss", "Tokens", "Cost"].map((name) => h("th.n", name)));
   const unseen = run.live ? run.live.in_play - run.live.games.length : 0;
   return h("div.run",
     h("h1", run.name, " ", tallies.length > 0 && stateTag(state)),
     tallies.length > 0 && [
       h("p.lead", `${whole(played)} of ${counted(planned, "game")} played, ${whole(graded)} graded.`,
         state === "stopped" && " To go on, run the same command again."),
-      h("div.card.flush", h("table.ranking.progress", h("thead", head), h("tbody", tallies.map((tally) => tallyLine(tally, success))))),
+      h("div.card.flush", h("table.ranking.progress", h("thead", head), h("tbody", tallies.map((tally) => tallyLine(tally, successes))))),
     ],
     run.live?.games.length > 0 && [
       h("h2", "In play", unseen > 0 && h("span.quiet", ` and ${whole(unseen)} more`)),
@@ -117,22 +125,24 @@ function runProgress(run, games) {
     ]);
 }
 
-const stateOf = (activity, played, planned) => activity ?? (played < planned ? "stopped" : "finished");
+const stateOf = (activity, gamesLeft) => activity ?? (gamesLeft ? "stopped" : "finished");
 const stateTag = (state) => h(`span.tag.state.${{ playing: "assist", grading: "assist", stopped: "warn", finished: "won" }[state]}`, state);
 
 const progressBar = (played, errored, planned) =>
   h("span.meter", { "aria-hidden": "true" },
     [played, errored].map((count) => h("i", { style: `width:${(100 * count) / Math.max(planned, 1)}%` })));
 
-function tallyLine({ entry, planned, won, played, errored, error, tokens, cost }, success) {
-  const result = summary?.results.find((each) => each.entry === entry);
+function tallyLine({ entry, planned, won, played, errored, error, tokens, cost }, successes) {
+  const results = resultsOf(entry);
+  const result = results.length === 1 ? results[0] : results.find((each) => each.mean_score != null);
+  const solved = results.find((each) => each.puzzles?.all)?.puzzles.all.solved;
   const spends = tokens > 0 || Boolean(result?.model);
   const figure = (label, text) => h("td.n", { "data-label": label }, text);
   return h(`tr.k${summary?.keys.get(entry)?.[1] ?? 7}`,
     h("th.who", { scope: "row" }, h("div", chip(entry),
       h("div", h("a", { href: address("games", { entry }) }, shortName(entry)), Boolean(error) && h("small.warning", `⚠ ${error}`)))),
     h("td.ranged.wide", h("strong", whole(played)), h("small", ` of ${whole(planned)}`), progressBar(played, errored, planned)),
-    figure(success, success === "Won" ? whole(won) : result?.puzzles?.all?.solved ?? "-"),
+    successes.map((name) => figure(name, name === "Won" ? whole(won) : solved ?? "-")),
     figure("Errored", whole(errored)),
     figure("Loss", fixed(result?.loss_per_game)),
     figure("Tokens", !spends ? "-" : tokens == null ? "unknown" : whole(tokens)),

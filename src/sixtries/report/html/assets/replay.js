@@ -15,13 +15,20 @@ const narrow = matchMedia("(max-width: 820px)");
 const tooNarrowForTwo = matchMedia("(max-width: 1080px)");
 let replay = null; // what is on show: its settings, its sides and the names of their stops
 
-const sameGame = (a, b) => ["run", "entry", "task", "repeat"].every((field) => a[field] === b[field]);
+/** The game that an address names: by its entry, task and repeat, or by its number in the list. */
+function gameIn(games, settings, prefix, number) {
+  const [entry, task, repeat] = ["entry", "task", "repeat"].map((key) => settings[prefix + key]);
+  return entry ? games.find((game) => game.entry === entry && game.task === task && game.repeat === +(repeat ?? 0)) : games[number - 1];
+}
 
-async function showGame(settings, entering) {
+async function showGame(asked, entering) {
   const games = await allGames();
-  const same = !entering && replay !== null && replay.settings.id === settings.id && replay.settings.vs === settings.vs;
-  if (same && replay.games !== games && renumber(games)) return;
-  const [game, other] = [settings.id, settings.vs].map((id) => games[id - 1]);
+  const [game, other] = [gameIn(games, asked, "", asked.id), gameIn(games, asked, "vs_", asked.vs)];
+  const names = { ...nameOf(game), ...nameOf(other, "vs_") };
+  const settings = { ...names, move: asked.move, list: asked.list };
+  // On a page that follows a run, a number may soon be another game's.
+  if (served && game && (asked.id || asked.vs)) history.replaceState(null, "", address("game", settings));
+  const same = !entering && replay?.named === asQuery(names);
   if (!game) {
     replay = null;
     return fill($("#game-view"), nothing("This report has no such game."));
@@ -42,17 +49,9 @@ async function showGame(settings, entering) {
     fill($(".toolbar"), toolbar(game, wanted[1], rivals, games, settings.list));
   }
   const moved = fresh ? narrow.matches && !same : replay.settings.move !== settings.move;
-  Object.assign(replay, { settings, games, at: replay.names.includes(settings.move) ? settings.move : replay.first });
+  Object.assign(replay, { settings, named: asQuery(names), games, at: replay.names.includes(settings.move) ? settings.move : replay.first });
   $(".sides").classList.toggle("compact", (wanted.length > 1 ? tooNarrowForTwo : narrow).matches);
   selectMove(moved);
-}
-
-/** While a run goes on, a game's number can change. The address then follows the game. */
-function renumber(games) {
-  const [id, vs] = replay.sides.map((side) => games.find((each) => sameGame(each, side.game))?.game);
-  if (!id || (id === replay.sides[0].game.game && vs === replay.sides[1]?.game.game)) return false;
-  moveTo("game", { ...replay.settings, id, vs });
-  return true;
 }
 
 /** The move that was tapped stays under the finger, though details open and close above it. */
@@ -67,13 +66,7 @@ function selectMove(moved) {
 
 const rulesOf = ({ run, variant }) => summary.runs.find((each) => each.name === run).variants[variant];
 
-function sameTask(a, b) {
-  const rules = (game) => {
-    const { words, max_guesses, mode, lies } = rulesOf(game);
-    return `${words} ${max_guesses} ${mode} ${lies} ${game.theme} ${game.rows.slice(0, game.given)}`;
-  };
-  return a.secret !== "" && a.secret === b.secret && rules(a) === rules(b);
-}
+const sameTask = (a, b) => a.secret !== "" && a.problem === b.problem;
 
 function stepBy(change) {
   const move = replay?.names[replay.names.indexOf(replay.at) + change];
@@ -85,8 +78,8 @@ function stepBy(change) {
 function toolbar(game, other, rivals, games, list) {
   const listed = chosenGames(games, asSettings(list));
   const place = listed.indexOf(game);
-  const neighbour = (found, text) => place >= 0 && found && h("a", { href: address("game", { id: found.game, list }) }, text);
-  const pair = ({ target }) => moveTo("game", { ...replay.settings, vs: target.value });
+  const neighbour = (found, text) => place >= 0 && found && h("a", { href: address("game", { ...nameOf(found), list }) }, text);
+  const pair = ({ target }) => moveTo("game", { ...replay.settings, ...nameOf(games[target.value - 1], "vs_") });
   const option = (each) => h("option", { value: each.game, selected: each === other },
     `${shortName(each.entry)} · #${each.game} · ${each.outcome === "won" ? `won in ${each.score}` : outcomeOf(each)}`);
   return [
@@ -142,7 +135,7 @@ function heading(game) {
       h("h1", secretOf(game), outcomeTag(game)),
       h("p.name", chip(game.entry), h("span", h("b", game.entry), " ", assists.length > 0 && h("span.tag.assist", `assisted: ${assists.join(", ")}`))),
       h("small", [`#${game.game}`, game.task, game.repeat > 0 && `repeat ${game.repeat}`, ...spent].filter(Boolean).join(" · ")),
-      game.theme && h("small", h("b", `Puzzle: ${inWords(game.theme)}. `), summary.themes[game.theme]),
+      game.theme && h("small", h("b", `${capitalised(game.kind)}: ${inWords(game.theme)}. `), summary.themes[game.theme]),
       Math.abs(game.correction) >= 0.005 && h("small", `Of the loss, ${signed(game.correction)} belongs to no move: it corrects earlier estimates.`),
       isUngraded(game) && h("small.warning", "Not graded, so its loss, luck and clue faults were not measured."),
       game.off_list && h("small.warning", "The secret is not on the answer list, and that surprise counts as luck."),
@@ -173,7 +166,7 @@ function moveLine(side, stop) {
     Object.assign(replay, { tapped: name === replay.settings.move ? null : stop.element, followed: side });
     moveTo("game", { ...replay.settings, move: name });
   };
-  const line = (kind, ...cells) => h(`a.move.${kind}`, { href: address("game", { id: game.game, move: name }), "data-move": name, onclick: go }, cells);
+  const line = (kind, ...cells) => h(`a.move.${kind}`, { href: address("game", { ...nameOf(game), move: name }), "data-move": name, onclick: go }, cells);
   if (!attempt) {
     return line("end", h("span.turn", "■"), h("span.said", howItEnded(game),
       game.forfeit_loss > 0 && [" Stopping lost ", h("b", fixed(game.forfeit_loss)), "."]));

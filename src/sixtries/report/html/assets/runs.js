@@ -39,7 +39,7 @@ function runLine(run, folder) {
     h("td.place", h("input", { type: "checkbox", value: run.name, checked: ticked.has(run.name), "aria-label": `Compare ${name}` })),
     h("th.who", { scope: "row" },
       h("a", { href: runsAddress([run.name], run.state ? "live" : "overview") }, name), " ",
-      stateTag(stateOf(run.state, run.played, run.planned)),
+      stateTag(stateOf(run.state, run.left > 0)),
       h("small", run.variants.length > 1 ? counted(run.variants.length, "variant") : run.variants[0])),
     h("td.entries", run.entries.slice(0, 3).map((entry) => h("small", entry)), more > 0 && h("small", `and ${more} more`)),
     h("td.ranged.wide", h("strong", whole(run.played)), h("small", ` of ${whole(run.planned)}${run.errored ? `, ${whole(run.errored)} errored` : ""}`),

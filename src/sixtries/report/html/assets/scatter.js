@@ -1,11 +1,8 @@
 // The charts in which each entry is a lettered dot: its score against its level, and against its cost.
 
 const LEVEL_NAMES = ["workflow", "router", "tools", "agent", "explorer"];
-const SPENDING = {
-  cost_per_game: { name: "Dollars", axis: "US dollars a game", written: dollars },
-  tokens_per_game: { name: "Tokens", axis: "Tokens a game", written: (n) => whole(+fixed(n, 0)) },
-  seconds_per_game: { name: "Seconds", axis: "Seconds a game", written: fixed },
-};
+// The units of what play costs, in the order in which the chart offers them.
+const SPENT = { dollars, tokens: (count) => whole(+fixed(count, 0)), seconds: fixed };
 const DOT = 10; // pixels, the radius of a lettered dot with its rim
 
 /** Places in pixels, each as near to its own as it can be without covering another. */
@@ -87,15 +84,16 @@ function levelChart(board, played, width) {
 
 function costChart(board, played, width) {
   const models = played.filter((standing) => standing.model);
-  const offered = Object.keys(SPENDING).filter((field) => played.some((standing) => standing[field] > 0));
+  const offered = Object.keys(SPENT).flatMap((unit) => Object.keys(board.measures).filter((name) => board.measures[name].unit === unit));
   if (!offered.length) return "no cost, tokens or time was recorded.";
   const field = offered.includes(picked.spending) ? picked.spending : offered[0];
-  const { axis, written } = SPENDING[field];
-  const spenders = field === "seconds_per_game" ? played : models;
+  const { unit } = board.measures[field];
+  const [axis, written] = [titleOf(board, field) + (unit === "dollars" ? ", in US dollars" : ""), SPENT[unit]];
+  const spenders = unit === "seconds" ? played : models;
   // A game that was imported has no time, which is stored as none at all.
-  const dots = spenders.filter((standing) => (field === "seconds_per_game" ? standing[field] > 0 : standing[field] != null));
+  const dots = spenders.filter((standing) => (unit === "seconds" ? standing[field] > 0 : standing[field] != null));
   return [
-    pills(Object.fromEntries(offered.map((each) => [each, SPENDING[each].name])), field, pick("spending")),
+    pills(Object.fromEntries(offered.map((each) => [each, titleOf(board, each).replace(` a ${board.kind}`, "")])), field, pick("spending")),
     scoreChart(board, dots, played.filter((standing) => standing.baseline && !dots.includes(standing)), {
       width, x: (standing) => standing[field], told: (standing) => `${axis}: ${written(standing[field])}`,
       marks: [
