@@ -90,6 +90,7 @@ def test_commands_run(page, earlier_work, sixtries_cli, stand_in, monkeypatch, t
         ours["hf:Qwen/Qwen3-0.6B"] = f"hf:{tiny}"
     if "browser" in text:
         chromium_path()
+    begun, sizes = {}, []  # each folder's first limits; its games before and after it grew
     with ExitStack() as servers:
         if "daily" in text:  # never the real page
             ours[PRACTICE] = servers.enter_context(running(["practice", "--fast"]))
@@ -101,21 +102,44 @@ def test_commands_run(page, earlier_work, sixtries_cli, stand_in, monkeypatch, t
                 continue
             if words[0] == "daily":
                 words = with_options(words, {"--url": ours[PRACTICE]})
-            if words[0] == "eval" and "--out" in words and "import " not in text.split(line)[0]:
-                shutil.rmtree(words[words.index("--out") + 1], ignore_errors=True)
-            code, out, err = sixtries_cli(*shortened(words))
+            target, limits, before = option(words, "--out"), low_limits(words), None
+            if target in begun:
+                limits, before = begun[target], games_in(target)
+            elif target and words[0] in ("eval", "import"):
+                shutil.rmtree(target, ignore_errors=True)  # the page makes it for itself
+                begun[target] = limits
+            code, out, err = sixtries_cli(*with_options(shortened(words), limits))
             assert code == 0, f"{line}\n{err}"
-            assert out or Path(words[words.index("--out") + 1]).exists(), line
+            assert out or Path(target).exists(), line
+            if before:
+                after = games_in(target)
+                assert "adding" in err and set(before) < set(after), line
+                sizes.append((len(before), len(after)))
+    if "## Grow a run" in PAGES[page]:  # twice the secrets, twice each; and then a second model
+        assert sizes == [(2, 8), (8, 16)]
+
+
+def option(words, name):
+    return words[words.index(name) + 1] if name in words else None
+
+
+def games_in(folder):
+    return Path(folder, "games.jsonl").read_text("utf-8").splitlines()
+
+
+def low_limits(words):
+    """The options that end a model's games early."""
+    if "--model" not in words or words[:2] == ["train", "sft"]:
+        return {}
+    return {"--max-rejections": "1"} | ({} if "train" in words else {"--max-steps": "2"})
 
 
 def shortened(words):
     briefer = {name: size for name, size in SIZES.items() if name in words}
-    if words[0] == "eval":
-        briefer["--limit"] = "2"
+    if words[0] == "eval":  # a tenth, so that a limit which the page raises still rises
+        briefer["--limit"] = str(max(2, int(option(words, "--limit") or 0) // 10))
     if words[0] == "book":
         briefer["--guesses"] = "my-words.txt"
-    if "--model" in words and words[:2] != ["train", "sft"]:
-        briefer |= {"--max-rejections": "1"} | ({} if "train" in words else {"--max-steps": "2"})
     if any(word.startswith("hf:") for word in words) and "sft" not in words:
         briefer["--max-tokens"] = "4"
     return with_options(words, briefer)
