@@ -3,6 +3,7 @@ import signal
 from contextlib import ExitStack
 
 import pytest
+import xdist
 from hypothesis import settings
 
 from sixtries.cli import main
@@ -17,13 +18,16 @@ pytest_plugins = ["tests.support.real_models", "tests.support.no_skips", "tests.
 
 
 @pytest.fixture(autouse=True, scope="session")
-def isolated(tmp_path_factory):
-    """No test sees the developer's keys or engine cache."""
+def isolated(tmp_path_factory, request):
+    """No test sees the developer's keys or engine cache. The workers of a run share a new cache."""
     for provider in (*PROVIDERS.values(), ANY_SERVER):
         for name in (provider.url_variable, *provider.key_variables):
             os.environ.pop(name, None)
     os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
-    os.environ["SIXTRIES_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    folder = tmp_path_factory.getbasetemp()
+    if xdist.is_xdist_worker(request):
+        folder = folder.parent
+    os.environ["SIXTRIES_CACHE"] = str(folder / "engine-cache")
 
 
 @pytest.fixture(autouse=True, scope="session")
