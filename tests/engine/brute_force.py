@@ -17,7 +17,7 @@ class BruteForce:
     def __init__(self, rules, must_win):
         self.rules, self.must_win = rules, must_win
         self.least = cache(self._least)
-        self.allows = cache(lambda row, word: not Board(rules, (row,)).refusal(word))
+        self.allowed_after = cache(self._allowed_after)
 
     def totals(self, board):
         """The total of every legal guess, or None where no win can be forced."""
@@ -25,6 +25,10 @@ class BruteForce:
         legal = tuple(word for word in self.rules.lexicon.guesses if not board.refusal(word))
         totals = {guess: self._play(guess, words, legal, board.guesses_left) for guess in legal}
         return {guess: None if total == NO_WIN else total for guess, total in totals.items()}
+
+    def _allowed_after(self, guess, marks):
+        board = Board(self.rules, (Row(guess, marks),))
+        return {word for word in self.rules.lexicon.guesses if not board.refusal(word)}
 
     def _least(self, words, legal, left):
         if left == 0:
@@ -39,12 +43,12 @@ class BruteForce:
         parts = defaultdict(list)
         for word in words:
             if word != guess:
-                parts[Row(guess, feedback(guess, word))].append(word)
+                parts[feedback(guess, word)].append(word)
         total = len(words)
-        for row, part in parts.items():
+        for marks, part in parts.items():
             allowed = legal
             if self.rules.mode is not Mode.NORMAL and len(part) > 1:
-                allowed = tuple(word for word in legal if self.allows(row, word))
+                allowed = tuple(filter(self.allowed_after(guess, marks).__contains__, legal))
             total += self.least(tuple(part), allowed, left - 1)
         return total
 

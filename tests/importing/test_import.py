@@ -140,17 +140,17 @@ def test_a_file_with_no_game_is_refused_and_leaves_nothing(bring, tmp_path, cont
 
 def test_wordlebench(bring):
     games = [
-        {"word": "abbey", "guesses": ["zzzzy", "abbey"], "tokens": 700, "timeMs": 1500},
+        {"word": "abbey", "guesses": ["crane", "zzzzy", "abbey"], "tokens": 700, "timeMs": 1500},
         {"word": "moist", "guesses": [], "tokens": 0, "timeMs": 60_000},
     ]
     log = {"metadata": {"runDate": "2026-02-06T16:41"}, "models": [{"id": "m", "games": games}]}
     run = bring(log, "results.json", grade=True)
     assert games_in(run) == [
-        ("abbey", "zzzzy:aaaac abbey:ccccc", "won", "2026-02-06"),
+        ("abbey", "crane:aapap zzzzy:aaaac abbey:ccccc", "won", "2026-02-06"),
         ("moist", "", "errored", "2026-02-06"),
     ]
     assert (run.results[0].tokens, run.results[0].seconds_per_game) == (700, 1.5)
-    assert run.moves_table()[0]["loss"] > 0
+    assert run.moves_table()[1]["loss"] > 0
 
 
 def test_clembench(tmp_path):
