@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import time
 from collections import Counter
 
@@ -51,12 +52,17 @@ class Trial:
 
 
 @pytest.fixture(scope="module")
-def undisturbed(tmp_path_factory):
+def finished(tmp_path_factory):
     with StandIn(SCRIPT) as model:
         trial = Trial(tmp_path_factory.mktemp("undisturbed"), model)
         assert trial.finish()[0] == 0
-    assert len(model.bodies) > 400
-    return trial.outcome(), len(model.bodies)
+        yield trial
+
+
+@pytest.fixture(scope="module")
+def undisturbed(finished):
+    assert len(finished.model.bodies) > 400
+    return finished.outcome(), len(finished.model.bodies)
 
 
 def test_kill_9_at_50_random_moments(undisturbed, stand_in, tmp_path):
@@ -125,14 +131,15 @@ def test_a_disk_that_fills_again_and_again(undisturbed, stand_in, tmp_path):
     assert not list(trial.out.glob(".*.json*"))  # no draft is left
 
 
-def test_a_full_disk_takes_no_grade_and_no_summary_that_the_folder_had(stand_in, tmp_path):
-    trial = Trial(tmp_path, stand_in(SCRIPT))
-    assert trial.finish()[0] == 0
+def test_a_full_disk_takes_no_grade_and_no_summary_that_the_folder_had(finished, tmp_path):
+    trial = Trial(tmp_path, finished.model)
+    shutil.copytree(finished.out, trial.out)
     grades = trial.out / "grades.jsonl"
     grades.write_bytes(b"".join(grades.read_bytes().splitlines(keepends=True)[:-1]))
     files = [grades, *(trial.out / name for name in ("results.json", "faults.jsonl"))]
     before = [file.read_bytes() for file in files]
-    assert trial.finish(most_bytes=1000)[0] == 1
+    code, said = trial.finish(most_bytes=1000)
+    assert (code, "File too large" in said) == (1, True), said
     assert [file.read_bytes() for file in files] == before
 
 

@@ -1,16 +1,19 @@
-"""Commands in processes of their own, forked from one that has done the slow imports."""
+"""Commands in processes of their own, forked from one that has done the slow loading."""
 
 import multiprocessing
 import os
 import sys
+from contextlib import chdir
+from multiprocessing import forkserver
+from pathlib import Path
 
 
 def start(*arguments, log, most_bytes=None):
     """The command's output goes to `log`. With `most_bytes`, no other file can grow past that."""
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(
-        ["sixtries.cli.eval", "sixtries.models.hosted.model", "scipy.stats"]
-    )
+    context.set_forkserver_preload(["tests.support.warm_up"])
+    with chdir(Path(__file__).parents[2]):  # the server finds `tests` in its working folder
+        forkserver.ensure_running()
     given = (list(map(str, arguments)), dict(os.environ), str(log), most_bytes)
     process = context.Process(target=_run, args=given)
     process.start()
