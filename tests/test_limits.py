@@ -3,6 +3,7 @@
 import gzip
 import itertools
 import json
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -239,6 +240,30 @@ def test_any_damage_to_a_run_is_read_past_or_named(tmp_path_factory, capsys, dat
         )
     (folder / file.name).write_bytes(raw)
     command = data.draw(st.sampled_from(["grade", "report", "compare", "games"]))
-    assert main([command, str(folder)]) in (0, 2)
+    code, err = main([command, str(folder)]), capsys.readouterr().err
+    assert code in (0, 2)
+    assert code == 0 or str(folder / file.name) in err or is_known_to_be_unnamed(file, err)
     assert (folder / file.name).read_bytes() == raw or file.name == "grades.jsonl"
-    capsys.readouterr()
+
+
+# Refusals that fail to name the damaged file: the file, an edit that causes one, and its wording.
+UNNAMED = [
+    ("words-*", '"abide"', '"x"', "is not a word of"),
+    ("words-*", '"abide"', '"zzzzz"', "are not those that"),
+    ("manifest.json", '"words": "1', '"words": "2', r"words-.*\.json is missing"),
+    ("manifest.json", '"workflow', '"other', "has games of another run"),
+    ("manifest.json", '"format": 1', '"format": 99', "upgrade sixtries"),
+]
+
+
+def is_known_to_be_unnamed(file, refusal):
+    return any(file.match(name) and re.search(said, refusal) for name, _, _, said in UNNAMED)
+
+
+@pytest.mark.xfail(raises=AssertionError, strict=True, reason="it names another file, or none")
+@pytest.mark.parametrize(("name", "old", "new"), [case[:3] for case in UNNAMED])
+def test_damage_that_is_still_valid_json_is_named_too(sixtries_cli, tmp_path, name, old, new):
+    (file,) = shutil.copytree(STORED, tmp_path / "run").glob(name)
+    file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
+    code, _, err = sixtries_cli("games", "run")
+    assert code == 2 and file.name in err
