@@ -18,6 +18,7 @@ NOT_ENGLISH = {
     "russian": ["слово", "книга"],
 }
 ASK_FOR_GUESSES = "a model needs --guesses"
+NEEDS = {"daily": "playwright", "serve": "ors", "mcp": "mcp"}
 
 
 @pytest.mark.parametrize("words", NOT_ENGLISH.values(), ids=NOT_ENGLISH)
@@ -60,6 +61,11 @@ def test_a_model_plays_spanish_once_the_guesses_are_given(tmp_path):
     assert [row.word for row in game.rows] == ["gatos", "perro"]
 
 
+def skip_without_its_extra(command):
+    if module := NEEDS.get(command.split()[0]):
+        pytest.importorskip(module, reason="needs an extra: make test-all")
+
+
 @pytest.fixture
 def spanish(tmp_path):
     (tmp_path / "spanish.txt").write_text("\n".join(SPANISH))
@@ -78,6 +84,7 @@ def spanish(tmp_path):
 def test_no_command_lets_a_model_play_without_them(
     sixtries_cli, stand_in, tmp_path, spanish, command
 ):
+    skip_without_its_extra(command)
     words = command.format(url=stand_in([]).url).split()
     code, _, err = sixtries_cli(*words, *spanish, "--out", "run")
     assert (code, err.count("\n")) == (2, 1) and ASK_FOR_GUESSES in err
@@ -86,6 +93,7 @@ def test_no_command_lets_a_model_play_without_them(
 
 @pytest.mark.parametrize("command", ["serve --port 0", "mcp --split all"])
 def test_no_server_offers_them_to_a_model(sixtries_cli, spanish, command):
+    skip_without_its_extra(command)
     code, _, err = sixtries_cli(*command.split(), *spanish)
     assert code == 2 and ASK_FOR_GUESSES in err
 
