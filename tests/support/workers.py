@@ -27,6 +27,10 @@ LONGEST = (
     "cli/test_train.py",
     "models/test_local.py",
     "evaluation/test_money.py",
+    "engine/test_against_brute_force.py",
+    "models/test_hosted.py",
+    "test_limits.py",
+    "test_keys.py",
 )
 
 
