@@ -2,6 +2,7 @@
 #
 #   make run                              a real model with no key, beside the baselines
 #   make run MODEL=openai:gpt-6-luna      your model; ARGS="..." adds options of `sixtries eval`
+#   make quick                            a part of the tests of every package, in under a minute
 #   make test                             the tests, less those that need a large download;
 #                                         ARGS="..." adds options of pytest, such as -n 0 for one process
 #   make test-all                         all of them, if llama-server, ollama and Chromium are on PATH
@@ -30,7 +31,7 @@ BASELINES := --player random --player entropy --player optimal
 # The installs leave compiling to the first import, which is quicker, as long as the result is kept.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-all everything lint check-install models kernels
+.PHONY: run quick test test-all everything lint check-install models kernels
 .DELETE_ON_ERROR:
 
 ifndef MODEL
@@ -47,6 +48,19 @@ else
 run: $(VENV)/$(if $(filter hf:%,$(MODEL)),.local,.llm)
 	@$(EVAL) --model "$(MODEL)" --player workflow $(BASELINES) --variant Wordle-v0 --limit 20 $(ARGS)
 endif
+
+# Of each package, files that neither wait nor search for long. They run in one process, as every
+# further one would spend seconds on the same imports.
+QUICK := test_promises.py game hosts stats importing adapters \
+	engine/test_engine.py engine/test_store.py models/test_reading.py models/test_surrogates.py \
+	players/test_parsing.py players/test_text_levels.py players/test_tool_levels.py \
+	review/test_clue_faults.py review/test_grades.py environment/test_catalogue.py \
+	report/test_view.py report/test_progress.py report/test_harder_tests.py \
+	evaluation/test_referee.py evaluation/test_stored_runs.py training/test_conversations.py \
+	cli/test_games.py cli/test_hint.py cli/test_play_tasks_compare.py cli/test_report.py \
+	cli/test_review.py
+quick: kernels
+	$(BIN)/pytest --quiet -rfE --no-extras $(addprefix tests/,$(QUICK)) $(ARGS)
 
 # A file stays on one worker, so that its fixtures are made once.
 test: kernels

@@ -14,7 +14,12 @@ from tests.support.stand_in import StandIn
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-pytest_plugins = ["tests.support.real_models", "tests.support.no_skips", "tests.support.workers"]
+pytest_plugins = [
+    "tests.support.real_models",
+    "tests.support.no_extras",
+    "tests.support.no_skips",
+    "tests.support.workers",
+]
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -31,6 +31,7 @@ def serving(*options, **variables):
 def python_of(venv):
     import pytest
 
+    pytest.importorskip("ors", reason="needs every extra: make test-all")
     python = ROOT / ".cache" / "venvs" / venv / "bin" / "python"
     if not python.exists():
         pytest.skip(f"needs the {venv} venv, which make test-all makes")
