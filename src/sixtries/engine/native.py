@@ -19,12 +19,12 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import llvmlite
 from llvmlite import binding as llvm
 
 from sixtries.engine.kernels.layout import ENTRIES
+from sixtries.engine.kernels.target import processor, target_machine
 from sixtries.engine.store import cache_folder
 from sixtries.engine.threads import POLL_SECONDS, after_fork
 from sixtries.engine.values import SearchStoppedError
@@ -117,29 +117,10 @@ def load_kernels(stopped: Callable[[], bool] = lambda: False) -> Kernels:
     return attempt.result()
 
 
-def target_machine() -> Any:
-    """This processor, set up as Numba's own JIT compiler has it."""
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    llvm.initialize_native_asmparser()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    relocation = {"x86": "static", "ppc": "pic"}.get(target.name[:3], "default")
-    return target.create_target_machine(
-        *_processor(), opt=3, reloc=relocation, codemodel="jitdefault", jit=True
-    )
-
-
-def _processor() -> tuple[str, str]:
-    try:
-        return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-    except RuntimeError:  # LLVM cannot read the features on every system
-        return llvm.get_host_cpu_name(), ""
-
-
 @cache
 def _file_name() -> str:
     """It changes with the kernels' source and with the processor, so machines can share a disk."""
-    machine = repr((llvmlite.__version__, llvm.get_process_triple(), _processor())).encode()
+    machine = repr((llvmlite.__version__, llvm.get_process_triple(), processor())).encode()
     sources = b"".join(path.read_bytes() for path in sorted(SOURCES.glob("*.py")))
     return f"kernels-{hashlib.sha256(machine + sources).hexdigest()[:16]}.bin"
 

@@ -10,8 +10,7 @@ from sixtries.game.rules import Rules
 from sixtries.models.protocol import Json, Message, Picture
 from sixtries.players.facts import example_word
 from sixtries.players.pictures import board_picture, check_drawable, reading_schema, written_reading
-from sixtries.players.toolkit.tool import Pictured
-from sixtries.players.toolkit.views import UNSCORED, BoardView, GuessView, RowView
+from sixtries.players.views import UNSCORED, BoardView, GuessView, Pictured, RowView
 from sixtries.players.wording import Wording
 
 

@@ -15,8 +15,9 @@ from sixtries.players.protocol import BrowsingGame, RefereedGame
 from sixtries.players.settings import Settings, Sight
 from sixtries.players.toolkit.conversation import ToolConversation
 from sixtries.players.toolkit.snapshot import Item, changes, items_of, written
-from sixtries.players.toolkit.tool import Pictured, Tool, ToolError, tool
+from sixtries.players.toolkit.tool import Tool, ToolError, tool
 from sixtries.players.toolkit.toolsets import DONE
+from sixtries.players.views import Pictured
 
 TOOLS = ("look", "click", "type", "press", "wait", "finish")
 NEEDS_PAGE = "explorer plays on a web page: add --host browser, or use sixtries daily"

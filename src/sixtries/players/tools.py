@@ -12,8 +12,8 @@ from sixtries.players.prompting import Prompt
 from sixtries.players.protocol import RefereedGame
 from sixtries.players.settings import Settings
 from sixtries.players.toolkit.conversation import ToolConversation
-from sixtries.players.toolkit.tool import Pictured, Tool, ToolError, tool
-from sixtries.players.toolkit.views import GuessView
+from sixtries.players.toolkit.tool import Tool, ToolError, tool
+from sixtries.players.views import GuessView, Pictured
 
 
 class ToolCaller:

@@ -11,5 +11,5 @@
     entries    what Python calls
 
 `jit`, `memory`, `lanes` and `memo` are the tools that those are written with, and `build` compiles
-them. A process that searches imports `layout` alone.
+them. A process that searches imports `layout` and `target` alone.
 """

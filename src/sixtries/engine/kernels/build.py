@@ -46,7 +46,7 @@ def object_code() -> bytes:
     """The entries under their own names, each with Numba's calling convention."""
     from llvmlite import binding as llvm
 
-    from sixtries.engine.native import target_machine
+    from sixtries.engine.kernels.target import target_machine
 
     texts, symbols = translate()
     machine, module = target_machine(), llvm.parse_assembly(texts[0])

@@ -16,7 +16,8 @@ from sixtries.players.prompting import Prompt, choices, spoken
 from sixtries.players.protocol import RefereedGame, StepError, ToolUse
 from sixtries.players.settings import Context, Settings
 from sixtries.players.toolkit.calling import STYLES, BadStepError, registry
-from sixtries.players.toolkit.tool import Pictured, Tool, ToolError
+from sixtries.players.toolkit.tool import Tool, ToolError
+from sixtries.players.views import Pictured
 
 _STATUSES = {"won": "won", "win": "won", "lost": "lost", "loss": "lost", "lose": "lost"}
 MOST_CHOICES = 80  # in a tool's schema, which is part of the prompt

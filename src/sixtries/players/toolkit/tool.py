@@ -6,13 +6,13 @@ import typing
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import docstring_parser
 import msgspec
 
 from sixtries.errors import InputError
-from sixtries.models.protocol import Picture, ToolSpec
+from sixtries.models.protocol import ToolSpec
 from sixtries.players.protocol import RefereedGame
 
 SUPPLIED = ("game", "board")  # parameters that we fill in, and the model does not see
@@ -20,13 +20,6 @@ SUPPLIED = ("game", "board")  # parameters that we fill in, and the model does n
 
 class ToolError(Exception):
     """Raise this in a tool to tell the model why the call did nothing."""
-
-
-class Pictured(NamedTuple):
-    """A tool's result that comes with a picture."""
-
-    text: str
-    picture: Picture
 
 
 @dataclass(frozen=True)

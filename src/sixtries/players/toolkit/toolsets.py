@@ -12,8 +12,8 @@ from sixtries.players.display import Display
 from sixtries.players.facts import assistance, candidate_list
 from sixtries.players.protocol import RefereedGame
 from sixtries.players.settings import Settings
-from sixtries.players.toolkit.tool import Pictured, Tool, ToolError, tool
-from sixtries.players.toolkit.views import BoardView
+from sixtries.players.toolkit.tool import Tool, ToolError, tool
+from sixtries.players.views import BoardView, Pictured
 
 DONE = "Done."  # the same whatever happened, as a click on a page would be
 

@@ -1,8 +1,10 @@
 """The board in a tool's result. A model gets a view's fields as JSON, or its `str` as text."""
 
 from dataclasses import InitVar, dataclass
+from typing import NamedTuple
 
 from sixtries.game.letters import Alphabet
+from sixtries.models.protocol import Picture
 
 UNSCORED = "u"  # the mark of each letter of a refused word
 
@@ -42,3 +44,10 @@ class BoardView:
     def __str__(self) -> str:
         rows = "\n".join(f"Row {number}: {row}" for number, row in enumerate(self.rows, 1))
         return f"{rows or 'The board is empty.'}\n{self.assist}".strip()
+
+
+class Pictured(NamedTuple):
+    """A tool's result that comes with a picture."""
+
+    text: str
+    picture: Picture
