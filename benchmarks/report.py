@@ -58,7 +58,8 @@ def tenfold(run: Path, out: Path) -> Path:
     shutil.copytree(run, out)
     manifest = json.loads((run / "manifest.json").read_bytes())
     repeats = manifest["settings"]["repeats"]
-    manifest["settings"]["repeats"] *= 10
+    for holder in (manifest["settings"], *manifest["task_sets"].values()):
+        holder["repeats"] *= 10
     (out / "manifest.json").write_text(json.dumps(manifest), "utf-8")
     for name in ("games.jsonl", "grades.jsonl"):
         lines = list(map(json.loads, (run / name).read_bytes().splitlines()))
@@ -125,8 +126,6 @@ def measure_view(run: Path, games: int) -> None:
     with chromium() as browser:
         for view in ("overview", "games", f"game?id={games}"):
             tell(f"at #{view}", *medians(first_opening(view) for _ in range(OPENINGS)))
-        (run / "report.html").unlink()
-        tell("with no report.html, as after a kill,", *first_opening("overview"))
 
 
 def play_slowly(out: Path) -> tuple[float, float]:
@@ -178,6 +177,20 @@ def measure(run: Path, games: int) -> None:
             print(f"  opens at #{view} in {wall:.2f} s and {cpu:.2f} CPU s, at load {load:.1f}")
 
 
+def compare_many(out: Path) -> None:
+    """The whole command, from the start of Python, on a run of 100 entries."""
+    import sixtries
+    from tests.report.sample_runs import SMALL, thinker
+
+    models = [thinker(f"m{number}", slips=number / 200) for number in range(100)]
+    sixtries.evaluate("workflow", models, variant=SMALL, split="all", limit=50, out=out)
+    before, started = sum(os.times()[2:4]), time.perf_counter()
+    command = [sys.executable, "-m", "sixtries", "compare", out]
+    printed = subprocess.run(command, capture_output=True, check=True).stdout
+    wall, cpu = time.perf_counter() - started, sum(os.times()[2:4]) - before
+    print(f"compare of 100 entries: {wall:.1f} s, {cpu:.1f} CPU s, {len(printed) / 1e3:.0f} kB")
+
+
 def best_moves(out: Path) -> None:
     """The two halves of grading, with nothing in the engine's cache."""
     import sixtries
@@ -203,6 +216,7 @@ def main() -> None:
         folder = Path(name)
         os.environ["SIXTRIES_CACHE"] = str(folder / "cache")
         apart(best_moves, folder / "random")
+        apart(compare_many, folder / "many")
         small = apart(play, folder / "small")
         measure(small, 2_000)
         measure(large := apart(tenfold, small, folder / "large"), 20_000)

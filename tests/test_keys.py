@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from sixtries import Message, Request, open_model
-from sixtries.report.html.template import unpack
 from tests.support.browsers import chromium_path
+from tests.support.packed import all_packed_in
 from tests.support.stand_in import DROP, Fail, Say
 
 KEY = "sk-live-4f9a8b7c6d5e4f3a2b1c"
@@ -72,8 +72,7 @@ def test_a_key_in_the_path_is_hidden_whatever_it_looks_like(sixtries_cli, stand_
 def all_that_is_kept(folder):
     """The files, and what the report has packed."""
     report = (folder / "report.html").read_text("utf-8")
-    blocks = re.findall(r'id="data-\w+">([^<]+)<', report)
-    unpacked = str([unpack(line.rpartition(":")[2]) for block in blocks for line in block.split()])
+    unpacked = str(all_packed_in(report))
     assert "workflow@m" in unpacked
     files = {file.name: file.read_text("utf-8") for file in folder.iterdir()}
     return files | {"report.html": report + unpacked}

@@ -3,7 +3,6 @@
 import gzip
 import itertools
 import json
-import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -242,26 +241,20 @@ def test_any_damage_to_a_run_is_read_past_or_named(tmp_path_factory, capsys, dat
     command = data.draw(st.sampled_from(["grade", "report", "compare", "games"]))
     code, err = main([command, str(folder)]), capsys.readouterr().err
     assert code in (0, 2)
-    assert code == 0 or str(folder / file.name) in err or is_known_to_be_unnamed(file, err)
+    assert code == 0 or file.name in err
     assert (folder / file.name).read_bytes() == raw or file.name == "grades.jsonl"
 
 
-# Refusals that fail to name the damaged file: the file, an edit that causes one, and its wording.
-UNNAMED = [
-    ("words-*", '"abide"', '"x"', "is not a word of"),
-    ("words-*", '"abide"', '"zzzzz"', "are not those that"),
-    ("manifest.json", '"words": "1', '"words": "2', r"words-.*\.json is missing"),
-    ("manifest.json", '"workflow', '"other', "has games of another run"),
-    ("manifest.json", '"format": 1', '"format": 99', "upgrade sixtries"),
-]
-
-
-def is_known_to_be_unnamed(file, refusal):
-    return any(file.match(name) and re.search(said, refusal) for name, _, _, said in UNNAMED)
-
-
-@pytest.mark.xfail(raises=AssertionError, strict=True, reason="it names another file, or none")
-@pytest.mark.parametrize(("name", "old", "new"), [case[:3] for case in UNNAMED])
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("words-*", '"abide"', '"x"'),
+        ("words-*", '"abide"', '"zzzzz"'),
+        ("manifest.json", '"words": "1', '"words": "2'),
+        ("manifest.json", '"workflow', '"other'),
+        ("manifest.json", '"format": 1', '"format": 99'),
+    ],
+)
 def test_damage_that_is_still_valid_json_is_named_too(sixtries_cli, tmp_path, name, old, new):
     (file,) = shutil.copytree(STORED, tmp_path / "run").glob(name)
     file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")

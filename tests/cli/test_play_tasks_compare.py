@@ -40,7 +40,11 @@ def test_a_person_can_be_scored_like_a_model(sixtries_cli, typing):
 def test_tasks_hide_their_secrets_unless_asked(sixtries_cli):
     hidden = json.loads(sixtries_cli("tasks", "--json")[1])["tasks"]
     first = {"id": "Wordle-v0_seed10000", "env_id": "Wordle-v0", "variant": "Wordle-v0"}
-    assert len(hidden) == 200 and hidden[0] == first | {"seed": 10000, "split": "test"}
+    assert len(hidden) == 200 and hidden[0] == first | {
+        "seed": 10000,
+        "split": "test",
+        "kind": "game",
+    }
     assert sixtries_cli("tasks", "--limit", 1)[1] == "Wordle-v0_seed10000\n"
     assert sixtries_cli("tasks", "--limit", 1, "--reveal")[1] == "Wordle-v0_seed10000  stoop\n"
 

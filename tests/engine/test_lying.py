@@ -1,6 +1,7 @@
 """Under lies: exact values against a brute force, and luck whose mean is zero at any effort."""
 
 import math
+from collections import Counter
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sixtries import Board, InputError, Row, engine_for, score, tasks, variant
+from sixtries import Board, InputError, Row, engine_for, evaluate, score, tasks, variant
 from sixtries.engine.position import vocabulary
 from sixtries.game.feedback import not_winning
 from sixtries.review.grades import grade_game
@@ -113,3 +114,20 @@ def test_what_the_engine_cannot_do_under_lies_is_said():
         engine_for(variant(lies=1).rules).prove_openers(1)
     with pytest.raises(InputError, match="more than the engine can hold"):
         engine_for(rules := variant(length=11, lies=4).rules).best_move(Board(rules))
+
+
+def test_the_entropy_baseline_plays_the_guess_whose_lying_rows_tell_most(tmp_path):
+    def entropy(guess):
+        rows = Counter(
+            row for word in words if word != guess for row in shown(score(guess, word), 1)
+        )
+        return -sum(count * math.log2(count) for count in rows.values())
+
+    words = variant().rules.lexicon.answers[::65]
+    of = variant(answers=words, guesses=words, lies=1)
+    (game,) = evaluate(
+        "entropy", variant=of, split="all", limit=1, grade=False, out=tmp_path
+    ).games()
+    assert entropy(game.rows[0].word) == pytest.approx(max(map(entropy, words)))
+    plain = variant(answers=words, guesses=words).rules
+    assert game.rows[0].word != engine_for(plain).entropy_guess(Board(plain))

@@ -1,4 +1,5 @@
 import gc
+import json
 import tracemalloc
 
 import pytest
@@ -9,6 +10,7 @@ from sixtries.environment.config import EnvConfig
 from sixtries.environment.rollouts import RolloutWriter
 from sixtries.environment.serving import Service
 from sixtries.game.endings import Limits
+from sixtries.game.tasks import redeal
 from sixtries.records.folder import RunFolder
 from sixtries.records.games import Verdict
 from sixtries.stats.results import load_run
@@ -79,7 +81,9 @@ def test_memory_stays_flat_though_every_seed_is_new(tmp_path):
     assert load_run(tmp_path).results[0].won == 3000
 
 
-async def test_a_servers_puzzles_and_lying_games_are_graded_in_rows_of_their_own(tmp_path):
+async def test_a_servers_puzzles_and_lying_games_are_graded_in_tables_of_their_own(
+    sixtries_cli, tmp_path
+):
     service = Service(EnvConfig(), tmp_path)
     puzzle, lying = sixtries.tasks("puzzles-train")[0], task("Wordle-v0-lying", 1)
     again = task("Wordle-v0-lying", 1 - len(sixtries.tasks("train-full", "Wordle-v0")))
@@ -89,6 +93,28 @@ async def test_a_servers_puzzles_and_lying_games_are_graded_in_rows_of_their_own
         assert (await service.start({"id": chosen.id}).guess(word)).reward == 1
     service.close()
     puzzles, games = sixtries.grade(tmp_path).results
-    assert (puzzles.entry, puzzles.loss_per_game) == ("games 1-1000,puzzles", 0)
+    assert (puzzles.entry, puzzles.loss_per_game) == ("games 1-1000", 0)
     assert (games.won, games.mean_score, games.puzzles) == (2, 1, None)
-    sixtries.write_report(tmp_path)
+    of_puzzles, of_games = (
+        line for line in sixtries_cli("grade", ".")[1].splitlines() if "95% CI" in line
+    )
+    assert ("solved" in of_puzzles, "score" in of_puzzles) == (True, False)
+    assert ("solved" in of_games, "score" in of_games) == (False, True)
+
+
+def test_each_deal_of_a_secret_under_lies_is_a_task_that_can_be_played_again(sixtries_cli):
+    listed = task(variant(lies=1, max_guesses=9), 1)
+    deals = [redeal(listed, number) for number in (0, 1, 2, 1)]
+    with RolloutWriter("run", player="chat") as writer:
+        for each in deals:
+            add(writer, each, "all", "crane", "moist", "pudgy", "whelk")
+    games = list(RunFolder.open("run").games())
+    assert (len({game.task.id for game in games}), games[-1].repeat) == (3, 1)
+    assert len({game.rows for game in games}) == 3
+    for game in games:
+        again = game.task.start()
+        assert tuple(again.guess(row.word) for row in game.rows) == game.rows
+    code, printed, _ = sixtries_cli(
+        "export", "conversations", "--run=run", "--out=o.jsonl", "--json"
+    )
+    assert (code, json.loads(printed)["games"] >= 3) == (0, True)

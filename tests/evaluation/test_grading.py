@@ -1,21 +1,21 @@
 import json
 import random
 import threading
-from dataclasses import replace
 from statistics import fmean
 
 import pytest
-from sixtries.review.summary import in_fixed_order
-from sixtries.stats.metrics import metrics_of
+from msgspec import structs
 
 import sixtries
 from sixtries import Lexicon, ScriptedModel
 from sixtries.evaluation.grading import EarlyGrader, grade_folder
 from sixtries.game.lexicon import load_lexicon
 from sixtries.records.folder import RunFolder
-from sixtries.review.games import summaries_of
+from sixtries.review.games import games_of, open_runs
 from sixtries.review.grading import Ungraded
 from sixtries.review.stored_grades import read_grades
+from sixtries.review.tables import game_row
+from sixtries.stats.measures import ADJUSTED_SCORE, WIN_RATE
 
 ANSWERS = load_lexicon().answers[::6]
 SMALL = sixtries.variant(lexicon=Lexicon.of(ANSWERS), max_guesses=4)
@@ -59,10 +59,10 @@ def test_with_no_model_eval_plays_the_three_baselines(sixtries_cli):
 
 
 def test_par_plus_loss_minus_luck_is_the_score_of_every_game(whole_list):
-    cards = summaries_of(RunFolder.open(whole_list.folder))
-    assert {card.outcome for card in cards} == {"won", "lost", "forfeited"}
-    for card in cards:
-        assert card.grades.par + card.grades.loss - card.grades.luck == pytest.approx(card.score)
+    games = whole_list.games_table()
+    assert {game["outcome"] for game in games} == {"won", "lost", "forfeited"}
+    for game in games:
+        assert game["par"] + game["loss"] - game["luck"] == pytest.approx(game["score"])
 
 
 def test_over_a_whole_list_a_deterministic_players_luck_is_zero(whole_list):
@@ -76,17 +76,18 @@ def test_over_a_whole_list_a_deterministic_players_luck_is_zero(whole_list):
 @pytest.mark.parametrize(("games", "trials"), [(30, 1500), (200, 500)])
 @pytest.mark.parametrize("entry", ["random", "Sloppy"])
 def test_the_intervals_cover_as_stated(whole_list, entry, games, trials):
-    every = in_fixed_order(summaries_of(RunFolder.open(whole_list.folder)))
-    cards = [card for card in every if card.key.entry == entry]
-    truth, chance, won, adjusted = metrics_of(cards, len(cards), 1), random.Random(games), [], []
+    every = map(game_row, games_of(open_runs([whole_list.folder])))
+    rows = sorted((row for row in every if row.entry == entry), key=lambda row: row.key)
+    chance, won, adjusted = random.Random(games), [], []
+    truths = {measure: measure.figure(rows).value for measure in (WIN_RATE, ADJUSTED_SCORE)}
     for _ in range(trials):
         drawn = [
-            replace(card, problem=(i,)) for i, card in enumerate(chance.choices(cards, k=games))
+            structs.replace(row, secret=str(i))
+            for i, row in enumerate(chance.choices(rows, k=games))
         ]
-        sample = metrics_of(drawn, games, 1)
-        won.append(sample.win_rate_ci[0] <= truth.win_rate <= sample.win_rate_ci[1])
-        low, high = sample.adjusted_score_ci
-        adjusted.append(low <= truth.adjusted_score <= high)
+        for measure, covered in ((WIN_RATE, won), (ADJUSTED_SCORE, adjusted)):
+            low, high = measure.figure(drawn).interval
+            covered.append(low <= truths[measure] <= high)
     print(f"{entry}, {games} games: win rate {fmean(won):.1%}, adjusted {fmean(adjusted):.1%}")
     assert 0.93 <= fmean(won) <= 0.99 and 0.93 <= fmean(adjusted) <= 0.99
 

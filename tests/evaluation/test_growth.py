@@ -1,7 +1,6 @@
 """The same folder takes more games, repeats and entries, and no call is made twice."""
 
 import json
-import shlex
 import time
 from collections import Counter
 
@@ -174,14 +173,18 @@ def test_a_limit_above_the_split_says_so_and_names_the_fuller_one(sixtries_cli):
     assert "--limit is 112, but split test has only 50 tasks; --split test-full has" in said
 
 
-def test_the_command_that_compare_prints_adds_the_games_it_asks_for(sixtries_cli, stand_in):
+def test_the_options_that_compare_advises_add_the_games_it_asks_for(sixtries_cli, stand_in):
     first = sixtries.tasks("test", "Wordle-v0")[0].secret
     server = stand_in(lambda body: Say(f"ANSWER: {first if body['model'] == 'a' else 'fuzzy'}"))
-    sixtries_cli(*command(server, "--limit 3 --model b --seed 5 --max-rejections 4"))
+    own = "--model b --seed 5 --max-rejections 4"
+    sixtries_cli(*command(server, f"--limit 3 {own}"))
     (found,) = json.loads(sixtries_cli("compare", "run", "--json")[1])["comparisons"]
-    assert found["command"] in sixtries_cli("compare", "run")[1]
-    program, *arguments = shlex.split(found["command"])
-    assert (program, sixtries_cli(*arguments)[0]) == ("sixtries", 0)
+    advised, printed = (
+        "--split {split} --limit {limit}".format(**found["options"]),
+        sixtries_cli("compare", "run")[1],
+    )
+    assert advised in printed and "127.0.0.1" not in printed + str(found)
+    assert sixtries_cli(*command(server, f"{advised} {own}"))[0] == 0
     assert sixtries.compare("run")[0].games == 3 + found["more_games"]
     assert len(sixtries.load_run("run").results) == 2
 

@@ -5,11 +5,15 @@ Format 1 is of commit e5cd338, and format 2 of e651ad8. Their models were script
 
 import json
 import shutil
+import signal
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import sixtries
+from sixtries.records.manifest import FORMAT
+from tests.support.processes import die_at_the_replacing_of, start
 from tests.support.stand_in import Say
 
 RUNS = Path(__file__).parents[1] / "runs"
@@ -84,3 +88,36 @@ def test_its_two_servers_are_never_matched_by_guessing(stand_in, tmp_path):
         sixtries.evaluate("workflow", models[:1], moved=True, **options)
     names = [each.entry for each in sixtries.evaluate(model=models, moved=True, **options).results]
     assert names == [each["entry"] for each in FIGURES["format_1_two_servers"]["results"]]
+
+
+@pytest.mark.parametrize("name", ["format_1_stopped", "format_2_stopped"])
+@pytest.mark.parametrize("file", ["tasks.jsonl", "manifest.json"])
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_a_kill_at_any_step_of_the_migration_loses_nothing(
+    sixtries_cli, stand_in, tmp_path, name, file, when
+):
+    folder = shutil.copytree(RUNS / name, tmp_path / "run")
+    before, server = sixtries.load_run(folder).to_json(), stand_in(as_it_was_played)
+    command = [
+        "eval",
+        *STOPPED.split(),
+        "--base-url",
+        server.url,
+        "--out",
+        folder,
+        "--limit",
+        3,
+        "--moved",
+        "--json",
+    ]
+    process = start(
+        *command, log=tmp_path / "log", first=partial(die_at_the_replacing_of, file, when)
+    )
+    process.join()
+    assert (process.exitcode, server.bodies) == (-signal.SIGKILL, [])
+    assert_holds(sixtries.load_run(folder).to_json(), before)
+    code, printed, _ = sixtries_cli(*command)
+    assert (code, len(server.bodies)) == (0, 7)
+    assert_holds(json.loads(printed)["results"], FIGURES[name]["resumed"], but={"seconds_per_game"})
+    assert json.loads((folder / "manifest.json").read_bytes())["format"] == FORMAT
+    assert [each.name for each in folder.glob(".*")] == [".lock"]

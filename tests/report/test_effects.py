@@ -90,3 +90,13 @@ def test_two_runs_make_one_study(effects, sixtries_cli):
 def test_a_factor_that_does_not_vary_gets_those_that_do(sixtries_cli, study, by, cause):
     code, out, err = sixtries_cli("compare", study.folder, "--by", by)
     assert (code, out) == (2, "") and cause in err and "try --by player or model" in err
+
+
+def test_two_prompt_files_of_one_name_are_two_values(effects, tmp_path):
+    for folder in "ab":
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "p.jinja").write_text(f"Guess a word, {folder}.", "utf-8")
+    players = [f"workflow,prompt={folder}/p.jinja" for folder in "ab"]
+    sixtries.evaluate(players, thinker(), variant=SMALL, limit=2, grade=False, out="run")
+    (effect,) = effects("run", "--by", "prompt")
+    assert (effect["a"], effect["b"], effect["games"]) == ("p.jinja#2", "p.jinja", 2)

@@ -101,9 +101,12 @@ def test_an_effect_on_puzzles_is_in_their_loss(sixtries_cli, puzzles):
     sample_runs.puzzles("run", ["workflow", "chat"], 1, model=models)
     (effect,) = json.loads(sixtries_cli("compare", "run", "--by", "player", "--json")[1])["effects"]
     assert (effect["measure"], effect["over"]) == ("mean_loss", "2 models")
-    sixtries.evaluate("random", limit=1, grade=False, out="games")
-    code, _, err = sixtries_cli("compare", "run", "games", "--by", "player")
-    assert code == 2 and "never pooled" in err
+    sixtries.evaluate(["workflow", "chat"], models, limit=2, grade=False, out="games")
+    both = json.loads(sixtries_cli("compare", "run", "games", "--by", "player", "--json")[1])
+    assert [(each["measure"], each["games"]) for each in both["effects"]] == [
+        ("mean_loss", 2),
+        ("mean_score", 4),
+    ]
 
 
 def test_a_replay_shows_the_picture_that_the_model_saw_and_what_it_misread(visit, sixtries_cli):

@@ -1,12 +1,11 @@
 """What a file that is made to be sent leaves out."""
 
-import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from sixtries.models import retries
-from sixtries.report.html.template import unpack
+from tests.support.packed import all_packed_in
 
 
 class Busy(BaseHTTPRequestHandler):
@@ -32,8 +31,7 @@ def test_an_error_names_no_server_in_the_report_or_a_leaderboard(sixtries_cli, m
         sixtries_cli("eval", "--model=m", "--base-url", url, "--limit=1", "--out=run")
         server.shutdown()
     page = Path("run", "report.html").read_text("utf-8")
-    packed = " ".join(re.findall(r'id="data-\w+">([^<]+)', page)).split()
-    shared = [page + str([unpack(line.rpartition(":")[2]) for line in packed])]
+    shared = [page + str(all_packed_in(page))]
     for kind in ("markdown", "csv"):
         shared.append(sixtries_cli("export", "leaderboard", "run", "--format", kind)[1])
     assert [("is busy" in text, "127.0.0.1" in text) for text in shared] == [(True, False)] * 3

@@ -43,8 +43,8 @@ def test_loss_by_turn_and_stopping_add_up_to_the_loss(tmp_path):
             await game.guess(game.rules.lexicon.answers[-1])
 
     for each in boards(play(tmp_path, ["random", Quitter]))[0]["standings"]:
-        assert (each["forfeit_loss"] > 1) == (each["entry"] == "Quitter")
-        assert sum(each["loss_by_turn"]) + each["forfeit_loss"] == pytest.approx(
+        assert (each["stopping_loss"] > 1) == (each["entry"] == "Quitter")
+        assert sum(each["loss_by_turn"]) + each["stopping_loss"] == pytest.approx(
             each["loss_per_game"]
         )
 
@@ -107,7 +107,11 @@ def test_the_order_is_by_raw_score_where_the_adjusted_will_not_do(tmp_path, opti
 def test_a_model_whose_calls_were_made_elsewhere_is_not_called_free(tmp_path):
     file = from_a_page(tmp_path) / "manifest.json"
     manifest = json.loads(file.read_bytes())
-    manifest["entries"]["random"] |= {"player": "mcp", "model": "assistant"}
+    manifest["entries"]["random"] |= {
+        "player": "mcp",
+        "model": "assistant",
+        "origin": {"type": "mcp"},
+    }
     file.write_text(json.dumps(manifest), "utf-8")
     (standing,) = boards(tmp_path)[0]["standings"]
     assert (standing["cost_per_game"], standing["tokens_per_game"]) == (None, None)

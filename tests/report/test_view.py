@@ -17,14 +17,14 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 
 import sixtries
-from sixtries.report.html.page import make_report, write_report
-from sixtries.report.html.template import unpack
+from sixtries.report.html.page import make_report
 from sixtries.report.view import reading, selection
 from sixtries.report.view.server import ViewServer, new_key
 from tests.report import sample_runs
 from tests.report.pages import PHONE, go, settled, texts
 from tests.report.sample_runs import HOSTILE, SMALL, thinker
 from tests.report.slow_run import OPENER, SECRETS
+from tests.support.packed import unpack
 
 ROOT = Path(__file__).parents[2]
 PLAYING = {"entries": {}, "in_play": 0, "games": [], "grading": True}
@@ -187,10 +187,26 @@ def test_an_open_game_stays_open_when_its_number_changes(serve, page, tmp_path):
 
     play("a", 1), play("b", 1)
     page.goto(f"{serve(tmp_path)}?run=a&run=b#game?id=2&move=end")
-    assert texts(page, ".side .name b") == ["b:random"]
+    shows(page, ".side .name b", "b:random")
     play("a", 3)
-    page.wait_for_url(re.compile("id=4&move=end"))
+    page.locator("#versus option", has_text="#1").wait_for(state="attached")
+    page.reload()
     assert texts(page, ".side .name b") == ["b:random"]
+
+
+def test_an_import_is_finished_and_a_run_with_games_left_is_not(serve, page, tmp_path):
+    (table := tmp_path / "games.csv").write_text(
+        "player,secret,guesses\na,abide,abide\nb,gloom,gloom"
+    )
+    sixtries.import_games(table, tmp_path / "runs" / "imported", grade=False)
+    for player, limit in (("random", 1), ("entropy", 2)):
+        sixtries.evaluate(player, limit=limit, grade=False, out=tmp_path / "runs" / "short")
+    page.goto(url := serve(tmp_path / "runs"))
+    for name, state in (("imported", "finished"), ("short", "stopped")):
+        assert state in page.locator(".runs tr", has_text=name).locator(".state").inner_text()
+    page.goto(f"{url}?run=imported#live")
+    shows(page, ".run .state", "finished")
+    assert "same command" not in page.inner_text("main")
 
 
 def test_what_a_model_says_stays_text_in_the_served_page(serve, page, tmp_path):
@@ -223,15 +239,14 @@ def test_the_figures_are_the_reports_however_the_files_grow_or_are_replaced(serv
     assert status == 409 and b"has a damaged line" in body
 
 
-def test_no_game_is_read_twice_and_none_while_the_report_is_current(serve, tmp_path, monkeypatch):
+def test_no_game_is_read_twice(serve, tmp_path, monkeypatch):
     def play(limit):
         sixtries.evaluate("random", variant=SMALL, split="all", limit=limit, out=tmp_path)
-        write_report(tmp_path)
         assert len(figures(url)[1]) == limit
 
     read, real, url = [], reading.game_row, serve(tmp_path)
     monkeypatch.setattr(reading, "game_row", lambda game: read.append(game) or real(game))
-    for limit, reads in ((3, 0), (5, 5), (6, 6)):
+    for limit, reads in ((3, 3), (5, 5), (6, 6)):
         play(limit)
         assert len(read) == reads
 

@@ -3,15 +3,17 @@ from dataclasses import replace
 from statistics import fmean
 
 import pytest
+from msgspec import structs
 from scipy import stats
 
-from sixtries import InputError, Usage
+from sixtries import InputError
 from sixtries.game.board import Outcome
-from sixtries.records.games import GameKey
-from sixtries.review.summary import GameSummary, GradeSummary
-from sixtries.stats.comparison import Side, compare_sides
+from sixtries.game.kinds import WholeGame
+from sixtries.review.tables import GameRow
+from sixtries.stats.comparison import compare_sides
 from sixtries.stats.intervals import mean_interval, wilson
-from sixtries.stats.metrics import metrics_of
+from sixtries.stats.measures import PASS_K, WIN_RATE
+from sixtries.stats.sides import Side
 
 
 @pytest.mark.parametrize(("won", "games"), [(0, 10), (1, 10), (194, 200), (30, 30)])
@@ -34,23 +36,31 @@ def test_without_skew_the_interval_of_a_mean_is_students():
 
 
 def card(secret, score, repeat=0, failed=0, loss=None):
-    return GameSummary(
-        key=GameKey("entry", f"task{secret}", repeat),
-        variant="Wordle-v0",
-        problem=(secret,),
+    graded = {} if loss is None else {"par": 3.4, "loss": loss, "adjusted_score": 3.4 + loss}
+    return GameRow(
+        **dict.fromkeys(["run", "entry", "player", "variant", "ending"], "simulated"),
+        **dict.fromkeys(["game", "calls", "seconds", "given", "wrong_feedback"], 0),
+        **dict.fromkeys(["input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens"], 0),
+        **dict.fromkeys(["model", "error", "cost", "tokens", "imported_from", "date"]),
+        **dict.fromkeys(["theme", "seeing"]),
+        **dict.fromkeys(["rows", "dropped", "served_models"], ()),
+        **graded,
+        kind=WholeGame.name,
+        task=f"task {secret}",
+        repeat=repeat,
+        secret=f"secret {secret}",
+        problem=f"problem {secret}",
         outcome=Outcome.WON if score < 7 else Outcome.LOST,
-        error=None,
         score=score,
+        allowed=6,
         accepted=min(score, 6),
-        failed=failed,
-        calls=0,
-        seconds=1,
-        usage=Usage(),
-        served_models=frozenset(),
+        rejected=failed,
         faults=("not_a_word",) * failed,
-        dropped=frozenset(),
-        grades=None if loss is None else GradeSummary(3.4, loss, 0, score, 0, score, ()),
     )
+
+
+def in_hard_mode(row):
+    return structs.replace(row, problem=f"hard {row.problem}")
 
 
 def simulated(chance, hardness, repeats, handicap=0.0):
@@ -61,7 +71,7 @@ def simulated(chance, hardness, repeats, handicap=0.0):
             loss = chance.expovariate(1) + hard + handicap
             score = min(7, max(2, round(3.4 + loss + chance.gauss(0, 0.7))))
             cards.append(card(secret, score, repeat, int(chance.expovariate(1.5)), loss))
-    return Side("simulated", cards, repeats, adjustable=True)
+    return Side("simulated", WholeGame, cards, repeats)
 
 
 def duel(chance, secrets, repeats=1, handicap=0.0):
@@ -99,7 +109,7 @@ def test_a_real_difference_is_found_and_the_advice_on_games_is_about_right():
 def sides(a, b):
     return [
         tuple(
-            Side(n, [card(i, s) for i, s in enumerate(each)], 1, True)
+            Side(n, WholeGame, [card(i, s) for i, s in enumerate(each)])
             for n, each in (("A", a), ("B", b))
         )
     ]
@@ -132,13 +142,12 @@ def test_identical_results_are_no_difference():
 
 def test_sides_with_no_common_task_are_refused():
     with pytest.raises(InputError, match="no task in common"):
-        compare_sides([(Side("A", [card(1, 3)], 1, True), Side("B", [card(2, 3)], 1, True))])
+        compare_sides([(Side("A", WholeGame, [card(1, 3)]), Side("B", WholeGame, [card(2, 3)]))])
 
 
 def test_a_secret_under_other_rules_is_no_new_secret():
     def twice(side):
-        hard = [replace(each, problem=("hard", *each.problem)) for each in side.summaries]
-        return replace(side, summaries=[*side.summaries, *hard])
+        return replace(side, rows=[*side.rows, *map(in_hard_mode, side.rows)])
 
     ((a, b),) = sides([6] * 12 + [7] * 2 + [4] * 20, [7] * 12 + [6] * 2 + [4] * 20)
     once, again = (compare_sides([pair])[0] for pair in ((a, b), (twice(a), twice(b))))
@@ -147,26 +156,40 @@ def test_a_secret_under_other_rules_is_no_new_secret():
         assert (each.p, *each.ci) == pytest.approx(
             (again.measures[name].p, *again.measures[name].ci)
         )
-    figures = [metrics_of(side.summaries, 68, 1) for side in (b, twice(b))]
-    assert figures[0].win_rate_ci == pytest.approx(figures[1].win_rate_ci)
+    intervals = [WIN_RATE.figure(side.rows).interval for side in (b, twice(b))]
+    assert intervals[0] == pytest.approx(intervals[1])
 
 
 def test_pass_k_counts_each_variant_of_a_secret_apart():
     cards = [card(0, 3, repeat) for repeat in range(2)]
-    cards += [replace(card(0, score, n), problem=("hard", 0)) for n, score in enumerate((3, 7))]
-    side = Side("A", cards, 2, False)
-    assert metrics_of(cards, 4, 2).pass_k == compare_sides([(side, side)])[0].pass_k[0] == 0.5
+    cards += [in_hard_mode(card(0, score, n)) for n, score in enumerate((3, 7))]
+    side = Side("A", WholeGame, cards, 2)
+    assert PASS_K.figure(cards, 2).value == compare_sides([(side, side)])[0].pass_k[0] == 0.5
 
 
 def test_a_comparison_pools_its_games_and_says_what_it_left_out():
     cards = [card(0, 3, repeat) for repeat in range(3)] + [card(1, 7)]
-    errored = replace(card(2, 7), outcome=Outcome.ERRORED)
-    a = Side("A", [*cards, errored], 3, False, limits=(10, None))
-    b = Side("B", [*cards, card(2, 4), card(3, 4)], 3, False, limits=(1, None))
+    errored = structs.replace(card(2, 7), outcome=Outcome.ERRORED)
+    a = Side("A", WholeGame, [*cards, errored], 3, limits=(10, None))
+    b = Side("B", WholeGame, [*cards, card(2, 4), card(3, 4)], 3, limits=(1, None))
     (found,) = compare_sides([(a, b)])
-    assert found.measures["win_rate"].a == metrics_of(cards, 4, 3).win_rate == 0.75
+    assert found.measures["win_rate"].a == WIN_RATE.figure(cards, 3).value == 0.75
     assert found.notes == [
         "Left out of A: 1 game that errored.",
         "Left out of B: 2 games that had no partner.",
         "The two were run with different --max-rejections or --max-steps.",
     ]
+
+
+def test_pairs_that_are_tested_together_get_what_each_gets_alone():
+    chance = random.Random(2)
+    hardness = [chance.random() for _ in range(12)]
+    players = [simulated(chance, hardness[:secrets], 2) for secrets in (12, 12, 12, 7)]
+    pairs = [(a, b) for n, a in enumerate(players) for b in players[:n]]
+    for together, pair in zip(compare_sides(pairs), pairs, strict=True):
+        (alone,) = compare_sides([pair])
+        for name, each in (alone.measures | alone.faults).items():
+            found = (together.measures | together.faults)[name]
+            assert (found.a, found.b, found.p, *found.ci) == pytest.approx(
+                (each.a, each.b, each.p, *each.ci)
+            )

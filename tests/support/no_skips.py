@@ -18,7 +18,7 @@ def pytest_make_collect_report(collector):
 
 
 def _no_skip(report, config):
-    if report.skipped and not hasattr(report, "wasxfail") and config.getoption("no_skips"):
+    if report.skipped and config.getoption("no_skips"):
         report.outcome = "failed"
         report.longrepr = f"skipped under --no-skips: {report.longrepr}"
     return report

@@ -2,25 +2,42 @@
 
 import multiprocessing
 import os
+import signal
 import sys
 from contextlib import chdir
 from multiprocessing import forkserver
 from pathlib import Path
 
 
-def start(*arguments, log, most_bytes=None):
-    """The command's output goes to `log`. With `most_bytes`, no other file can grow past that."""
+def start(*arguments, log, most_bytes=None, first=None):
+    """The command's output goes to `log`. With `most_bytes`, no other file can grow past that.
+
+    The process calls `first` before the command.
+    """
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["tests.support.warm_up"])
     with chdir(Path(__file__).parents[2]):  # the server finds `tests` in its working folder
         forkserver.ensure_running()
-    given = (list(map(str, arguments)), dict(os.environ), str(log), most_bytes)
+    given = (list(map(str, arguments)), dict(os.environ), str(log), most_bytes, first)
     process = context.Process(target=_run, args=given)
     process.start()
     return process
 
 
-def _run(arguments, variables, log, most_bytes):
+def die_at_the_replacing_of(name, when):
+    """Have this process killed just "before" or "after" a draft becomes the file of this name."""
+    real = Path.replace
+
+    def replace(draft, target):
+        if target.name != name or when == "after":
+            real(draft, target)
+        if target.name == name:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    Path.replace = replace
+
+
+def _run(arguments, variables, log, most_bytes, first):
     import io
     import resource
 
@@ -28,6 +45,8 @@ def _run(arguments, variables, log, most_bytes):
 
     os.environ.clear()
     os.environ.update(variables)
+    if first:
+        first()
     sys.stdout = sys.stderr = output = io.StringIO()
     _, no_limit = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes or no_limit, no_limit))

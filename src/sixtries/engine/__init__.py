@@ -4,7 +4,7 @@ Importing this is cheap. NumPy and the kernels load when an engine first has to 
 """
 
 from sixtries.engine.engine import DEFAULT_EFFORT, Engine, check_effort
-from sixtries.engine.mechanics import can_grade, engine_for
+from sixtries.engine.mechanics import can_grade, check_gradable, engine_for
 from sixtries.engine.values import NO_BOOK, Move, OnProgress, Progress, SearchStoppedError
 
 __all__ = [
@@ -17,5 +17,6 @@ __all__ = [
     "SearchStoppedError",
     "can_grade",
     "check_effort",
+    "check_gradable",
     "engine_for",
 ]

@@ -19,11 +19,15 @@ def can_grade(rules: Rules) -> bool:
     return rules.mechanic in ENGINES
 
 
-def engine_for(rules: Rules, **options: Any) -> Engine:
-    """The engine of these rules, with the options of `Engine`. Other mechanics are refused."""
+def check_gradable(rules: Rules) -> None:
     if not can_grade(rules):
         raise InputError(
             f"no engine knows the mechanic {rules.mechanic}, so it has no grades and no best moves"
         )
+
+
+def engine_for(rules: Rules, **options: Any) -> Engine:
+    """The engine of these rules, with the options of `Engine`. Other mechanics are refused."""
+    check_gradable(rules)
     engine: Engine = resolve_name(ENGINES[rules.mechanic])(rules, **options)
     return engine

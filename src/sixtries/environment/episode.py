@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from msgspec import to_builtins
 
+from sixtries.engine import check_gradable
 from sixtries.environment.rewards import Search, find_reward
 from sixtries.errors import InputError, check_at_least
 from sixtries.game.board import Board, Outcome
@@ -49,6 +50,8 @@ class Episode:
         self._game = task.start()
         self.judge = Judge(self._game.board, task.kind, max_rejections)
         self._reward = find_reward(reward, task.kind)
+        if self._reward.pays_moves:
+            check_gradable(task.variant.rules)
         self._penalty = rejection_penalty
         self._paid = 0.0  # all that `pay` has given out
         self._unpaid_moves: list[tuple[Board, str]] = []  # if the reward pays for moves

@@ -22,7 +22,7 @@ _SAVING, _CORRECTION = "(saving)", "(correction)"  # no word is spelt so
 class Reward:
     """It pays 1 for a win. The other rewards override its parts."""
 
-    pays_moves = False  # it has a `for_move` of its own
+    pays_moves = False  # it has a `for_move` of its own, which asks the engine
 
     def for_move(self, board: Board, word: str) -> float:
         """What a legal guess on this board earns. It cannot see the secret, nor the feedback."""

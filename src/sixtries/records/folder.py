@@ -59,7 +59,7 @@ class RunFolder:
             raise InputError(f"{path} is not a run: name a folder that eval wrote") from error
         except UNREADABLE as error:
             raise InputError(f"{path / MANIFEST} is damaged: {error}; restore it") from error
-        raise InputError(f"{path} has format {found}, not {FORMAT}: upgrade sixtries")
+        raise InputError(f"{path / MANIFEST} has format {found}, not {FORMAT}: upgrade sixtries")
 
     def games(self) -> Iterator[GameRecord]:
         """Each game's latest record, read one at a time."""

@@ -63,8 +63,11 @@ class Comparison:
             if measure.name in self.measures and (not how or measure.tested in how):
                 yield measure, self.measures[measure.name]
 
-    def lines(self) -> list[Line]:
-        """Its table: what was tested, the faults that differ, and what else the two have."""
+    def lines(self, *, brief: bool = False) -> list[Line]:
+        """Its table: what was tested, the faults that differ, and what else the two have.
+
+        Of the last, a brief one keeps only what play cost.
+        """
         lines = [
             Line(measure.label_for(self.kind), found.cells(measure.unit), found.significant)
             for measure, found in self.tested()
@@ -74,7 +77,7 @@ class Comparison:
                 lines.append(Line(f"{name} a {self.kind.name}", found.cells(Unit.GUESSES)))
         for measure in _untested(self.kind):
             both = self.side_by_side[measure.name]
-            if tells_anything(measure, both):
+            if tells_anything(measure, both) and (measure.shown is Shown.EFFORT or not brief):
                 cells = [*map(measure.unit.written, both), "", "", ""]
                 lines.append(Line(measure.label_for(self.kind), cells))
         return lines

@@ -59,7 +59,7 @@ def print_effects(screen: Console, effects: Sequence[Effect]) -> None:
             f"{games} each, on {counted(pooled.secrets, 'secret')}\n",
         )
         label = effect.measure.label_for(pooled.kind)
-        first, *others = sorted(pooled.lines(), key=lambda line: line.label != label)
+        first, *others = sorted(pooled.lines(brief=True), key=lambda line: line.label != label)
         parts = [
             Line(f"  {one_line(part.name)}", part.difference.cells(effect.measure.unit))
             for part in effect.parts
