@@ -11,14 +11,19 @@ from sixtries import Lexicon, ScriptedModel
 from sixtries.evaluation.grading import EarlyGrader, grade_folder
 from sixtries.game.lexicon import load_lexicon
 from sixtries.records.folder import RunFolder
+from sixtries.records.storage import read_lines
 from sixtries.review.games import games_of, open_runs
 from sixtries.review.grading import Ungraded
-from sixtries.review.stored_grades import read_grades
+from sixtries.review.stored_grades import StoredGrade
 from sixtries.review.tables import game_row
 from sixtries.stats.measures import ADJUSTED_SCORE, WIN_RATE
 
 ANSWERS = load_lexicon().answers[::6]
 SMALL = sixtries.variant(lexicon=Lexicon.of(ANSWERS), max_guesses=4)
+
+
+def read_grades(folder):
+    return {each.key: each for each in read_lines(folder.path / "grades.jsonl", StoredGrade)}
 
 
 class Sloppy:

@@ -43,8 +43,8 @@ def test_loss_by_turn_and_stopping_add_up_to_the_loss(tmp_path):
             await game.guess(game.rules.lexicon.answers[-1])
 
     for each in boards(play(tmp_path, ["random", Quitter]))[0]["standings"]:
-        assert (each["stopping_loss"] > 1) == (each["entry"] == "Quitter")
-        assert sum(each["loss_by_turn"]) + each["stopping_loss"] == pytest.approx(
+        assert (each["forfeit_loss"] > 1) == (each["entry"] == "Quitter")
+        assert sum(each["loss_by_turn"]) + each["forfeit_loss"] == pytest.approx(
             each["loss_per_game"]
         )
 

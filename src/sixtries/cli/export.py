@@ -16,7 +16,7 @@ from sixtries.cli.runs import (
     FilterOptions,
     GameName,
     Repeat,
-    RunFolder,
+    RunArgument,
     Whose,
     filtered,
 )
@@ -113,7 +113,7 @@ def leaderboard(
 
 @export.command
 def share(
-    run: RunFolder,
+    run: RunArgument,
     game: GameName,
     /,
     *,
@@ -133,7 +133,7 @@ def share(
 
 @export.command
 def svg(
-    run: RunFolder,
+    run: RunArgument,
     game: GameName,
     /,
     *,

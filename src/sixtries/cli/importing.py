@@ -43,5 +43,6 @@ def import_logs(
         complain(f"skipped {where}: {why}")
     counts = {"known already": run.known, "skipped": len(run.skipped)}
     told = [f"{count:,} {what}" for what, count in counts.items() if count]
-    told += [f"{counted(run.wrong_feedback, 'row')} in wrong colours"] * bool(run.wrong_feedback)
+    if run.wrong_feedback:
+        told.append(f"{counted(run.wrong_feedback, 'row')} in wrong colours")
     complain("; ".join([f"imported {counted(run.imported, 'game')}", *told]))

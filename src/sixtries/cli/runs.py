@@ -27,14 +27,14 @@ from sixtries.review.search import Filter, find_game
 from sixtries.review.tables import Order, game_row, sorted_by
 from sixtries.stats.compare import Pairing
 from sixtries.stats.effects import effects_by
-from sixtries.stats.entries import run_entries
+from sixtries.stats.entries import comparable, run_entries
 from sixtries.stats.factors import Entrant
 from sixtries.stats.results import Run, load_run, save_results
 
 MOST_PAIRS_SHOWN = 21  # those of seven entries
 FilterOptions = Annotated[Filter, group("Filters", 4)]
 EVERY_GAME = Filter()
-RunFolder = Annotated[Path, Parameter(help="The run folder.")]
+RunArgument = Annotated[Path, Parameter(help="The run folder.")]
 GameName = Annotated[str, Parameter(help="Its number in sixtries games, its secret, or its task.")]
 Details = Annotated[
     bool, Parameter(help="Show every table, the faults, and where the guesses were lost.")
@@ -119,7 +119,7 @@ def report(
 
 
 def games(
-    run: RunFolder,
+    run: RunArgument,
     /,
     *,
     which: FilterOptions = EVERY_GAME,
@@ -161,7 +161,7 @@ def filtered(which: Filter, runs: Sequence[NamedRun]) -> Iterator[ReviewedGame]:
 
 
 def replay(
-    run: RunFolder,
+    run: RunArgument,
     game: GameName,
     /,
     *,
@@ -232,7 +232,7 @@ def compare(
 
 def _show_effects(runs: list[str], by: str, as_json: bool) -> None:
     opened = open_runs(runs)
-    entries = run_entries(opened, map(game_row, games_of(opened)))
+    entries = comparable(run_entries(opened, map(game_row, games_of(opened))))
     found = effects_by([Entrant(entry.side(), entry.info) for entry in entries], by)
     if as_json:
         print_json({"effects": msgspec.to_builtins([effect.fields() for effect in found])})

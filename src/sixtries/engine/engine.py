@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from sixtries.engine.book import REPLIES_FROM, game_name, shipped_book
 from sixtries.engine.results import Moves, Results
-from sixtries.engine.store import BEST_OPENERS_KEY, Store
+from sixtries.engine.store import BEST_OPENERS_KEY, DiskCache
 from sixtries.engine.threads import Call, cores, in_order, interruptibly
 from sixtries.engine.values import Farm, Move, OnProgress, Progress, SearchStoppedError
 from sixtries.errors import InputError
@@ -67,7 +67,7 @@ class Engine:
         self.threads = threads or cores()
         self.game = game_name(rules, must_win)
         self.book = shipped_book(self.game) if stored else None
-        self.store = Store(self.game) if stored else None
+        self.store = DiskCache(self.game) if stored else None
         self.on_progress = on_progress
         self.farm: Farm | None = None
         self._results = Results(self.game, self.store, effort)

@@ -7,7 +7,7 @@ from dataclasses import astuple
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from sixtries.engine.store import Store
+from sixtries.engine.store import DiskCache
 from sixtries.engine.threads import POLL_SECONDS, Call, after_fork
 from sixtries.engine.values import Move
 
@@ -30,7 +30,7 @@ class Results:
     An exact answer serves everyone. An inexact one serves only at the effort that found it.
     """
 
-    def __init__(self, game: str, store: Store | None, effort: float) -> None:
+    def __init__(self, game: str, store: DiskCache | None, effort: float) -> None:
         self._game, self._store, self._inexact = game, store, f" at effort {float(effort)}"
         self._found = _found_in(game, store and str(store.path))
 

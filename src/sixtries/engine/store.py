@@ -25,7 +25,7 @@ def cache_folder() -> Path:
     return expanded(os.environ.get("SIXTRIES_CACHE") or platformdirs.user_cache_path("sixtries"))
 
 
-class Store:
+class DiskCache:
     """JSON values by key, in one SQLite file for each game, for any threads and processes.
 
     A damaged value reads as missing, a damaged file is started afresh, and in a folder that
@@ -65,7 +65,7 @@ class Store:
         excess = total - limit * 3 // 4 if total > limit else 0
         for _, size, game in files:
             if excess > 0 and size:
-                excess -= size - Store(game)._drop_oldest(excess / size)
+                excess -= size - DiskCache(game)._drop_oldest(excess / size)
 
     def _drop_oldest(self, share: float) -> int:
         """Drop that share of the results, but never the best openers. Returns the file's size."""

@@ -29,7 +29,7 @@ class RolloutWriter:
 
     Each game belongs to a stage of training, such as "steps 1-10", and each stage is an entry of
     the run: so its results have a row for each. A game has reached the operating system when `add`
-    returns, and memory grows only with the number of different tasks. `player`, `model` and
+    returns, and memory grows only with the number of different secrets. `player`, `model` and
     `settings` describe the stages that this writer adds, and `served` says that a client played.
     """
 
@@ -94,10 +94,13 @@ class RolloutWriter:
         if entry not in self._store.entries:
             origin = Stage(stage, series, self._served)
             self._store.entries[entry] = replace(self._entry, origin=origin)
-        own_id = f"{task.id}_deal{task.deal}" if task.deal else task.id
-        filed = self._store.file_task(task, [own_id])
-        self._run.add_game(GameKey(entry, filed.id, repeats[filed.id]), verdict)
-        repeats[filed.id] += 1
+        if task.chance_seed or task.variant.opener:  # nearly every deal is new, so none is listed
+            task = task.renamed(f"{task.id}_deal{task.deal}") if task.deal else task
+            self._store.admit(task)
+        else:
+            task = self._store.file_task(task, [task.id])
+        self._run.add_game_on(task, GameKey(entry, task.id, repeats[task.id]), verdict)
+        repeats[task.id] += 1
         self.games += 1
 
     def _count_repeats(self, entry: str) -> Counter[str]:

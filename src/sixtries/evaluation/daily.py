@@ -32,7 +32,7 @@ from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.store import find_run
 from sixtries.report.terminal.progress import Observer
 from sixtries.review.grades import GradedGame
-from sixtries.review.stored_grades import read_grades
+from sixtries.review.stored_grades import StoredGrades
 from sixtries.stats.results import Run
 
 TODAY = "https://www.nytimes.com/games/wordle/index.html"
@@ -140,7 +140,7 @@ class Daily:
         folder, key = RunFolder.open(job.folder), next(job.plan.games()).key
         record = ended[0] if ended else None
         board = Board(self._variant.rules, record.rows if record else ())
-        grade = None if self._settings.no_grade else read_grades(folder).get(key)
+        grade = None if self._settings.no_grade else StoredGrades(folder).get(key)
         share = share_text(board, self._puzzle.title)
         review = grade.game if grade else None
         return DailyGame(job.sum_up(stopped), record, board, share, review, notice)

@@ -169,19 +169,29 @@ def play_baselines(run: RunFolder, observer: Observer) -> Path | None:
 
     A second call finds them played. It gives None if the run has them all, or no known secret.
     """
-    manifest = run.manifest
-    known = {
-        game.task.id: game.task
-        for game in run.games()
-        if game.secret in game.rules.lexicon.accepted
-    }
+    manifest, known, begun = run.manifest, dict[str, Task](), set[tuple[str, str]]()
+    for game in run.games():
+        begun.add((game.task.kind.name, game.entry))
+        if game.secret in game.rules.lexicon.accepted:
+            known[game.task.id] = game.task
+    if not all(map(_can_be_dealt, known.values())):
+        raise InputError(f"{run.path} does not hold the lies of its games: drop --baselines")
     # A run that has grown since has more secrets, and its baselines need a folder of their own.
     out, played = run.path / f"baselines-{len(known)}", None
     for kind, own in manifest.task_sets.items():
         tasks = [known[name] for name in sorted(known) if known[name].kind.name == kind]
-        missing = tuple(name for name in BASELINES if name not in own.entries)
+        missing = tuple(name for name in BASELINES if (kind, name) not in begun)
         if tasks and missing:
             seed = manifest.settings.seed
             settings = EvalSettings(player=missing, out=out, seed=seed, split=own.split)
             played = Evaluation(settings, tasks).run(observer).folder
     return played
+
+
+def _can_be_dealt(task: Task) -> bool:
+    """Whether its given rows come about again. A trainer's games of format 2 lack their seeds."""
+    try:
+        task.start()
+    except InputError:
+        return False
+    return True

@@ -157,6 +157,8 @@ def _convert(value: object, kind: Any) -> Any:
         if isinstance(value, str | int | float | date | time) and not isinstance(value, bool):
             return kind(str(value))
         raise InputError(f"give {_WANTED.get(kind, 'a text')}, in quotes")
+    if kind is bool and str(value).lower() in ("yes", "no"):
+        return str(value).lower() == "yes"
     try:
         return msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError as error:

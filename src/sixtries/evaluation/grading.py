@@ -19,7 +19,7 @@ from sixtries.records.folder import GRADES, RunFolder
 from sixtries.records.games import GameRecord
 from sixtries.records.storage import Appender, locked, write_lines
 from sixtries.review.grading import Ungraded
-from sixtries.review.stored_grades import StoredGrade, read_grades
+from sixtries.review.stored_grades import StoredGrade, StoredGrades
 from sixtries.stats.results import Run, load_run, save_results
 
 MOST_AT_ONCE = 8  # games; more would only queue for the GIL, so further cores join their searches
@@ -120,7 +120,7 @@ def _gradable(rules: Mapping[str, Rules], must: bool) -> dict[str, Rules]:
 def _take_stock(
     folder: RunFolder, rules: Mapping[str, Rules], effort: float, unproven_too: bool
 ) -> tuple[list[StoredGrade], list[Ungraded]]:
-    known, kept, missing, higher_efforts = read_grades(folder), [], [], []
+    known, kept, missing, higher_efforts = StoredGrades(folder), [], [], []
     for record in folder.games():
         old = known.get(record.key)
         if old and old.engine == VERSION and old.is_of(record):

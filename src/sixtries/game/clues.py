@@ -2,7 +2,6 @@
 
 import re
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -59,20 +58,22 @@ class Clues:
         """Gather the clues of these rows, whose colours are taken to be true."""
         correct: set[tuple[int, str]] = set()
         not_here: set[tuple[int, str]] = set()
-        at_least: Counter[str] = Counter()
+        at_least: dict[str, int] = {}
         at_most: dict[str, int] = {}
         for row in rows:
             tiles = list(zip(row.word, row.feedback, strict=True))
-            found = Counter(letter for letter, mark in tiles if mark != ABSENT)
-            at_least |= found
+            found = [letter for letter, mark in tiles if mark != ABSENT]
+            for letter in found:
+                at_least[letter] = max(found.count(letter), at_least.get(letter, 0))
             for position, (letter, mark) in enumerate(tiles):
                 if mark == CORRECT:
                     correct.add((position, letter))
                 else:
                     not_here.add((position, letter))
                 if mark == ABSENT:
-                    at_most[letter] = min(found[letter], at_most.get(letter, found[letter]))
-        return cls(frozenset(correct), frozenset(not_here), dict(at_least), at_most)
+                    count = found.count(letter)
+                    at_most[letter] = min(count, at_most.get(letter, count))
+        return cls(frozenset(correct), frozenset(not_here), at_least, at_most)
 
     @classmethod
     def shared_by(cls, words: Sequence[str], letters: Iterable[str]) -> "Clues":

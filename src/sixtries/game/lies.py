@@ -13,7 +13,7 @@ from sixtries.formatting import counted
 from sixtries.game.clues import Clues
 from sixtries.game.feedback import ABSENT, CORRECT, PRESENT, Row, not_winning, score
 from sixtries.game.lexicon import Lexicon
-from sixtries.game.rules import Mode, Position, Rules
+from sixtries.game.rules import Mode, RowsSoFar, Rules
 
 MARKS = (ABSENT, PRESENT, CORRECT)
 
@@ -37,7 +37,7 @@ class LyingRules(Rules):
         if self.mode is not Mode.NORMAL:
             raise InputError(f"{self.mode} mode would bind a guess to colours that lie: drop one")
 
-    def row(self, board: Position, word: str, secret: str, seed: int = 0) -> Row:
+    def row(self, board: RowsSoFar, word: str, secret: str, seed: int = 0) -> Row:
         marks = list(score(word, secret))
         if word == secret:
             return Row(word, "".join(marks))
@@ -53,17 +53,17 @@ class LyingRules(Rules):
     def false_tiles(self, row: Row, secret: str) -> tuple[int, ...]:
         return lying_tiles(row, secret)
 
-    def clues(self, board: Position) -> Clues:
+    def clues(self, board: RowsSoFar) -> Clues:
         """What all accepted words that fit agree on, since no one tile proves anything."""
         played = sorted({letter for row in board.rows for letter in row.word})
         return Clues.shared_by(self.fitting(board, self.lexicon.guesses), played)
 
-    def fitting(self, board: Position, words: Iterable[str]) -> tuple[str, ...]:
+    def fitting(self, board: RowsSoFar, words: Iterable[str]) -> tuple[str, ...]:
         if board.won:
             return tuple(word for word in words if word == board.rows[-1].word)
         return _fitting(tuple(words), board.rows, self.lies)
 
-    def objections(self, board: Position, word: str) -> list[str]:
+    def objections(self, board: RowsSoFar, word: str) -> list[str]:
         name = self.alphabet.capitals(word)
         if any(row.word == word for row in board.rows):
             return [f"{name} has been guessed"]

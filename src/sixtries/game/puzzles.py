@@ -58,7 +58,7 @@ def puzzle(theme: Theme, secret: str, played: Iterable[str], label: str) -> Task
 
 def is_puzzle_id(task_id: str) -> bool:
     """Whether an id that a client or a log gives is a puzzle's. All of those are spelt alike."""
-    return "_puzzle" in task_id
+    return re.search(r"_puzzle(s|s-train)?\d+$", task_id) is not None
 
 
 def _under(variants: Sequence[Variant], puzzles: Sequence[Task]) -> list[Task]:

@@ -47,7 +47,7 @@ class Rejection:
         return f"{self.shown or capitals(self.read)} was rejected: {why}"
 
 
-class Position(Protocol):
+class RowsSoFar(Protocol):
     """What the rules read of a `Board`."""
 
     @property
@@ -125,7 +125,7 @@ class Rules:
             **self.options(),
         }
 
-    def row(self, board: Position, word: str, secret: str, seed: int = 0) -> Row:
+    def row(self, board: RowsSoFar, word: str, secret: str, seed: int = 0) -> Row:
         """What an accepted guess shows on this board. The game's seed fixes any chance in that."""
         return Row(word, score(word, secret))
 
@@ -136,22 +136,22 @@ class Rules:
         """The places, from 0, at which these rules made the row lie about the secret."""
         return ()
 
-    def clues(self, board: Position) -> Clues:
+    def clues(self, board: RowsSoFar) -> Clues:
         """What the rows prove about the secret."""
         return Clues.of(board.rows)
 
-    def fitting(self, board: Position, words: Iterable[str]) -> tuple[str, ...]:
+    def fitting(self, board: RowsSoFar, words: Iterable[str]) -> tuple[str, ...]:
         """Those of the words that can still be the secret, in their order."""
         return board.clues.fitting(words)
 
-    def objections(self, board: Position, word: str) -> list[str]:
+    def objections(self, board: RowsSoFar, word: str) -> list[str]:
         """Why the word cannot be the secret, a sentence a reason. It is empty if the word fits."""
         if self.is_plain:
             return [breach.told(self.alphabet) for breach in board.clues.breaches(word)]
         fits = self.fitting(board, [word])
         return [] if fits else [f"{self.alphabet.capitals(word)} does not fit the rows"]
 
-    def refusal(self, board: Position, word: str) -> Rejection | None:
+    def refusal(self, board: RowsSoFar, word: str) -> Rejection | None:
         """Why this lower-case word cannot be played on this board, or None if it can."""
         if word not in self.lexicon.accepted:
             if len(word) == self.length:

@@ -35,7 +35,9 @@ def read_list(path: str | Path, length: int | None = None, spelling: Alphabet = 
     wanted = length or mode([*filter(None, sizes), 5])
     words = [entry for entry, size in zip(entries, sizes, strict=True) if size == wanted]
     others = [entry for entry, size in zip(entries, sizes, strict=True) if size != wanted]
-    named = ", ".join(repr(entry[:20]) for entry in others[:5]) + ", ..." * (len(others) > 5)
+    named = ", ".join(repr(entry[:20]) for entry in others[:5])
+    if len(others) > 5:
+        named += ", ..."
     told = f"{len(others):,} of {counted(len(entries), 'entry', 'entries')}"
     if (junk := 2 * sizes.count(0) > len(sizes)) or len(words) < (1 if length else len(others)):
         cure = "put one word on each line, or under 'word'" if junk else "give --length to pick one"
@@ -176,7 +178,8 @@ def _is_header(rows: list[list[str]], top: int, column: int, path: str | Path) -
         return len(labels) > 1 or name not in HEADERS
     header = column == 0 and (name == "word" or name not in HEADERS)
     taken = "a header, and left out" if header else "a word; if it is a header, put # before it"
-    taken += " with all other columns" * (header and len(labels) > 1)
+    if header and len(labels) > 1:
+        taken += " with all other columns"
     warn(f"{_place(path, rows[top][column])}: {name!r} is read as {taken}")
     return header
 

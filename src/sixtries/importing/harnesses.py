@@ -14,7 +14,7 @@ from sixtries.environment.wording import read_answer
 from sixtries.errors import InputError, needs_extra
 from sixtries.files import read_text
 from sixtries.game.puzzles import is_puzzle_id
-from sixtries.importing.logged import Logged, Turn, replies_in
+from sixtries.importing.logged import Logged, LoggedTurn, replies_in
 from sixtries.models.protocol import Message, Reply, ToolCall, Usage
 
 Games = Iterator[tuple[str, Callable[[], Logged]]]
@@ -28,7 +28,7 @@ def wordlebench(path: Path) -> Games:
     def game(model: str, each: Any) -> Logged:
         return Logged(
             secret=each["word"],
-            turns=[Turn(word) for word in each["guesses"]],
+            turns=[LoggedTurn(word) for word in each["guesses"]],
             model=model,
             date=document["metadata"].get("runDate", "")[:10] or None,
             tokens=each.get("tokens") or None,
@@ -44,7 +44,7 @@ def clembench(path: Path) -> Games:
     """An episode's `interactions.json`. The game master logs each guess that it accepts."""
 
     def game() -> Logged:
-        document, turns, told = json.loads(read_text(path)), list[Turn](), list[Message]()
+        document, turns, told = json.loads(read_text(path)), list[LoggedTurn](), list[Message]()
         events = [event for turn in document["turns"] for event in turn]
         for event in events:
             said = str(event["action"]["content"])
@@ -52,7 +52,7 @@ def clembench(path: Path) -> Games:
                 told.append(Message("user", said))
             elif event["from"] == "Player 1":
                 meant = "".join(re.findall(r"(?i)guess:[ \t]*(\w+)", said)[-1:])
-                turns.append(Turn(meant, refused=True, reply=Reply(said), told=tuple(told)))
+                turns.append(LoggedTurn(meant, refused=True, reply=Reply(said), told=tuple(told)))
                 told = []
             elif played := re.search(r"^guess = (\w+)\nguess_feedback = (.+)", said, re.M):
                 shown = "".join(_CLEM_COLOURS[name] for name in re.findall(r"<(\w+)>", played[2]))
@@ -83,7 +83,7 @@ def verifiers_results(path: Path) -> Games:
             refused = not word or "invalid move" in news
             shown = re.findall(rf"{' '.join(word.upper())}\n([GYX ]+)", news) if word else []
             colours = "".join(shown[-1:]).replace(" ", "") or None
-            turns.append(Turn(word, colours, refused, Reply(reply.text), told))
+            turns.append(LoggedTurn(word, colours, refused, Reply(reply.text), told))
         model = folder.partition("--")[2].replace("--", "/") or None
         return Logged(secret=row["answer"], turns=turns, model=model)
 
@@ -106,7 +106,7 @@ def verifiers_traces(path: Path) -> Games:
             thought = nodes[number].get("reasoning_content") or ""
             reply = Reply(said.text, thought, truncated=number in cut, usage=Usage(*counts))
             word = read_answer(said.text, cut_off=reply.truncated)
-            turns.append(Turn(word if isinstance(word, str) else "", None, True, reply, told))
+            turns.append(LoggedTurn(word if isinstance(word, str) else "", None, True, reply, told))
         return Logged(
             secret=info["secret"],
             turns=_with_rows(turns, info["rows"]),
@@ -143,8 +143,8 @@ def inspect_log(path: Path) -> Games:
             counts = (usage.input_tokens, usage.output_tokens) if usage else ()
             reply = Reply(said.text, calls=said.calls, usage=Usage(*counts))
             words = [str(json.loads(call.arguments).get("word", "")) for call in said.calls]
-            turns.append(Turn(words[0] if words else None, None, True, reply, told))
-            turns += [Turn(word, None, True) for word in words[1:]]
+            turns.append(LoggedTurn(words[0] if words else None, None, True, reply, told))
+            turns += [LoggedTurn(word, None, True) for word in words[1:]]
         return Logged(
             secret=score.metadata["secret"],
             turns=_with_rows(turns, [row.split(":") for row in (score.answer or "").split()]),
@@ -158,14 +158,14 @@ def inspect_log(path: Path) -> Games:
         yield f"sample {sample.id}, epoch {sample.epoch}", partial(game, sample)
 
 
-def _with_rows(turns: list[Turn], rows: list[list[str]]) -> list[Turn]:
+def _with_rows(turns: list[LoggedTurn], rows: list[list[str]]) -> list[LoggedTurn]:
     """Accept the attempts that the rows bear out."""
     found, waiting = [], list(rows)
     for turn in turns:
         if waiting and (turn.guess or "").strip().lower() == waiting[0][0]:
             turn = turn._replace(shown=waiting.pop(0)[1], refused=False)
         found.append(turn)
-    return found + [Turn(word, shown) for word, shown in waiting]
+    return found + [LoggedTurn(word, shown) for word, shown in waiting]
 
 
 def _calls(message: Any) -> tuple[ToolCall, ...]:

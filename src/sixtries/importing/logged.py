@@ -14,7 +14,7 @@ from sixtries.records.events import Asked, Event, Guessed, Noted, Overran, Rejec
 from sixtries.records.games import Verdict
 
 
-class Turn(NamedTuple):
+class LoggedTurn(NamedTuple):
     """One attempt. A second guess in one reply has no reply of its own."""
 
     guess: str | None  # empty if none could be read, and None if none was meant
@@ -27,7 +27,7 @@ class Turn(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class Logged:
     secret: str
-    turns: Sequence[Turn]
+    turns: Sequence[LoggedTurn]
     model: str | None = None
     player: str | None = None
     variant: str | None = None  # if it is one of ours

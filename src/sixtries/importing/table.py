@@ -17,7 +17,7 @@ from dateutil import parser
 from sixtries.errors import InputError, warn
 from sixtries.files import read_text, refuse_spreadsheet
 from sixtries.importing.harnesses import Games
-from sixtries.importing.logged import Logged, Turn
+from sixtries.importing.logged import Logged, LoggedTurn
 
 # The names that a column goes by, the best first.
 COLUMNS = {
@@ -58,7 +58,7 @@ def _game(row: Mapping[str, Any], dates: Mapping[str, str]) -> Logged:
     model, player, mode = (str(_cell(row, name)).strip() for name in ("model", "player", "mode"))
     return Logged(
         secret=str(_cell(row, "secret")),
-        turns=[Turn(word, colours or None) for word, colours, *_ in pairs],
+        turns=[LoggedTurn(word, colours or None) for word, colours, *_ in pairs],
         model=model or None,
         player=player or None,
         mode=MODES.get(mode.lower(), mode.lower()) or None,

@@ -1,6 +1,6 @@
 """What a model is asked, what it answers, and the three ways in which it can fail."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, astuple, dataclass, field, replace
 from typing import Any, Literal, Protocol
 
@@ -35,14 +35,20 @@ class Usage:
         return self.input_tokens + self.output_tokens
 
     def __add__(self, other: "Usage") -> "Usage":
-        return Usage(
-            self.input_tokens + other.input_tokens,
-            self.output_tokens + other.output_tokens,
-            None if self.cost is None or other.cost is None else self.cost + other.cost,
-            self.reasoning_tokens + other.reasoning_tokens,
-            self.cached_tokens + other.cached_tokens,
-            self.billed or other.billed,
-        )
+        return self.plus_all([other])
+
+    def plus_all(self, others: Iterable["Usage"]) -> "Usage":
+        """The sum of this and many, without the sums on the way."""
+        read, written, cost = self.input_tokens, self.output_tokens, self.cost
+        reasoning, cached, billed = self.reasoning_tokens, self.cached_tokens, self.billed
+        for each in others:
+            read += each.input_tokens
+            written += each.output_tokens
+            cost = None if cost is None or each.cost is None else cost + each.cost
+            reasoning += each.reasoning_tokens
+            cached += each.cached_tokens
+            billed = billed or each.billed
+        return Usage(read, written, cost, reasoning, cached, billed)
 
 
 NO_PICTURES = "this model takes no pictures: use one that does, or drop the setting that sends them"

@@ -31,7 +31,7 @@ class Method(StrEnum):
     FITTING = "fitting"  # any training secret that fits the clues
 
 
-class Kind(StrEnum):
+class MoveKind(StrEnum):
     CHOSEN = "chosen"
     FIXED = "fixed"  # an opener that is played whatever the clues
     BAD = "bad"  # there for the position that follows it, and not to be imitated
@@ -41,7 +41,7 @@ class Kind(StrEnum):
 class Turn:
     board: Board  # before the guess
     row: Row
-    kind: Kind = Kind.CHOSEN
+    kind: MoveKind = MoveKind.CHOSEN
     others: tuple[str, ...] = ()  # words that the teacher might as well have played
 
 
@@ -91,28 +91,30 @@ class Teacher:
             if board.rows and (self.method is Method.FITTING or self.openers_until):
                 known = _fitting(board, known)
             word, kind = self._move(board, len(turns), known, chance)
-            others = self._others(word, known, chance) if board.rows and kind is Kind.CHOSEN else ()
+            others = (
+                self._others(word, known, chance) if board.rows and kind is MoveKind.CHOSEN else ()
+            )
             game.guess(word)
             turns.append(Turn(board, game.board.rows[-1], kind, others))
         return turns
 
     def _move(
         self, board: Board, made: int, known: Sequence[str], chance: random.Random
-    ) -> tuple[str, Kind]:
+    ) -> tuple[str, MoveKind]:
         narrow = made and self.openers_until and len(set(known)) <= self.openers_until
         # In hard mode the clues can rule an opener out, and the teacher then thinks for itself.
         for opener in self.openers[made : made + 1]:
             if not narrow and not board.refusal(opener):
-                return opener, Kind.FIXED
+                return opener, MoveKind.FIXED
         if board.guesses_left > 1 and chance.random() < self.slips and (bad := slip(board, chance)):
-            return bad, Kind.BAD
+            return bad, MoveKind.BAD
         if not board.rows:
-            return chance.choice(good_openers(board.rules.lexicon)), Kind.CHOSEN
+            return chance.choice(good_openers(board.rules.lexicon)), MoveKind.CHOSEN
         if self.method is Method.FITTING:
-            return chance.choice(known), Kind.CHOSEN
+            return chance.choice(known), MoveKind.CHOSEN
         engine = engine_for(board.rules, effort=self.effort)
         ask = engine.best_guess if self.method is Method.OPTIMAL else engine.entropy_guess
-        return ask(board), Kind.CHOSEN
+        return ask(board), MoveKind.CHOSEN
 
     def _others(self, word: str, fit: Sequence[str], chance: random.Random) -> tuple[str, ...]:
         if self.replies == 1:

@@ -64,10 +64,13 @@ Event = Asked | Guessed | Rejected | Overran | Used | Claimed | Noted
 def by_step(events: Sequence[Event]) -> Iterator[list[Event]]:
     starts = Asked if any(isinstance(e, Asked) for e in events) else Guessed | Rejected | Overran
     step: list[Event] = []
+    begun = False  # what comes before the first start belongs to the first step
     for event in events:
-        if isinstance(event, starts) and any(isinstance(e, starts) for e in step):
-            yield step
-            step = []
+        if isinstance(event, starts):
+            if begun:
+                yield step
+                step = []
+            begun = True
         step.append(event)
     if step:
         yield step

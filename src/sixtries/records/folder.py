@@ -22,7 +22,7 @@ from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.journal import read_journal
 from sixtries.records.lines import GameHead, GameLine, TaskLine, kind_of
 from sixtries.records.manifest import FORMAT, Manifest, VariantInfo
-from sixtries.records.storage import UNREADABLE, decode_lines, read_lines
+from sixtries.records.storage import READ_BUFFER, UNREADABLE, decode_lines, read_lines
 
 MANIFEST, TASKS, GAMES, JOURNAL = "manifest.json", "tasks.jsonl", "games.jsonl", "journal.jsonl"
 # Made from those, and made again at will.
@@ -54,7 +54,7 @@ class RunFolder:
             if found == FORMAT:
                 return cls(path, msgspec.json.decode(raw, type=Manifest))
             if found < FORMAT:
-                return cls(path, migration.migrated(raw, path / TASKS))
+                return cls(path, migration.migrated(raw, path / TASKS, path / GAMES))
         except OSError as error:
             raise InputError(f"{path} is not a run: name a folder that eval wrote") from error
         except UNREADABLE as error:
@@ -65,7 +65,7 @@ class RunFolder:
         """Each game's latest record, read one at a time."""
         if not (self.path / GAMES).exists():
             return
-        with (self.path / GAMES).open("rb") as file:
+        with (self.path / GAMES).open("rb", READ_BUFFER) as file:
             latest = {head.key: n for n, head in enumerate(decode_lines(file, GameHead))}
             for number, line in enumerate(decode_lines(file, GameLine)):
                 if not self._names(line) and RunFolder.open(self.path) != self:

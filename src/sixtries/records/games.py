@@ -1,6 +1,7 @@
 """The record of a game: facts alone. Faults, grades and statistics are derived from it."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -136,11 +137,11 @@ class GameRecord:
     def replies(self) -> list[Reply]:
         return [event.reply for event in self.events if isinstance(event, Asked)]
 
-    @property
+    @cached_property
     def usage(self) -> Usage:
         """What its calls used. The cost is unknown if the model was called elsewhere."""
         start = NOTHING_USED if self.info.origin.metered else Usage()
-        return sum((reply.usage for reply in self.replies), start)
+        return start.plus_all(reply.usage for reply in self.replies)
 
     @property
     def tokens(self) -> int | None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from sixtries.game.board import Board, Outcome
 from sixtries.game.endings import Ending
 from sixtries.game.feedback import ABSENT, CORRECT, PRESENT, Row, not_winning
-from sixtries.game.kinds import Puzzle, TaskKind, WholeGame, find_kind
+from sixtries.game.kinds import WHOLE_GAME, Puzzle, TaskKind, WholeGame, find_kind
 from sixtries.game.tasks import Task
 from sixtries.game.variants import Variant
 from sixtries.records.entries import EntryInfo
@@ -119,17 +119,20 @@ class GameLine(Struct, frozen=True, omit_defaults=True):
     def record(self, info: EntryInfo, variant: Variant) -> GameRecord:
         """The game of this line. Raises ValueError if its rules could not have led to it."""
         rules, rows, events = variant.rules, self.rows, self.events
-        if not rules.is_plain:  # only the secret tells a win from five greens that lie
+        if not rules.is_plain:  # five greens may lie
             rows = tuple(self._as_shown(row) for row in rows)
             events = tuple(
                 Guessed(self._as_shown(each.row)) if isinstance(each, Guessed) else each
                 for each in events
             )
-        given, kind = rows[: self.given], kind_of(self.kind, self.theme)
+        count, kind = self.given, kind_of(self.kind, self.theme)
+        if self.source and self.kind is None:  # format 2 could file an import under a puzzle
+            count, kind = 0, WHOLE_GAME
+        given = rows[:count]
         task = Task(
             self.task, variant, self.seed, self.secret, given, kind, kept_seed=self.chance_seed
         )
-        if not self._could_be_played(task, rows):
+        if not (0 <= count <= len(rows) and self._could_be_played(task, rows)):
             raise ValueError("its rows do not go with its rules or its outcome")
         return GameRecord(
             entry=self.entry,
@@ -137,7 +140,7 @@ class GameLine(Struct, frozen=True, omit_defaults=True):
             task=task,
             repeat=self.repeat,
             outcome=self.outcome,
-            guesses=rows[self.given :],
+            guesses=rows[len(given) :],
             ending=self.ending,
             error=self.error,
             seconds=self.seconds,
@@ -146,11 +149,12 @@ class GameLine(Struct, frozen=True, omit_defaults=True):
         )
 
     def _as_shown(self, row: Row) -> Row:
-        return row if row.word == self.secret else not_winning(row)
+        won = row.word == self.secret or (self.outcome is Outcome.WON and row == self.rows[-1])
+        return row if won else not_winning(row)
 
     def _could_be_played(self, task: Task, rows: Sequence[Row]) -> bool:
         rules = task.variant.rules
-        if not 0 <= self.given <= len(rows) <= rules.max_guesses:
+        if len(rows) > rules.max_guesses:
             return False
         length = rules.length
         for word, feedback in rows:

@@ -51,7 +51,11 @@ class VariantInfo(Struct, frozen=True):
             options=rules.options(),
             statement=stated and hashlib.sha256(stated.encode()).hexdigest()[:16],
         )
-        return as_read_back(info, f"a field of the mechanic {rules.mechanic}")
+        info = as_read_back(info, f"a field of the mechanic {rules.mechanic}")
+        if not info._gives_back(rules):
+            cure = "make it a frozen dataclass, with a field for each setting and no __init__"
+            raise InputError(f"a run cannot store the mechanic {rules.mechanic}: {cure}")
+        return info
 
     def rules(self, lexicon: Lexicon) -> Rules:
         """The rules again, on the words that they name. An unknown mechanic is refused."""
@@ -63,6 +67,15 @@ class VariantInfo(Struct, frozen=True):
         except (KeyError, TypeError, msgspec.ValidationError) as error:
             cure = "define it as it was when the run was made"
             raise InputError(f"{self.mechanic} does not take {self.options}: {cure}") from error
+
+    def _gives_back(self, rules: Rules) -> bool:
+        """Whether the rules that are made again from this have all the settings of these."""
+        try:
+            again = vars(self.rules(rules.lexicon))
+        except InputError:
+            return False
+        public = (name for name in again if not name.startswith("_"))
+        return all(again[name] == getattr(rules, name) for name in public)
 
     @property
     def game(self) -> dict[str, Any]:

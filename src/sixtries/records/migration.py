@@ -19,7 +19,7 @@ from sixtries.game.kinds import Puzzle, WholeGame
 from sixtries.game.tasks import Task, checksum_of
 from sixtries.records.entries import EntryInfo, Evaluated, Imported, Origin, OverMcp, Stage
 from sixtries.records.games import GameRecord
-from sixtries.records.lines import TaskLine, kind_of
+from sixtries.records.lines import GameHead, TaskLine, kind_of
 from sixtries.records.manifest import ROLLOUTS, Manifest, RunSettings, TaskSet, VariantInfo
 from sixtries.records.storage import read_lines
 
@@ -35,7 +35,7 @@ class _OldManifest(Struct):
     entries: dict[str, EntryInfo]
 
 
-def migrated(raw: bytes, tasks_file: Path) -> Manifest:
+def migrated(raw: bytes, tasks_file: Path, games_file: Path) -> Manifest:
     """An older manifest in today's form. Its `format` still says what the folder holds."""
     old = msgspec.json.decode(raw, type=_OldManifest)
     variants = {name: _with_mechanic(info) for name, info in old.variants.items()}
@@ -46,7 +46,8 @@ def migrated(raw: bytes, tasks_file: Path) -> Manifest:
         kind: TaskSet(split=split, limit=limit, repeats=repeats, tasks=tasks, entries=planned)
         for kind, tasks in _tasks_by_kind(old, tasks_file).items()
     }
-    entries = _with_prompts_told_apart(entries)
+    if len(task_sets) > 1:
+        task_sets = _due_as_begun(task_sets, tasks_file, games_file)
     return Manifest(
         old.format, old.version, old.created, old.settings, variants, entries, task_sets
     )
@@ -115,23 +116,6 @@ def _entry(name: str, old: EntryInfo) -> EntryInfo:
     return structs.replace(old, settings=settings, origin=origin, changes=changes)
 
 
-def _with_prompts_told_apart(entries: dict[str, EntryInfo]) -> dict[str, EntryInfo]:
-    """Number the prompt files that share a name. Only their checksums with ours were stored."""
-    namesakes: defaultdict[tuple[object, ...], dict[str, object]] = defaultdict(dict)
-    for name, info in entries.items():
-        if "prompt" in info.changes:
-            level = (info.player, info.prompt_version, info.settings.get("verbatim"))
-            checksum = info.settings.get("prompt", info.settings.get("instructions"))
-            namesakes[info.changes["prompt"], *level][name] = checksum
-    told_apart = dict(entries)
-    for checksums in namesakes.values():
-        files = list(dict.fromkeys(checksums.values()))
-        for name, checksum in checksums.items() if len(files) > 1 else ():
-            number = f"#{files.index(checksum) + 1}"
-            told_apart[name] = structs.replace(entries[name], prompt_file=number)
-    return told_apart
-
-
 def _tasks_by_kind(old: _OldManifest, tasks_file: Path) -> dict[str, dict[str, int]]:
     """How many tasks of each variant there are of each kind."""
     counts = {name: info.tasks for name, info in old.variants.items()}
@@ -146,3 +130,16 @@ def _tasks_by_kind(old: _OldManifest, tasks_file: Path) -> dict[str, dict[str, i
         if Puzzle.name in found:
             return {kind: dict(tasks) for kind, tasks in found.items()}
     return {WholeGame.name: counts} if counts else {}
+
+
+def _due_as_begun(
+    task_sets: dict[str, TaskSet], tasks_file: Path, games_file: Path
+) -> dict[str, TaskSet]:
+    """Of several kinds, an entry was asked only for those that it has begun."""
+    kinds = {line.id: kind_of(line.kind, line.theme) for line in read_lines(tasks_file, TaskLine)}
+    games = (game for game in read_lines(games_file, GameHead) if game.task in kinds)
+    begun = {(game.entry, kinds[game.task].name) for game in games}
+    return {
+        kind: structs.replace(own, entries=[name for name in own.entries if (name, kind) in begun])
+        for kind, own in task_sets.items()
+    }

@@ -16,6 +16,7 @@ from sixtries.models.encoding import encode
 T = TypeVar("T")
 
 LOCK = ".lock"
+READ_BUFFER = 1 << 20  # bytes; one game's line is often longer than the usual buffer
 UNREADABLE = (ValueError, RecursionError)  # what decoding damaged JSON raises
 
 
@@ -30,7 +31,7 @@ def as_read_back(value: T, what: str) -> T:
 def read_lines(path: Path, kind: type[T]) -> Iterator[T]:
     """The values in a file, if there is one."""
     if path.exists():
-        with path.open("rb") as file:
+        with path.open("rb", READ_BUFFER) as file:
             yield from decode_lines(file, kind)
 
 

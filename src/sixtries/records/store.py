@@ -59,6 +59,7 @@ class Store:
         self._variants: dict[str, VariantInfo] = {}
         self._checked: set[Variant] = set()
         self._by_game: dict[tuple[object, ...], Task] = {}
+        self._sorts: set[tuple[str, str]] = set()  # the kinds and variants that have a task
         if self.folder is not None:
             manifest, listed = self.folder.manifest, self.folder.tasks(likely)
             if listed is None:
@@ -67,6 +68,9 @@ class Store:
             self.entries, self.task_sets = dict(manifest.entries), dict(manifest.task_sets)
             self._variants = dict(manifest.variants)
             for task in listed:
+                if task.id in self.tasks:  # which an import into format 2 could bring about
+                    cure = "it can be read and graded, but further games need another --out"
+                    raise InputError(f"{path} has two tasks called {task.id}: {cure}")
                 self._list(task)
 
     def add_task(self, task: Task) -> None:
@@ -87,6 +91,15 @@ class Store:
             spare = (f"{task.id}#{number}" for number in count(2))
             self._list(task.renamed(next(id for id in chain(ids, spare) if id not in self.tasks)))
         return self._by_game[_game_of(task)]
+
+    def admit(self, task: Task) -> None:
+        """Get ready for a game on a task that is not worth listing, since its line has all of it.
+
+        Only the first of each kind and variant is listed, so that the manifest names those.
+        """
+        self._add_variant(task.variant)
+        if (task.kind.name, task.variant.id) not in self._sorts:
+            self._list(task)
 
     def free_name(self, *names: str) -> str:
         """The first of these names that no entry has, or else the last with a number."""
@@ -156,6 +169,7 @@ class Store:
     def _list(self, task: Task) -> None:
         self.tasks[task.id] = task
         self._by_game.setdefault(_game_of(task), task)
+        self._sorts.add((task.kind.name, task.variant.id))
 
     def _add_variant(self, variant: Variant) -> None:
         if variant in self._checked:
@@ -180,11 +194,16 @@ class RunWriter:
         self._prune_at = JOURNAL_SLACK
 
     def add_game(self, key: GameKey, verdict: Verdict) -> GameRecord:
-        """Store a game of one of the store's entries, on one of its tasks."""
-        task, info = self._store.tasks[key.task], self._store.entries[key.entry]
-        record = GameRecord.of(key, info, task, verdict)
+        """Store a game of one of the store's entries, on one of its listed tasks."""
+        return self.add_game_on(self._store.tasks[key.task], key, verdict)
+
+    def add_game_on(self, task: Task, key: GameKey, verdict: Verdict) -> GameRecord:
+        """Store a game on a task that the store has listed or admitted."""
+        record = GameRecord.of(key, self._store.entries[key.entry], task, verdict)
         line = GameLine.of(record)
         as_read_back(line, f"the record of {key.entry}")  # a user's player adds to it
+        if not record.rules.is_plain:
+            _check_readable(line, record)
         if self._is_behind(key.entry, task):
             self.folder = self._store.save()
         _append(self._games, line)
@@ -264,6 +283,15 @@ def changed_settings(old: RunSettings, new: RunSettings) -> list[str]:
 def _game_of(task: Task) -> tuple[object, ...]:
     """All that a player can meet in a task. Two ids with the same are the same game."""
     return task.variant.id, task.secret, task.given, task.kind, task.chance_seed
+
+
+def _check_readable(line: GameLine, record: GameRecord) -> None:
+    """Refuse rows that a user's mechanic gave, and that would be taken for damage."""
+    try:
+        line.record(record.info, record.task.variant)
+    except ValueError:
+        rows, cure = " ".join(map(str, record.rows)), "give each letter c, p or a"
+        raise InputError(f"a run cannot hold {rows} of {record.rules.mechanic}: {cure}") from None
 
 
 def _append(file: Appender, value: object) -> None:

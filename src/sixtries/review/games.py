@@ -13,7 +13,7 @@ from sixtries.records.games import GameRecord
 from sixtries.review.attempts import Attempt, attempts_of
 from sixtries.review.protocol_faults import Fault, protocol_faults
 from sixtries.review.seeing import Look, looks_of
-from sixtries.review.stored_grades import StoredGrade, grades_for, read_grades
+from sixtries.review.stored_grades import StoredGrade, StoredGrades, grades_for
 
 
 @dataclass(frozen=True)
@@ -80,12 +80,10 @@ def games_of(runs: Sequence[NamedRun]) -> Iterator[ReviewedGame]:
     """Read the games one at a time, so that no more than one transcript is in memory."""
     number = 0
     for run in runs:
-        grades = read_grades(run.folder)
+        grades = StoredGrades(run.folder)
         for record in run.folder.games():
             number += 1
-            yield ReviewedGame(
-                number, run, record, grades_for(record, grades.pop(record.key, None))
-            )
+            yield ReviewedGame(number, run, record, grades_for(record, grades.get(record.key)))
 
 
 def matching(entries: Sequence[str], wanted: str | None) -> list[str]:

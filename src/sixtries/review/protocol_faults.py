@@ -30,11 +30,13 @@ class Fault(NamedTuple):
 def protocol_faults(record: GameRecord, steps: list[list[Event]] | None = None) -> list[Fault]:
     """A game's faults. A caller that has the record's `steps` can give them."""
     steps = record.steps() if steps is None else steps
-    reading = _Reading()
+    reading = _Reading() if Used in map(type, record.events) else None
     faults = []
     for number, events in enumerate(steps, 1):
-        names = [*_step_faults(events, record), *reading.faults(events)]
-        faults += [Fault(str(name), number) for name in names]
+        for name in _step_faults(events, record):
+            faults.append(Fault(str(name), number))
+        if reading:
+            faults += [Fault(name, number) for name in reading.faults(events)]
     if record.ending is Ending.STEP_LIMIT:
         faults.append(Fault("never_ended", len(steps)))
     elif record.ending is Ending.CONTEXT_OVERFLOW:

@@ -3,13 +3,13 @@
 from contextlib import suppress
 from dataclasses import replace
 
+import msgspec
 from msgspec import Struct, field, structs
 
-from sixtries.errors import InputError
 from sixtries.game.board import Board
 from sixtries.records.folder import GRADES, RunFolder
 from sixtries.records.games import GameKey, GameRecord
-from sixtries.records.storage import read_lines
+from sixtries.records.storage import READ_BUFFER, UNREADABLE
 from sixtries.review.grades import Alternatives, GradedGame, GradedMove
 
 
@@ -36,12 +36,31 @@ class StoredGrade(Struct, frozen=True):
         )
 
 
-def read_grades(folder: RunFolder) -> dict[GameKey, StoredGrade]:
-    """The stored grades. They are derived, so what cannot be read is as good as none."""
-    grades: dict[GameKey, StoredGrade] = {}
-    with suppress(InputError):
-        grades.update((each.key, each) for each in read_lines(folder.path / GRADES, StoredGrade))
-    return grades
+class _Head(Struct):
+    entry: str
+    task: str
+    repeat: int
+
+
+class StoredGrades:
+    """A run's grades. They are derived, so what cannot be read is as good as none.
+
+    Each is decoded when it is asked for, since its line takes a fraction of the memory.
+    """
+
+    def __init__(self, folder: RunFolder) -> None:
+        self._lines: dict[GameKey, bytes] = {}
+        with suppress(FileNotFoundError), (folder.path / GRADES).open("rb", READ_BUFFER) as file:
+            for line in file:
+                with suppress(*UNREADABLE):
+                    head = msgspec.json.decode(line, type=_Head)
+                    self._lines[GameKey(head.entry, head.task, head.repeat)] = line
+
+    def get(self, key: GameKey) -> StoredGrade | None:
+        try:
+            return msgspec.json.decode(self._lines[key], type=StoredGrade)
+        except (KeyError, *UNREADABLE):
+            return None
 
 
 def grades_for(record: GameRecord, stored: StoredGrade | None) -> StoredGrade | None:

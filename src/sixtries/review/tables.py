@@ -173,7 +173,7 @@ def game_row(game: ReviewedGame) -> GameRow:
         seconds=record.seconds,
         dropped=tuple(sorted({name for reply in replies for name in reply.dropped})),
         served_models=tuple(sorted({each.served_model for each in replies if each.served_model})),
-        seeing=Seeing.total(map(Seeing.of, game.looks)),
+        seeing=Seeing.total(map(Seeing.of, game.looks)) if game.looks else None,
         imported_from=source.where if source else None,
         date=source.date if source else None,
         wrong_feedback=source.wrong_feedback if source else 0,

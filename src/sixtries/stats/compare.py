@@ -15,14 +15,14 @@ from sixtries.records.folder import MANIFEST
 from sixtries.review.games import games_of, matching, open_runs
 from sixtries.review.tables import game_row
 from sixtries.stats.comparison import Comparison, Comparisons, compare_sides
-from sixtries.stats.entries import RunEntry, run_entries
+from sixtries.stats.entries import RunEntry, comparable, run_entries
 from sixtries.stats.figures import Figures
 from sixtries.stats.sides import Side
 
-Named = str | Path
+RunOrEntry = str | Path
 
 
-class Tally(NamedTuple):
+class Verdicts(NamedTuple):
     """How one entry fared against all that it was compared with."""
 
     name: str
@@ -32,7 +32,7 @@ class Tally(NamedTuple):
     level: int  # the games cannot tell, or the measures disagree
 
 
-def compare(a: Named, b: Named | None = None) -> list[Comparison]:
+def compare(a: RunOrEntry, b: RunOrEntry | None = None) -> list[Comparison]:
     """Compare on common tasks. Each side is a run folder, or `FOLDER:ENTRY`.
 
     One folder alone gives every pair of its entries. Two give the entries of the same name, and
@@ -44,7 +44,7 @@ def compare(a: Named, b: Named | None = None) -> list[Comparison]:
 class Pairing:
     """The pairs of entries that `compare` is asked about. Each is of one kind of task."""
 
-    def __init__(self, a: Named, b: Named | None = None) -> None:
+    def __init__(self, a: RunOrEntry, b: RunOrEntry | None = None) -> None:
         left = _entries(a)
         right = left if b is None else _entries(b)
         apart = left[0].run.folder.path.resolve() != right[0].run.folder.path.resolve()
@@ -71,7 +71,7 @@ class Pairing:
                 _advise(each, each.more_games, {side: self._entries[side] for side in (x, y)})
         return found
 
-    def tallies(self) -> list[Tally]:
+    def tallies(self) -> list[Verdicts]:
         """Each entry's verdicts, the entry that is better than most first."""
         verdicts: defaultdict[Side, Counter[str]] = defaultdict(Counter)
         turned = {"better": "worse", "worse": "better"}
@@ -79,7 +79,7 @@ class Pairing:
             verdicts[x][each.verdict] += 1
             verdicts[y][turned.get(each.verdict, each.verdict)] += 1
         tallies = [
-            Tally(
+            Verdicts(
                 side.name,
                 self._entries[side].result.figures,
                 own["better"],
@@ -106,7 +106,7 @@ class Pairing:
         ]
 
 
-def _entries(named: Named) -> list[RunEntry]:
+def _entries(named: RunOrEntry) -> list[RunEntry]:
     """The entries that have played, of a folder or of `FOLDER:ENTRY`."""
     text = str(named)
     # Both a Windows path and an entry's name can hold a colon.
@@ -121,7 +121,7 @@ def _entries(named: Named) -> list[RunEntry]:
             warn(f"{name} has no played games, and is left out")
     if not entries:
         raise InputError(f"{text} has no played games: resume its run first")
-    return entries
+    return comparable(entries)
 
 
 def _advise(found: Comparison, more: int, entries: dict[Side, RunEntry]) -> None:

@@ -22,15 +22,15 @@ from sixtries.stats.differences import (
 )
 from sixtries.stats.forms import Mean, Ratio, Share, grouped
 from sixtries.stats.measures import LEGAL_RATE, Kind, Measure, Shown, Tested, Unit, measures_of
-from sixtries.stats.sides import Sample, Side
+from sixtries.stats.sides import Partnered, Side
 
 BATCH_CELLS = 1 << 18  # pairs times secrets, in the arrays of one test
 HEADINGS = ("A", "B", "A - B", "95% CI", "corrected p")
 
-Verdict = Literal["better", "worse", "mixed", "cannot_tell"]
+Finding = Literal["better", "worse", "mixed", "cannot_tell"]
 
 
-class Line(NamedTuple):
+class TableRow(NamedTuple):
     """One row of a comparison's table, under `HEADINGS`."""
 
     label: str
@@ -51,7 +51,7 @@ class Comparison:
     notes: list[str]  # what was left out, or was not the same for both
     measures: dict[str, Difference] = field(default_factory=dict)
     faults: dict[str, Difference] = field(default_factory=dict)  # a game, most different first
-    verdict: Verdict = "cannot_tell"  # on a
+    verdict: Finding = "cannot_tell"  # on a
     more_games: int | None = None
     sentence: str = ""
     advice: str = ""  # on how to play `more_games`
@@ -63,23 +63,23 @@ class Comparison:
             if measure.name in self.measures and (not how or measure.tested in how):
                 yield measure, self.measures[measure.name]
 
-    def lines(self, *, brief: bool = False) -> list[Line]:
+    def lines(self, *, brief: bool = False) -> list[TableRow]:
         """Its table: what was tested, the faults that differ, and what else the two have.
 
         Of the last, a brief one keeps only what play cost.
         """
         lines = [
-            Line(measure.label_for(self.kind), found.cells(measure.unit), found.significant)
+            TableRow(measure.label_for(self.kind), found.cells(measure.unit), found.significant)
             for measure, found in self.tested()
         ]
         for name, found in self.faults.items():
             if found.significant:
-                lines.append(Line(f"{name} a {self.kind.name}", found.cells(Unit.GUESSES)))
+                lines.append(TableRow(f"{name} a {self.kind.name}", found.cells(Unit.GUESSES)))
         for measure in _untested(self.kind):
             both = self.side_by_side[measure.name]
             if tells_anything(measure, both) and (measure.shown is Shown.EFFORT or not brief):
                 cells = [*map(measure.unit.written, both), "", "", ""]
-                lines.append(Line(measure.label_for(self.kind), cells))
+                lines.append(TableRow(measure.label_for(self.kind), cells))
         return lines
 
     def fields(self) -> dict[str, Any]:
@@ -124,8 +124,8 @@ class Comparisons(list[Comparison]):
 
 class _Pair(NamedTuple):
     found: Comparison
-    left: Sample
-    right: Sample
+    left: Partnered
+    right: Partnered
     adjustable: bool
 
 

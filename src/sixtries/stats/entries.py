@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
+from sixtries.errors import warn
 from sixtries.records.entries import EntryInfo
 from sixtries.records.manifest import TaskSet
 from sixtries.review.games import NamedRun
@@ -59,3 +60,13 @@ def run_entries(runs: Sequence[NamedRun], rows: Iterable[GameRow]) -> list[RunEn
             played = games.get((result.figures.kind.name, run.entries[result.entry]), [])
             entries.append(RunEntry(run, result, played))
     return entries
+
+
+def comparable(entries: Sequence[RunEntry]) -> list[RunEntry]:
+    """These entries, less those whose tasks only grades can judge, if that leaves any."""
+    waiting = [each for each in entries if each.result.figures.awaits_grades]
+    if len(waiting) == len(entries):
+        return list(entries)
+    for each in waiting:
+        warn(f"the {each.kind.name}s of {each.name} are left out: run sixtries grade first")
+    return [each for each in entries if each not in waiting]

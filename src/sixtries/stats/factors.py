@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import count
 from typing import NamedTuple
 
 from sixtries.models.settings import SAMPLING
@@ -26,13 +27,7 @@ class Study:
 
     def __init__(self, entrants: Sequence[Entrant]) -> None:
         self.entrants = [each for each in entrants if each.info.model] or list(entrants)
-        # Two of a user's files can have one name, and are then told apart by their checksums.
-        self._files: defaultdict[tuple[str, str], list[object]] = defaultdict(list)
-        for each in self.entrants:
-            for factor, name in _named(each.info).items():
-                checksum = _checksum(each.info, factor)
-                if checksum is not None and checksum not in self._files[factor, name]:
-                    self._files[factor, name].append(checksum)
+        self._numbers = _file_numbers([each.info for each in self.entrants])
 
     def having(self, factor: str) -> list[Entrant]:
         """The entries that have this factor at all."""
@@ -47,7 +42,7 @@ class Study:
         model = info.settings.get("model", info.model) if by in MODEL_SETTINGS else info.model
         traits = {"player": "", "model": model or ""}
         for factor, name in _named(info).items():
-            number = self._number(info, factor, name)
+            number = self._numbers.get((factor, name, _checksum(info, factor)), 1)
             traits[factor] = name if number == 1 else f"{name}#{number}"
         return traits | {name: _shown(info.settings.get(name)) for name in MODEL_SETTINGS}
 
@@ -64,24 +59,46 @@ class Study:
             if len({(each.info.model, self.value(each, name)) for each in entrants}) == len(models)
         ]
 
-    def _number(self, info: EntryInfo, factor: str, name: str) -> int:
-        """Which of the files of this name it has. One with no checksum passes for the first."""
-        own = _checksum(info, factor)
-        return 1 if own is None else self._files[factor, name].index(own) + 1
-
 
 def _named(info: EntryInfo) -> Traits:
     return {"player": info.player, **dict(sorted(info.changes.items()))}
 
 
+def _file_numbers(infos: Sequence[EntryInfo]) -> dict[tuple[str, str, object], int]:
+    """Number the user's files that share a name, by their factor, that name and their checksum.
+
+    A prompt's checksum covers our wording too, so one file has another at each level. Its
+    `prompt_file` ties those together. Entries that lack one go by their order within their level.
+    """
+    numbers: dict[tuple[str, str, object], int] = {}
+    files: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    taken: defaultdict[tuple[object, ...], set[int]] = defaultdict(set)
+    for info in sorted(infos, key=lambda info: not info.prompt_file):
+        for factor, name in _named(info).items():
+            key = factor, name, _checksum(info, factor)
+            level = _level(info) if factor == "prompt" else ()
+            own = taken[factor, name, *level]
+            if factor == "prompt" and info.prompt_file:
+                namesakes = files[factor, name]
+                numbers[key] = namesakes.setdefault(info.prompt_file, len(namesakes) + 1)
+            elif key not in numbers:
+                numbers[key] = next(number for number in count(1) if number not in own)
+            own.add(numbers[key])
+    return numbers
+
+
+def _level(info: EntryInfo) -> tuple[object, ...]:
+    return info.player, info.prompt_version, info.settings.get("verbatim")
+
+
 def _checksum(info: EntryInfo, factor: str) -> object:
-    """The checksum of the user's file which gives this factor its value, or None."""
-    files = {
+    """The checksum that goes with the user's file which gives this factor its value, or None."""
+    checksums = {
         "player": info.settings.get("code"),
         "tools": info.settings.get("tools"),
-        "prompt": info.prompt_file,
+        "prompt": info.settings.get("prompt", info.settings.get("instructions")),
     }
-    return files.get(factor) or None
+    return checksums.get(factor) or None
 
 
 def _has(info: EntryInfo, factor: str) -> bool:

@@ -25,6 +25,7 @@ from sixtries.stats.measures import (
     SOLVED_RATE,
     Kind,
     Measure,
+    Over,
     Scoring,
     measures_of,
 )
@@ -37,7 +38,7 @@ class Figures:
     kind: Kind
     planned: int
     outcomes: Counter[Outcome]
-    measured: dict[Measure, Figure]
+    measured: dict[str, Figure]  # by the names of the measures
     graded: int  # games. It is 0 until all are, but those that were shown wrong colours
     distribution: dict[int, int]  # games won, by guesses used
     faults: dict[str, int]
@@ -50,7 +51,7 @@ class Figures:
     themes: dict[str, "Figures"]
 
     def __getitem__(self, measure: Measure) -> Figure:
-        return self.measured.get(measure, Figure())
+        return self.measured.get(measure.name, Figure())
 
     @property
     def scoring(self) -> Scoring:
@@ -77,6 +78,11 @@ class Figures:
         """The games that were won, or the like. It is None while only the engine can tell."""
         share = self[self.scoring.success].value
         return None if share is None else round(share * self.played)
+
+    @property
+    def awaits_grades(self) -> bool:
+        """Whether it has games, and nothing can be said of them until they are graded."""
+        return self.played > 0 and self.successes is None
 
     @property
     def unproven(self) -> bool:
@@ -137,9 +143,12 @@ def figures_of(
     by_theme: bool = True,
 ) -> Figures:
     """Sum up these games. `unfinished` is what was spent beside the played ones."""
-    played = [row for row in rows if row.played]
-    measured = {measure: measure.figure(rows, repeats) for measure in measures_of(kind)}
-    all_graded = measured[SCORINGS[kind].loss].value is not None
+    games = {over: over.among(rows) for over in Over}
+    played = games[Over.PLAYED]
+    measured = {
+        each.name: each.form.figure(games[each.over], repeats) for each in measures_of(kind)
+    }
+    all_graded = measured[SCORINGS[kind].loss.name].value is not None
     graded = [row for row in played if row.loss is not None] if all_graded else []
     tokens = [row.tokens for row in played if row.tokens is not None]
     wins = Counter(row.accepted for row in played if row.won)
@@ -155,7 +164,7 @@ def figures_of(
         loss_by_turn=list(map(fmean, zip_longest(*(row.losses for row in graded), fillvalue=0.0))),
         has_model=any(row.model or row.calls or row.tokens for row in rows),
         calls=sum(row.calls for row in played),
-        usage=sum([*(row.usage for row in played), *unfinished], NOTHING_USED),
+        usage=NOTHING_USED.plus_all([*(row.usage for row in played), *unfinished]),
         tokens=sum(tokens) if len(tokens) == len(played) else None,
         seeing=Seeing.total(row.seeing for row in played),
         themes={

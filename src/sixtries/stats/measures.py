@@ -49,6 +49,8 @@ class Unit(StrEnum):
             return dollars(value)
         if self is Unit.TOKENS:
             return "unknown" if value is None else f"{value:,.0f}"
+        if self is Unit.SECONDS:
+            return number(value or None)  # a game that was not timed has exactly 0
         return number(value)
 
     def written_range(self, interval: Interval | None) -> str:
@@ -64,6 +66,12 @@ class Over(Enum):
     PLAYED = auto()
     GRADED = auto()  # the played, less those that were shown wrong colours and so have no grades
     ENDED = auto()  # the errored too
+
+    def among(self, rows: Sequence[GameRow]) -> Sequence[GameRow]:
+        if self is Over.ENDED:
+            return rows
+        played = [row for row in rows if row.played]
+        return played if self is Over.PLAYED else [row for row in played if not row.wrong_feedback]
 
 
 class Shown(Enum):
@@ -100,11 +108,7 @@ class Measure:
     interval_name: str = ""  # in JSON, if it is not the name with _ci
 
     def figure(self, rows: Sequence[GameRow], repeats: int = 1) -> Figure:
-        if self.over is not Over.ENDED:
-            rows = [row for row in rows if row.played]
-        if self.over is Over.GRADED:
-            rows = [row for row in rows if not row.wrong_feedback]
-        return self.form.figure(rows, repeats)
+        return self.form.figure(self.over.among(rows), repeats)
 
     def label_for(self, kind: Kind) -> str:
         return self.label.format(task=kind.name)

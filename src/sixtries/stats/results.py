@@ -55,7 +55,7 @@ class Result:
     def published(self) -> str | None:
         """For a shipped experiment, its published figure beside this one."""
         then, now = PUBLISHED.get(self.info.changes.get("prompt", "")), self.figures
-        if then is None or WIN_RATE not in now.measured:
+        if then is None or WIN_RATE.name not in now.measured:
             return None
         won, (rate, interval) = now.successes or 0, now[WIN_RATE]
         said = f"published: {then}; here: {won:,} of {now.played:,} won, {percent(rate)}"
@@ -255,7 +255,7 @@ def _warnings(
     misled = sum(row.wrong_feedback > 0 for row in rows)
     if misled:
         yield f"shown wrong colours in {counted(misled, 'game')}, which the grades leave out"
-    if overall.played and overall.successes is None:
+    if overall.awaits_grades:
         what = f"a {overall.kind.name} is {overall.scoring.past}"
         yield f"only the engine can tell whether {what}: run sixtries grade"
     if dropped:

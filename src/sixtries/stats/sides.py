@@ -13,7 +13,7 @@ Slot = tuple[str, int]  # a problem, and which of a side's games on it; partners
 Sums = tuple[list[float], list[float]]  # of a ratio's parts and its wholes, for each secret
 
 
-class Sample:
+class Partnered:
     """Some of a side's games. What is worked out is kept, since many pairs share a sample."""
 
     def __init__(self, rows: Sequence[GameRow]) -> None:
@@ -57,7 +57,7 @@ class Side:
     adjustable: bool = True  # whether its adjusted score can be trusted
     limits: object = None  # those of its run
     prompt_version: int | None = None
-    _samples: dict[frozenset[Slot], Sample] = field(default_factory=dict, init=False, repr=False)
+    _samples: dict[frozenset[Slot], Partnered] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def games(self) -> dict[Slot, GameRow]:
@@ -82,7 +82,7 @@ class Side:
         """Whether the two have played any problem in common."""
         return not self.problems.isdisjoint(other.problems)
 
-    def sample(self, slots: frozenset[Slot]) -> Sample:
+    def sample(self, slots: frozenset[Slot]) -> Partnered:
         if slots not in self._samples:
-            self._samples[slots] = Sample([self.games[slot] for slot in sorted(slots)])
+            self._samples[slots] = Partnered([self.games[slot] for slot in sorted(slots)])
         return self._samples[slots]

@@ -14,7 +14,16 @@ from sixtries.stats.effects import Effect, pooled_effects
 from sixtries.stats.entries import RunEntry
 from sixtries.stats.factors import Entrant
 from sixtries.stats.figures import Figures
-from sixtries.stats.measures import PAR, SCORINGS, Kind, Measure, Scoring, Shown, measures_of
+from sixtries.stats.measures import (
+    PAR,
+    SCORINGS,
+    STOPPING_LOSS,
+    Kind,
+    Measure,
+    Scoring,
+    Shown,
+    measures_of,
+)
 from sixtries.stats.results import cautions
 from sixtries.stats.sides import Side
 
@@ -81,6 +90,7 @@ class Standing:
             "warnings": self.warnings,
             "faults_per_game": self.figures.faults_per_game,
             "loss_by_turn": self.figures.loss_by_turn,
+            "forfeit_loss": self.figures[STOPPING_LOSS].value,  # as a game's row calls it
             "worst": self.worst,
             "places": self.places,
             "tied_with": self.tied_with,
@@ -244,7 +254,7 @@ def _order_notes(board: Leaderboard) -> Iterator[str]:
     played = [each.figures for each in board.standings if each.figures.played]
     if board.scoring.note:
         yield board.scoring.note
-    if any(figures.successes is None for figures in played):
+    if any(figures.awaits_grades for figures in played):
         yield "An entry has no figures until it is graded. See sixtries grade."
     elif not all(figures.graded for figures in played):
         yield "Not every game is graded, so the order is by raw score. See sixtries grade."

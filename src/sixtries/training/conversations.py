@@ -20,7 +20,7 @@ from sixtries.errors import InputError
 from sixtries.files import expanded
 from sixtries.models.local.chat_format import chat_tools, chat_turn
 from sixtries.models.protocol import Message, ToolCall, ToolSpec
-from sixtries.players.teacher import Kind
+from sixtries.players.teacher import MoveKind
 from sixtries.training.lessons import Call
 
 
@@ -77,8 +77,8 @@ def conversations_of(
     """
     found: list[Conversation] = []
     for call in calls:
-        wanted = chance.random() < opener_share if call.kind is Kind.FIXED else True
-        if call.kind is Kind.BAD or not wanted:
+        wanted = chance.random() < opener_share if call.kind is MoveKind.FIXED else True
+        if call.kind is MoveKind.BAD or not wanted:
             continue
         learned: tuple[int, ...] = (len(call.prompt),)
         if found and _continues(call, found[-1]):

@@ -24,7 +24,7 @@ from sixtries.models.protocol import Message, Reply, Request, ToolSpec
 from sixtries.players.presets import ModelPlayer
 from sixtries.players.protocol import Player
 from sixtries.players.settings import Assist
-from sixtries.players.teacher import Kind, Teacher, Turn, held_out, held_out_answers
+from sixtries.players.teacher import MoveKind, Teacher, Turn, held_out, held_out_answers
 from sixtries.records.events import Event, Guessed, Rejected, by_step, exchanges
 from sixtries.records.games import GameRecord
 from sixtries.review.games import ReviewedGame, games_of, matching, open_runs
@@ -56,7 +56,7 @@ class Call:
     tools: tuple[ToolSpec, ...]
     reply: Reply
     turn: int
-    kind: Kind
+    kind: MoveKind
     opening: int  # how many of the prompt's messages come before the game: instructions, examples
 
 
@@ -162,11 +162,11 @@ def _calls(
         refused = (each.rejection.read for each in step if isinstance(each, Rejected))
         if played + guesses > len(turns) or not barred.isdisjoint(refused):
             return
-        kinds = [turn.kind for turn in turns[played : played + guesses]] or [Kind.CHOSEN]
-        bad = number in faulty or Kind.BAD in kinds
+        kinds = [turn.kind for turn in turns[played : played + guesses]] or [MoveKind.CHOSEN]
+        bad = number in faulty or MoveKind.BAD in kinds
         if number == 1:
             opening = _opening(request.messages, turns[0].board)
-        kind = Kind.BAD if bad else kinds[0]
+        kind = MoveKind.BAD if bad else kinds[0]
         yield Call(request.messages, request.tools, reply, played, kind, opening)
         played += guesses
 
@@ -192,7 +192,7 @@ def before_a_test_word(turns: Sequence[Turn]) -> Sequence[Turn]:
         return []
 
     def is_clear(turn: Turn) -> bool:
-        return turn.row.word not in barred or not turn.board.rows or turn.kind is Kind.FIXED
+        return turn.row.word not in barred or not turn.board.rows or turn.kind is MoveKind.FIXED
 
     return list(takewhile(is_clear, turns))
 
@@ -205,7 +205,7 @@ def training_tasks(of: Variant, secrets: Path | None = None) -> list[Task]:
     def objection(word: str) -> str:
         if word not in of.rules.lexicon.accepted:
             return "is not an accepted guess: remove it, or add it with --answers"
-        return "is kept for the test pool: remove it" * (word in held_out(of.rules.lexicon))
+        return "is kept for the test pool: remove it" if word in held_out(of.rules.lexicon) else ""
 
     return tasks_for(read_words(secrets, of.rules.length, objection, of.rules.alphabet), of)
 
@@ -272,7 +272,7 @@ def _lesson(game: ReviewedGame, own_words: bool, effort: float) -> Lesson:
         engine = engine_for(rules, effort=effort)
         labels = [label_for(weigh(engine, turn.board, turn.row.word).loss) for turn in turns]
     turns = [
-        replace(turn, kind=Kind.BAD) if label in (Label.MISTAKE, Label.BLUNDER) else turn
+        replace(turn, kind=MoveKind.BAD) if label in (Label.MISTAKE, Label.BLUNDER) else turn
         for turn, label in zip(turns, labels, strict=False)
     ]
     # What a model wrote of wrong colours does not go with the true ones.

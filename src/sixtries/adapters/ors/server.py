@@ -33,7 +33,7 @@ _OF_A_GAME = ("call", "prompt", "task_tools", "ping")
 
 
 @dataclass(frozen=True)
-class Limits:
+class Capacity:
     max_games: int = 20_000
     idle_seconds: float = MAX_IDLE
 
@@ -54,7 +54,7 @@ class Guard:
         self,
         app: ASGIApp,
         check: Callable[[dict[str, Any]], object],
-        limits: Limits,
+        limits: Capacity,
     ) -> None:
         self._app, self._check, self._limits = app, check, limits
         self._limited = RequestBodyLimitMiddleware(self._serve, MAX_BODY)
@@ -186,14 +186,14 @@ def make_app(
     *,
     reward: str = "win",
     token: str | None = None,
-    max_games: int = Limits.max_games,
-    idle_seconds: float = Limits.idle_seconds,
+    max_games: int = Capacity.max_games,
+    idle_seconds: float = Capacity.idle_seconds,
     out: str | Path | None = None,
     stage_games: int = STAGE_GAMES,
     **options: Any,
 ) -> ServiceApp:
     """The ASGI application of `sixtries serve`. Games live in its process, so run one worker."""
-    limits = Limits(max_games, idle_seconds)
+    limits = Capacity(max_games, idle_seconds)
     service = Service(EnvConfig(variant, reward=reward, **options), out, stage_games)
     environment: Any = type("Wordle", (WordleEnvironment,), {"service": service})
     app = Server([environment], return_errors="none").app

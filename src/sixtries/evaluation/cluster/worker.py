@@ -14,7 +14,7 @@ from ray import cloudpickle
 
 from sixtries.engine import can_grade
 from sixtries.engine.book import game_name
-from sixtries.engine.store import Store
+from sixtries.engine.store import DiskCache
 from sixtries.errors import InputError, describe
 from sixtries.evaluation.plan import Plan, PlannedGame
 from sixtries.files import users_modules
@@ -53,13 +53,15 @@ class Payload:
             for module in modules:
                 cloudpickle.unregister_pickle_by_value(module)
         games = {game_name(each, must_win) for each in rules if can_grade(each)}
-        return cls(__version__, pickled, {game: Store(game).items(MOST_RESULTS) for game in games})
+        return cls(
+            __version__, pickled, {game: DiskCache(game).items(MOST_RESULTS) for game in games}
+        )
 
     def open(self) -> Any:
         if self.version != __version__:
             raise InputError(f"a worker has sixtries {__version__}: install {self.version} there")
         for game, results in self.results.items():  # a book that was made here is among them
-            Store(game).put_all(results)
+            DiskCache(game).put_all(results)
         try:
             return pickle.loads(self.pickled)
         except ImportError as error:

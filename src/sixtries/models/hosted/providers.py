@@ -28,7 +28,9 @@ class Provider:
 
     @property
     def key_variables(self) -> tuple[str, ...]:
-        return (*[f"{self.variables}_API_KEY"] * bool(self.variables), *self.other_keys)
+        if not self.variables:
+            return self.other_keys
+        return (f"{self.variables}_API_KEY", *self.other_keys)
 
     @property
     def url_variable(self) -> str:

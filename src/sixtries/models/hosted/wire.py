@@ -53,7 +53,8 @@ def reply(response: ai.ModelResponse, body: Body, usage: Usage) -> Reply:
     calls: list[ToolCall] = []
     for part in response.parts:
         if isinstance(part, ai.ThinkingPart):
-            thoughts += [part.content] * (part.id != "content" or content is None)
+            if part.id != "content" or content is None:
+                thoughts.append(part.content)
         elif isinstance(part, ai.TextPart):
             texts.append(part.content)
         elif isinstance(part, ai.ToolCallPart):

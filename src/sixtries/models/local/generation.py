@@ -60,9 +60,9 @@ class Generator:
         self._thinking = None if effort is None else effort != "none"
         switchable = "enable_thinking" in str(self._tokenizer.chat_template)
         honoured = effort is None or (effort == "none" and switchable)
-        self._dropped = ("reasoning_effort",) * (not honoured) + ("extra_body",) * bool(
-            settings.extra_body
-        )
+        self._dropped: tuple[str, ...] = () if honoured else ("reasoning_effort",)
+        if settings.extra_body:
+            self._dropped += ("extra_body",)
         self.reader = Reader(tokenizer, self._thinking)
 
     def sample(
@@ -207,7 +207,7 @@ class Generator:
         thought = self._tokenizer(read.reasoning, add_special_tokens=False, verbose=False).input_ids
         usage = Usage(*counts, self._settings.cost(*counts), min(len(thought), counts[1]))
         kept_role = rendered(self._tokenizer, row.request, self._thinking)[1]
-        dropped = self._dropped + (NO_SYSTEM_ROLE,) * (not kept_role)
+        dropped = self._dropped if kept_role else (*self._dropped, NO_SYSTEM_ROLE)
         reply = replace(read, truncated=not row.ended, usage=usage, dropped=dropped)
         return Sample(reply, row.prompt, row.written)
 

@@ -117,7 +117,7 @@ class Reader:
                 thoughts = found.get("reasoning_content") or found.get("thinking") or ""
                 text = str(found.get("content") or "").removesuffix(end)
         if text is None:
-            text = "<think>" * bool(_OPENED.search(prompt[-40:])) + written
+            text = f"<think>{written}" if _OPENED.search(prompt[-40:]) else written
         inline, text = split_thinking(text.rstrip().removesuffix(self._ending))
         if request.tools and syntax is None:
             text, found_calls = split_calls(text, step)

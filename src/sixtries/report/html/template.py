@@ -26,6 +26,7 @@ from sixtries.stats.overview import Overview
 from sixtries.version import __version__
 
 CHUNK = 250  # games that the page unpacks together
+PACKING_LEVEL = 3  # of zlib; its usual 6 takes twice as long, for a file that is a tenth smaller
 LIBRARIES = ("vendor/d3.min.js", "vendor/plot.umd.min.js")
 SCRIPTS = (
     "base.js", "data.js", "charts.js", "scatter.js", "effects.js", "duels.js", "saving.js",
@@ -37,7 +38,7 @@ Json = dict[str, Any]
 
 def pack(value: object) -> str:
     """As compressed Base64, data is small, is read on demand, and cannot be markup."""
-    return base64.b64encode(zlib.compress(encode(value))).decode()
+    return base64.b64encode(zlib.compress(encode(value), PACKING_LEVEL)).decode()
 
 
 class Chunks:

@@ -106,8 +106,9 @@ def print_sum(screen: Console, game: GradedGame, *, stopped: bool, lies: int = 0
 
 def _cells(move: GradedMove, alphabet: Alphabet) -> list[Text]:
     mark = _mark(move.exact)
+    after = f" > {move.remaining:,}" if move.remaining else ""
     return [
-        Text(f"{move.candidates:,}" + f" > {move.remaining:,}" * bool(move.remaining)),
+        Text(f"{move.candidates:,}{after}"),
         Text(f"{mark}{move.loss:.2f}"),
         Text(mark + signed(move.luck)),
         Text(mark + move.label, style=LABEL_STYLES[move.label]),

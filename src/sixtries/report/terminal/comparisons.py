@@ -8,8 +8,8 @@ from rich.table import Table
 from sixtries.formatting import counted, one_line
 from sixtries.report.terminal.screen import safe, table
 from sixtries.stats.columns import headline_columns
-from sixtries.stats.compare import Tally
-from sixtries.stats.comparison import HEADINGS, Comparison, Line
+from sixtries.stats.compare import Verdicts
+from sixtries.stats.comparison import HEADINGS, Comparison, TableRow
 from sixtries.stats.effects import Effect
 from sixtries.stats.forms import grouped
 
@@ -30,7 +30,7 @@ def print_comparisons(screen: Console, comparisons: Sequence[Comparison]) -> Non
             screen.print(safe(found.advice), soft_wrap=True)
 
 
-def print_tallies(screen: Console, tallies: Sequence[Tally], pairs: int) -> None:
+def print_tallies(screen: Console, tallies: Sequence[Verdicts], pairs: int) -> None:
     """Print a row for each entry, in place of a table for each pair."""
     for kind, own in grouped(tallies, lambda tally: tally.figures.kind).items():
         columns = headline_columns(kind)
@@ -61,7 +61,7 @@ def print_effects(screen: Console, effects: Sequence[Effect]) -> None:
         label = effect.measure.label_for(pooled.kind)
         first, *others = sorted(pooled.lines(brief=True), key=lambda line: line.label != label)
         parts = [
-            Line(f"  {one_line(part.name)}", part.difference.cells(effect.measure.unit))
+            TableRow(f"  {one_line(part.name)}", part.difference.cells(effect.measure.unit))
             for part in effect.parts
         ]
         screen.print(_table([first, *parts, *others] if len(parts) > 1 else [first, *others]))
@@ -69,7 +69,7 @@ def print_effects(screen: Console, effects: Sequence[Effect]) -> None:
         screen.print(safe(one_line(note), "yellow"))
 
 
-def _table(lines: Iterable[Line]) -> Table:
+def _table(lines: Iterable[TableRow]) -> Table:
     made = table("", *HEADINGS)
     for line in lines:
         made.add_row(safe(line.label), *line.cells, style="bold" if line.significant else "")

@@ -83,7 +83,7 @@ def _details(kind: Kind, named: Named) -> list[Table]:
     tables.append(_drawn(columns_of(kind, effort), whole))
     if any(figures.has_model for figures in every):
         tables.append(_drawn(_totals(every), whole))
-    return tables
+    return [each for each in tables if len(each.columns) > 1]
 
 
 def _counts(kind: Kind, every: Sequence[Figures]) -> list[Column]:

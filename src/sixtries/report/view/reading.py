@@ -34,7 +34,7 @@ class _Head(msgspec.Struct):
     outcome: Outcome | None = None  # a grade has none
 
 
-class Line(NamedTuple):
+class LinePlace(NamedTuple):
     start: int
     size: int
     checksum: int
@@ -45,7 +45,7 @@ class Lines(NamedTuple):
     """A file that is open, with the place of each game's latest line, in their order."""
 
     file: BinaryIO
-    places: dict[GameKey, Line]
+    places: dict[GameKey, LinePlace]
 
     def read(self, key: GameKey, kind: type[T]) -> T:
         self.file.seek(self.places[key].start)
@@ -57,7 +57,7 @@ class LineIndex:
 
     def __init__(self, path: Path) -> None:
         self._path, self._lock = path, threading.Lock()
-        self._places: dict[GameKey, Line] = {}
+        self._places: dict[GameKey, LinePlace] = {}
         self._inode, self._end, self._last = 0, 0, b""  # of what has been read
 
     @contextmanager
@@ -82,7 +82,7 @@ class LineIndex:
                     head = decoder.decode(line)
                     key = GameKey(head.entry, head.task, head.repeat)
                     self._places.pop(key, None)
-                    self._places[key] = Line(self._end, len(line), hash(line), head.outcome)
+                    self._places[key] = LinePlace(self._end, len(line), hash(line), head.outcome)
             except UNREADABLE as error:
                 if not line.endswith(b"\n"):  # it is being written
                     return
