@@ -67,18 +67,19 @@ def test_an_evaluation_and_rollouts_never_share_a_folder(tmp_path):
         sixtries.evaluate(player="random", limit=1, out=tmp_path / "rollouts", grade=False)
 
 
-def test_memory_stays_flat_though_every_seed_is_new(tmp_path):
+@pytest.mark.parametrize("of", [OWN, variant(lexicon=OWN.rules.lexicon, lies=1)])
+def test_memory_stays_flat_though_every_seed_is_new(tmp_path, of):
     with RolloutWriter(tmp_path, player="chat") as writer:
         tracemalloc.start()
         used = []
         for seed in range(3000):
-            add(writer, task(OWN, seed), "all")
+            add(writer, task(of, seed), "all" if of is OWN else f"stage {seed // 100}")
             if seed in (999, 2999):
                 gc.collect()  # which empties the free lists of the interpreter
                 used.append(tracemalloc.get_traced_memory()[0])
         tracemalloc.stop()
     assert used[1] - used[0] < 20_000
-    assert load_run(tmp_path).results[0].won == 3000
+    assert sum(each.won for each in load_run(tmp_path).results) == 3000
 
 
 async def test_a_servers_puzzles_and_lying_games_are_graded_in_tables_of_their_own(

@@ -1,6 +1,7 @@
 """One folder holds games and puzzles, and neither touches the other's figures."""
 
 import json
+import pickle
 from pathlib import Path
 
 import pytest
@@ -77,3 +78,17 @@ def test_an_import_is_not_compared_as_if_it_had_used_no_tokens(results, sixtries
     results("import", "logs.csv")
     (found,) = json.loads(sixtries_cli("compare", "run", "--json")[1])["comparisons"]
     assert found["tokens_per_game"] == found["cost_per_game"] == [None, None]
+    assert "seconds" not in sixtries_cli("compare", "run")[1]
+
+
+def test_ungraded_puzzles_do_not_keep_the_games_from_being_compared(results, sixtries_cli):
+    results(*GAMES), results(*PUZZLES, "--no-grade")
+    code, printed, said = sixtries_cli("compare", "run", "--json")
+    assert (code, [each["kind"] for each in json.loads(printed)["comparisons"]]) == (0, ["game"])
+    assert "the puzzles of optimal are left out" in said
+
+
+def test_a_run_can_come_back_from_another_process(results):
+    results(*GAMES), results(*PUZZLES)
+    run = sixtries.load_run("run")
+    assert pickle.loads(pickle.dumps(run)) == run

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -33,7 +34,7 @@ class Foggy(Rules):
         )
 
 
-FOGGY = sixtries.variant(mechanic=lambda *shared: Foggy(*shared, hidden=2))
+FOGGY = sixtries.variant(mechanic=partial(Foggy, hidden=2))
 
 
 @pytest.fixture
@@ -102,3 +103,44 @@ def test_a_run_does_not_go_on_once_the_statement_of_its_rules_is_edited(
 def test_a_name_that_is_taken_is_refused():
     with pytest.raises(InputError, match="has a mechanic called lies"):
         type("Mine", (LyingRules,), {"mechanic": "lies"})
+
+
+class Anagrams(Rules):
+    def row(self, board, word, secret, seed=0):
+        return Row(
+            word, "ccccc" if sorted(word) == sorted(secret) else sixtries.score(word, secret)
+        )
+
+
+class Unmarked(Rules):
+    def row(self, board, word, secret, seed=0):
+        return Row(word, "ccccc" if word == secret else "?????")
+
+
+class Configured(Rules):
+    def __init__(self, lexicon, max_guesses, mode, hidden=1):
+        super().__init__(lexicon, max_guesses, mode)
+        object.__setattr__(self, "hidden", hidden)
+
+
+def least_then_slate(mechanic, out):
+    model, of = (
+        ScriptedModel(["ANSWER: least", "ANSWER: slate"]),
+        sixtries.variant(mechanic=mechanic),
+    )
+    return sixtries.evaluate("workflow", model, variant=of, secrets=["slate"], grade=False, out=out)
+
+
+def test_a_win_on_another_word_than_the_secret_is_still_one_when_it_is_read(tmp_path):
+    (game,) = least_then_slate(Anagrams, tmp_path).games()
+    assert (game.outcome, len(game.rows), game.board.won) == ("won", 1, True)
+
+
+@pytest.mark.parametrize(
+    ("mechanic", "cure"),
+    [(Unmarked, "give each letter c, p or a"), (partial(Configured, hidden=3), "frozen dataclass")],
+)
+def test_what_could_not_be_read_back_is_never_stored(tmp_path, mechanic, cure):
+    with pytest.raises(InputError, match=cure):
+        least_then_slate(mechanic, tmp_path)
+    assert not any(file.stat().st_size for file in tmp_path.glob("games.jsonl"))

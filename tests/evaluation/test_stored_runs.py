@@ -121,3 +121,36 @@ def test_a_kill_at_any_step_of_the_migration_loses_nothing(
     assert_holds(json.loads(printed)["results"], FIGURES[name]["resumed"], but={"seconds_per_game"})
     assert json.loads((folder / "manifest.json").read_bytes())["format"] == FORMAT
     assert [each.name for each in folder.glob(".*")] == [".lock"]
+
+
+@pytest.fixture
+def faulty(tmp_path):
+    """Copies a folder that a fault of format 2's release left as it is."""
+    return lambda name: shutil.copytree(RUNS / "faulty_2" / name, tmp_path / name)
+
+
+def counts(run):
+    return {(each.kind, each.entry): (each.played, each.planned) for each in run.results}
+
+
+def test_puzzles_that_were_joined_by_games_get_their_own_figures_back(faulty):
+    run = sixtries.grade(faulty("games_and_puzzles"))
+    assert counts(run) == {
+        ("puzzle", "optimal"): (3, 3),
+        ("puzzle", "random"): (3, 3),
+        ("game", "optimal"): (2, 2),
+    }
+    assert run.results[0].solved_rate == 1
+
+
+def test_games_that_were_imported_under_a_puzzles_id_are_whole_games(faulty):
+    run = sixtries.grade(faulty("imported_into_puzzles"))
+    assert counts(run) == {("puzzle", "optimal"): (3, 3), ("game", "mine"): (2, 2)}
+    assert (run.results[0].solved_rate, run.results[1].mean_score) == (1, 2)
+
+
+def test_a_run_with_two_tasks_of_one_id_is_read_whole_and_takes_no_more(faulty):
+    folder = faulty("one_id_twice")
+    assert [each.won for each in sixtries.grade(folder).results] == [3, 2]
+    with pytest.raises(sixtries.InputError, match="two tasks called Wordle-v0_line3"):
+        sixtries.evaluate("optimal", secrets=["crane", "abide", "augur"], out=folder)

@@ -100,3 +100,19 @@ def test_two_prompt_files_of_one_name_are_two_values(effects, tmp_path):
     sixtries.evaluate(players, thinker(), variant=SMALL, limit=2, grade=False, out="run")
     (effect,) = effects("run", "--by", "prompt")
     assert (effect["a"], effect["b"], effect["games"]) == ("p.jinja#2", "p.jinja", 2)
+
+
+@pytest.mark.parametrize("older", ["a", "b", "ab"])
+def test_they_are_told_apart_in_runs_that_hold_no_checksum_of_the_file(effects, tmp_path, older):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "p.jinja").write_text(f"Guess a word, {name}.", "utf-8")
+        players = [f"{level},prompt={name}/p.jinja" for level in ("workflow", "tools")]
+        sixtries.evaluate(
+            players, thinker(), variant=SMALL, limit=2, grade=False, out=f"{name}/run"
+        )
+        if name in older:
+            file = tmp_path / name / "run" / "manifest.json"
+            file.write_text(file.read_text("utf-8").replace('"prompt_file"', '"unread"'), "utf-8")
+    (effect,) = effects("a/run", "b/run", "--by", "prompt")
+    assert ({effect["a"], effect["b"]}, effect["games"]) == ({"p.jinja", "p.jinja#2"}, 4)

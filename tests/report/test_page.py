@@ -12,7 +12,7 @@ from sixtries.formatting import dollars, number, number_range, percent, percent_
 from sixtries.report.html.page import write_report
 from tests.report import sample_runs
 from tests.report.pages import PHONE, go, settled, signed, texts
-from tests.report.sample_runs import ANSWERS, HOSTILE, SMALL
+from tests.report.sample_runs import ANSWERS, HOSTILE, SMALL, thinker
 from tests.support.scripts import CLEAR, READ, WON, click, together
 
 WRITTEN = {
@@ -298,3 +298,20 @@ def test_the_stages_of_a_training_keep_their_order_and_are_drawn_as_a_line(visit
     ]
     assert document["leaderboards"][0]["comparisons"] == []
     assert "Loss over training: it was not measured." in page.inner_text("#charts")
+
+
+def test_a_link_opens_the_same_game_after_the_run_has_resumed(visit, tmp_path):
+    def play(*models):
+        sixtries.evaluate(
+            "workflow", models, variant=SMALL, limit=2, concurrency=1, out=tmp_path / "run"
+        )
+        return visit(tmp_path / "run", at=link)[0]
+
+    def shown(page):
+        return texts(page, ".side .name b"), texts(page, ".side .move .tiles")
+
+    link = "#games"
+    page = play(thinker("a", errors=1), thinker("b"))
+    page.locator(".games tbody tr", has_text="scripted:b").last.locator("a").first.click()
+    before, link = shown(page), page.evaluate("location.hash")
+    assert shown(play(thinker("a"), thinker("b"), thinker("c"))) == before
