@@ -300,7 +300,7 @@ COST = Measure(
 SECONDS = Measure(
     "seconds_per_game",
     "seconds a {task}",
-    "s/{task}",
+    "seconds a {task}",
     "Wall time of a {task}, with the wait for others",
     Mean(lambda row: row.seconds),
     Unit.SECONDS,
