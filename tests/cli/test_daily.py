@@ -31,7 +31,7 @@ def page():
 
     def serve(*obstacles, secret="abide", rules=None):
         settings = PageSettings(obstacles_named(obstacles), FAST)
-        played = Variant("page", rules or Rules())
+        played = rules if isinstance(rules, Variant) else Variant("page", rules or Rules())
         return stack.enter_context(PracticeServer(played, secret, settings)).address
 
     with ExitStack() as stack:
@@ -93,7 +93,7 @@ def test_a_profile_keeps_a_half_played_game_and_hard_mode(page, daily):
     assert re.match(r"sixtries \d/6\*\n", second["share"])
     assert Path(second["report"]).is_file()
     (game,) = sixtries.load_run(second["folder"]).games()
-    assert (game.entry, game.given) == ("optimal", 1)
+    assert (game.entry, len(game.task.given)) == ("optimal", 1)
     assert [move["guess"] for move in second["review"]["moves"]] == [
         row.word for row in game.rows[1:]
     ]
@@ -139,7 +139,7 @@ def test_a_folder_takes_another_player_on_the_same_puzzle(page, daily):
     for player in ("optimal", "mine.py:Opener"):
         assert daily(url, "--player", player, "--out", "run", "--no-grade")[0] == 0
     first, second = sixtries.load_run("run").games()
-    assert first.task == second.task
+    assert first.task.id == second.task.id
 
 
 @pytest.mark.parametrize(

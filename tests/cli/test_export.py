@@ -104,7 +104,7 @@ def test_names_stay_text_in_latex_and_an_unknown_cost_is_not_zero(sixtries_cli):
     document = json.loads(sixtries_cli(*command, "latex", "--json")[1])
     (line,) = [each for each in document["latex"].splitlines() if each.startswith("1 &")]
     assert r"a\_b\&\textbackslash{}input\{x\}\%\$\textasciitilde{}-{}- &" in line
-    assert line.endswith(r"& 10 & unknown \\")
+    assert re.search(r"& 10 & unknown & [\d.]+ \\\\$", line)  # tokens, cost and seconds
     out = sixtries_cli(*command, "csv")[1]
     (row,) = csv.DictReader(out.splitlines())
     assert row["cost_per_game"] == row["adjusted_score"] == ""

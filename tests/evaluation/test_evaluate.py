@@ -70,7 +70,7 @@ def test_the_figures_are_those_of_the_games(run):
 def test_the_run_folder_has_the_promised_fields(run):
     done = run("random", limit=2, repeats=2)
     manifest = json.loads((done.folder / "manifest.json").read_text())
-    assert (manifest["format"], manifest["version"]) == (2, sixtries.__version__)
+    assert (manifest["format"], manifest["version"]) == (3, sixtries.__version__)
     games = list(map(json.loads, (done.folder / "games.jsonl").read_text().splitlines()))
     assert len(games) == 4
     for game in games:
@@ -184,7 +184,7 @@ def test_two_processes_cannot_share_a_folder(run, tmp_path):
 
 def test_a_newer_format_is_refused(run):
     folder = run("random").folder
-    (folder / "manifest.json").write_text('{"format": 3}')
+    (folder / "manifest.json").write_text('{"format": 4}')
     with pytest.raises(InputError, match="upgrade sixtries"):
         sixtries.load_run(folder)
 

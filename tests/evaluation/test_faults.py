@@ -9,8 +9,9 @@ from collections import Counter
 import pytest
 
 from sixtries import Lexicon, variant
-from sixtries.records.games import GameRecord
+from sixtries.records.events import Asked
 from sixtries.records.journal import UNCOUNTED, read_journal
+from sixtries.records.lines import GameLine
 from sixtries.records.storage import read_lines
 from tests.support.processes import start
 from tests.support.sameness import by_the_prompt, lines, untimed
@@ -40,9 +41,10 @@ class Trial:
         return process.exitcode, (self.folder / "log").read_text("utf-8")
 
     def replies_kept(self):
-        games = list(read_lines(self.out / "games.jsonl", GameRecord))
+        games = list(read_lines(self.out / "games.jsonl", GameLine))
         pending = read_journal(self.out / "journal.jsonl", {game.key for game in games})
-        return sum(len(game.replies) for game in games) + len(list(pending))
+        recorded = sum(isinstance(event, Asked) for game in games for event in game.events)
+        return recorded + len(list(pending))
 
     def outcome(self):
         """Every line of the games and of the journal counts, so that none may be there twice."""

@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 
 import sixtries
+from sixtries.environment.rollouts import RolloutWriter
+from sixtries.records.games import Verdict
 from sixtries.records.manifest import FORMAT
 from tests.support.processes import die_at_the_replacing_of, start
 from tests.support.stand_in import Say
@@ -154,3 +156,14 @@ def test_a_run_with_two_tasks_of_one_id_is_read_whole_and_takes_no_more(faulty):
     assert [each.won for each in sixtries.grade(folder).results] == [3, 2]
     with pytest.raises(sixtries.InputError, match="two tasks called Wordle-v0_line3"):
         sixtries.evaluate("optimal", secrets=["crane", "abide", "augur"], out=folder)
+
+
+def test_a_trainers_games_go_on_and_the_earlier_stages_keep_their_figures(tmp_path):
+    folder = shutil.copytree(RUNS / "format_2_rollouts", tmp_path / "run")
+    before = [each.fields() for each in sixtries.load_run(folder).results]
+    episode = sixtries.Episode(task := sixtries.task(seed=0))
+    episode.guess(task.secret)
+    with RolloutWriter(folder, player="client", served=True) as writer:
+        writer.add(task, Verdict.of(episode.judge, 1.0), "later")
+    *earlier, later = sixtries.load_run(folder).results
+    assert ([each.fields() for each in earlier], later.won) == (before, 1)

@@ -116,7 +116,7 @@ def test_puzzles_on_a_server_have_the_records_of_local_ones(url, tmp_path):
     def games(host):
         options = {"split": "puzzles", "limit": 5, "grade": False, "host": host}
         run = evaluate("random", out=tmp_path / host[:4], **options)
-        return {game.key: (game.outcome, game.given, game.rows) for game in run.games()}
+        return {game.key: (game.outcome, len(game.task.given), game.rows) for game in run.games()}
 
     remote = games(url)
     assert remote == games("local")

@@ -16,7 +16,7 @@ def test_smolvlm_reads_a_picture_and_plays(tmp_path):
     short = sixtries.variant("Wordle-v0-lying", lies=0, max_guesses=2)
     run = sixtries.evaluate(PLAYER, model, variant=short, limit=2, grade=False, out=tmp_path)
     assert [len(game.guesses) for game in run.games()] == [1, 1]
-    looks = [look for game in run.games() for look in looks_of(game, 0)]
+    looks = [look for game in run.games() for look in looks_of(game)]
     assert [len(look.read) for look in looks] == [1, 1]
     # It shifts and drops letters, but the word is in the picture alone.
     assert any(look.shown[0].word[1:] in look.read[0].word for look in looks)

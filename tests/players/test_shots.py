@@ -82,7 +82,7 @@ def test_shots_are_named_and_count_as_an_assist_and_none_changes_nothing(tmp_pat
     entries = json.loads((tmp_path / "manifest.json").read_text())["entries"]
     for level in ("workflow", "agent"):
         plain, shown = (entries[f"{level}{more}@scripted"]["settings"] for more in ("", ",shots=2"))
-        assert "shots" not in plain and shown == plain | {"shots": 2}
+        assert plain["shots"] == 0 and shown == plain | {"shots": 2}
 
 
 def test_a_player_with_shots_and_a_prompt_file_can_be_sent_to_another_machine(

@@ -24,6 +24,7 @@ WRITTEN = {
     "loss_per_game": number,
     "best_move_rate": percent,
     "legal_rate": percent,
+    "seconds_per_game": number,
 }
 
 
@@ -52,6 +53,7 @@ def test_every_figure_of_a_leaderboard_is_the_one_in_evals_json(visit, ladder):
             assert shown == {name: written(own[name]) for name, written in WRITTEN.items()} | {
                 "played": str(own["won"] + own["lost"] + own["forfeited"]),
                 "cost_per_game": dollars(standing["cost_per_game"]) if result["model"] else "-",
+                "tokens_per_game": f"{own['tokens_per_game']:,.0f}" if result["model"] else "-",
             }
 
 
@@ -70,7 +72,7 @@ def test_every_figure_of_a_chart_is_the_one_in_the_json(visit, ladder):
     models = [each for each in standings if each["model"]]
     scores = [f"{s['entry']}\nAdjusted score {number(s['adjusted_score'])}\n" for s in models]
     levels = [f"Level {each['level']}" for each in models]
-    costs = [f"US dollars a game: {dollars(each['cost_per_game'])}" for each in models]
+    costs = [f"Cost a game, in US dollars: {dollars(each['cost_per_game'])}" for each in models]
     for chart, told in (("#levels", levels), ("#cost", costs)):
         assert texts(page, f"{chart} .letters title") == list(map(str.__add__, scores, told))
     page.get_by_role("button", name="Tokens").click()
@@ -79,7 +81,7 @@ def test_every_figure_of_a_chart_is_the_one_in_the_json(visit, ladder):
     page.locator(".matrix button").nth(1).click()
     assert texts(page, ".duel p") == [duel["sentence"]]
     gap = signed(duel["measures"]["adjusted_score"]["difference"])
-    assert texts(page, ".duel tr:last-child td")[1] == gap
+    assert texts(page, ".duel tr:has-text('Adjusted score') td")[1] == gap
 
 
 def test_assists_errors_partial_runs_and_ties_are_marked_without_scripts(visit, ladder):
@@ -156,7 +158,7 @@ def test_a_game_opens_from_the_list_and_arrow_keys_step_through_it(
         page.keyboard.press("ArrowRight")
     assert "Won in" in texts(page, ".move[aria-current]")[0]
     page.keyboard.press("ArrowLeft")
-    assert settled(page).url.endswith(f"move={game['score']}")
+    assert f"&move={game['score']}&" in settled(page).url
     page.go_back()
     assert settled(page).input_value("[name=fault]") == "not_a_word"
 

@@ -3,6 +3,7 @@
 import math
 import re
 from itertools import combinations
+from urllib.parse import urlencode
 from xml.etree import ElementTree
 
 import pytest
@@ -89,7 +90,7 @@ def test_head_to_head_names_its_measure_and_a_cell_opens_its_row_less_its_column
     chips = page.locator(".duel .chip").evaluate_all("all => all.map(chip => chip.title)")
     low, high = (signed(-end) for end in reversed(found["ci"]))
     assert chips == [duel["b"], duel["a"]]
-    assert texts(page, ".duel tr:last-child td")[1:3] == [
+    assert texts(page, ".duel tr:has-text('Adjusted score') td")[1:3] == [
         signed(-found["difference"]),
         f"{low} to {high}",
     ]
@@ -150,13 +151,12 @@ def test_back_keeps_the_rows_that_were_shown_and_the_place(visit, ladder):
 def test_all_games_and_next_are_of_the_list_that_the_game_was_last_opened_from(visit, ladder):
     first, *others = ladder.games_table()
     page, _ = visit(ladder.folder, at=f"#games?entry={first['entry']}")
-    for following in (next(g["game"] for g in others if g["entry"] == first["entry"]), 2):
+    for following in (next(g for g in others if g["entry"] == first["entry"]), others[0]):
         settled(page).get_by_role("link", name="#1", exact=True).click()
-        assert f"id={following}" in settled(page).get_by_text("Next", exact=True).get_attribute(
-            "href"
-        )
+        named = urlencode({key: following[key] for key in ("entry", "task")})
+        assert named in settled(page).get_by_text("Next", exact=True).get_attribute("href")
         page.get_by_text("All games").click()
-        assert bool(settled(page).input_value("[name=entry]")) == (following != 2)
+        assert bool(settled(page).input_value("[name=entry]")) == (following is not others[0])
         go(page, "#games")
     go(page, "#games?outcome=won"), go(page, "#overview").locator(".why a:visible").first.click()
     assert settled(page).get_by_text("All games").get_attribute("href") == "#games"

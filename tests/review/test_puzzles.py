@@ -62,7 +62,7 @@ def test_optimal_solves_all_and_a_fitting_word_fails_the_probes(tmp_path):
     whole_games = (fitting.win_rate, fitting.mean_score, fitting.adjusted_score, fitting.par)
     assert whole_games == (None,) * 4 and (fitting.won, fitting.lost) == (0, 0)
     (found,) = sixtries.compare(tmp_path)
-    assert list(found.measures) == ["solved_rate", "legal_rate", "mean_loss"]
+    assert list(found.measures) == ["solved_rate", "mean_loss", "legal_rate"]
     assert found.verdict == "better"
 
 
@@ -100,7 +100,7 @@ def test_hitting_the_secret_is_no_better_than_any_other_fitting_word(family, tmp
     }
 
 
-def test_a_run_of_puzzles_grows_and_takes_no_games(sixtries_cli):
+def test_a_run_of_puzzles_grows_and_takes_no_other_split_of_puzzles(sixtries_cli):
     command = ("eval", "--player", "random", "--out", "run")
     assert (
         "run sixtries grade"
@@ -110,7 +110,10 @@ def test_a_run_of_puzzles_grows_and_takes_no_games(sixtries_cli):
     assert code == 0 and "adding 5 tasks" in error and "win rate" not in out
     assert all(word in out for word in ("solved", *Theme))
     assert "A puzzle of the theme" in sixtries_cli("replay", "run", 1)[1]
-    assert "split (was puzzles, now test)" in sixtries_cli(*command)[2]
+    assert (
+        "split (was puzzles, now puzzles-train)"
+        in sixtries_cli(*command, "--split", "puzzles-train")[2]
+    )
     assert "puzzles are positions of" in sixtries_cli("eval", "--split", "puzzles", "--lies", 1)[2]
 
 

@@ -11,7 +11,7 @@ from sixtries.game.board import Outcome
 from sixtries.game.kinds import WholeGame
 from sixtries.review.tables import GameRow
 from sixtries.stats.comparison import compare_sides
-from sixtries.stats.intervals import mean_interval, wilson
+from sixtries.stats.intervals import mean_interval, t_quantile, wilson
 from sixtries.stats.measures import PASS_K, WIN_RATE
 from sixtries.stats.sides import Side
 
@@ -20,6 +20,11 @@ from sixtries.stats.sides import Side
 def test_the_wilson_interval_agrees_with_scipy(won, games):
     expected = stats.binomtest(won, games).proportion_ci(method="wilson")
     assert wilson([[i < won] for i in range(games)]) == pytest.approx(tuple(expected))
+
+
+@pytest.mark.parametrize("units", [2, 3, 4, 5, 30, 201, 14_855])
+def test_students_quantile_agrees_with_scipy(units):
+    assert t_quantile(units) == pytest.approx(stats.t.ppf(0.975, units - 1), rel=1e-9)
 
 
 def test_repeats_do_not_pass_for_more_secrets():

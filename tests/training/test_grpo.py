@@ -17,6 +17,7 @@ import torch
 from trl.generation.vllm_generation import VLLMGeneration
 
 import sixtries
+from sixtries.game.kinds import Puzzle, Theme
 from sixtries.game.lies import lying_tiles
 from sixtries.models.local.chat_format import prompt_text
 from sixtries.models.local.reading import split_calls
@@ -191,10 +192,10 @@ def test_it_trains_under_lies_and_on_puzzles(course, prompt, tmp_path):
     lying = sixtries.variant("Wordle-v0-lying", answers=WORDS, guesses=WORDS, max_guesses=3)
     assert reinforce(course, player, sixtries.tasks("all", lying), SAMPLING).last["grad_norm"] > 0
     for game in sixtries.load_run(course.out / "rollouts").games():
-        assert game.given == 1 and len(lying_tiles(game.rows[0], game.secret)) == 1
+        assert len(game.task.given) == 1 and len(lying_tiles(game.rows[0], game.secret)) == 1
 
     puzzles = [
-        dataclasses.replace(task, given=(sixtries.Row("plant", marks),), moves=1)
+        dataclasses.replace(task, given=(sixtries.Row("plant", marks),), kind=Puzzle(Theme.WIDE))
         for task in TASKS
         if (marks := sixtries.score("plant", task.secret)) != "ccccc"
     ]

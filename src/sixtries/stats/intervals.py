@@ -24,10 +24,29 @@ def wilson(groups: Sequence[Sequence[bool]]) -> Interval:
 
 
 @cache
-def t_quantile(units: int, level: float = 0.975) -> float:
-    from scipy.special import stdtrit
+def t_quantile(units: int) -> float:
+    """The half-width of Student's 95% interval on so many units, in standard errors.
 
-    return float(stdtrit(units - 1, level))
+    SciPy has it too, but takes longer to load than an ungraded run takes to play.
+    """
+    freedom, t = units - 1, Z
+    scale = math.lgamma(units / 2) - math.lgamma(freedom / 2) - math.log(freedom * math.pi) / 2
+    for _ in range(12):  # Newton's steps, of which the widest interval needs eight
+        density = math.exp(scale - units / 2 * math.log1p(t * t / freedom))
+        t += (0.95 - _t_chance_within(t, freedom)) / (2 * density)
+    return t
+
+
+def _t_chance_within(t: float, freedom: int) -> float:
+    """The chance that Student's variable lies between -t and t, which is a finite series."""
+    angle, odd = math.atan(t / math.sqrt(freedom)), freedom % 2
+    cosine = math.cos(angle)
+    term, series = cosine**odd, 0.0
+    for power in range(odd, freedom - 1, 2):
+        series += term
+        term *= cosine * cosine * (power + 1) / (power + 2)
+    chance = math.sin(angle) * series
+    return (angle + chance) * 2 / math.pi if odd else chance
 
 
 def mean_interval(groups: Sequence[Sequence[float]]) -> Interval | None:

@@ -36,5 +36,5 @@ async def test_a_page_holds_a_puzzle_but_no_lies(host, tmp_path):
     local = sixtries.evaluate("optimal", out=tmp_path / "local", **options)
     assert {g.rows for g in on_page.games()} == {g.rows for g in local.games()}
     assert on_page.results[0].puzzles["all"].solved == 2
-    with pytest.raises(InputError, match="five lying greens"):
+    with pytest.raises(InputError, match="read as plain Wordle, not lies"):
         sixtries.evaluate("random", host="browser", lies=1, limit=1, out=tmp_path / "lies")

@@ -27,7 +27,7 @@ async function showGame(asked, entering) {
   const names = { ...nameOf(game), ...nameOf(other, "vs_") };
   const settings = { ...names, move: asked.move, list: asked.list };
   // On a page that follows a run, a number may soon be another game's.
-  if (served && game && (asked.id || asked.vs)) history.replaceState(null, "", address("game", settings));
+  if (served && game && (asked.id || asked.vs)) return moveTo("game", settings);
   const same = !entering && replay?.named === asQuery(names);
   if (!game) {
     replay = null;
