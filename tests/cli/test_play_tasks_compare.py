@@ -1,10 +1,12 @@
 import io
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 import sixtries
+from tests.report.sample_runs import SMALL, thinker
 
 
 @pytest.fixture
@@ -105,3 +107,18 @@ def test_compare_takes_entries_of_one_run_or_two_runs(sixtries_cli):
     ]:
         code, _, err = sixtries_cli("compare", *arguments.split())
         assert code == 2 and cause in err
+
+
+def test_many_pairs_are_summed_up_with_the_verdicts_that_each_gets(sixtries_cli):
+    models = [thinker(f"m{number}", slips=number / 8) for number in range(8)]
+    sixtries.evaluate(model=models, variant=SMALL, split="all", limit=20, grade=False, out="run")
+    printed = sixtries_cli("compare", "run")[1]
+    rows = [line.split() for line in printed.splitlines() if line.startswith("workflow@")]
+    better = Counter(
+        each.a if each.verdict == "better" else each.b
+        for each in sixtries.compare("run")
+        if each.verdict in ("better", "worse")
+    )
+    assert len(rows) == 8 and better and "28 pairs were tested" in printed
+    assert Counter({row[0]: int(row[-3]) for row in rows}) == better
+    assert sixtries_cli("compare", "run", "--details")[1].count("A: workflow@") == 28

@@ -24,7 +24,7 @@ COMMANDS = {
     "eval": ("eval:evaluate", "Play games with models or baselines, and score them."),
     "import": ("importing:import_logs", "Make a run of games that were played elsewhere."),
     "grade": ("runs:grade", "Grade a run again, with no model, and show its results."),
-    "compare": ("runs:compare", "Tell which of two runs or entries played better."),
+    "compare": ("compare:compare", "Tell which of two runs or entries played better."),
     "report": ("runs:report", "Write one HTML file that shows who played better, and why."),
     "view": ("view:view", "Show a folder of runs in the browser, and follow those under way."),
     "games": ("runs:games", "List the games of a run."),

@@ -1,4 +1,4 @@
-"""The commands on runs that exist: `grade`, `report`, `games`, `replay` and `compare`."""
+"""The commands on runs that exist: `grade`, `report`, `games` and `replay`."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,22 +16,16 @@ from sixtries.evaluation.evaluate import play_baselines
 from sixtries.evaluation.grading import grade_folder
 from sixtries.formatting import counted, plain
 from sixtries.report.html.page import TRANSCRIPT_MB, make_report, refresh_report
-from sixtries.report.terminal.comparisons import print_comparisons, print_effects, print_tallies
 from sixtries.report.terminal.games import print_games, print_replay
 from sixtries.report.terminal.progress import ProgressBar
 from sixtries.report.terminal.results import print_results
 from sixtries.report.terminal.screen import console, safe
 from sixtries.review.clue_faults import ClueFault
-from sixtries.review.games import NamedRun, ReviewedGame, games_of, open_runs
+from sixtries.review.games import NamedRun, ReviewedGame, open_runs
 from sixtries.review.search import Filter, find_game
 from sixtries.review.tables import Order, game_row, sorted_by
-from sixtries.stats.compare import Pairing
-from sixtries.stats.effects import effects_by
-from sixtries.stats.entries import comparable, run_entries
-from sixtries.stats.factors import Entrant
 from sixtries.stats.results import Run, load_run, save_results
 
-MOST_PAIRS_SHOWN = 21  # those of seven entries
 FilterOptions = Annotated[Filter, group("Filters", 4)]
 EVERY_GAME = Filter()
 RunArgument = Annotated[Path, Parameter(help="The run folder.")]
@@ -192,49 +186,3 @@ def replay(
     document |= {} if brief else {"steps": found.steps}
     document |= {"prompts": found.record.prompts()} if prompts else {}
     print_json(msgspec.to_builtins(document))
-
-
-def compare(
-    a: str,
-    b: str | None = None,
-    /,
-    *,
-    by: str | None = None,
-    details: bool = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Tell which of two runs or entries played better, on the tasks that both played.
-
-    For example:
-      sixtries compare runs/before runs/after
-      sixtries compare runs/ladder:workflow runs/ladder:agent
-      sixtries compare runs/ladder
-      sixtries compare runs/ladder --by player
-
-    Args:
-        a: A run folder, or FOLDER:ENTRY. A unique part of the entry's name is enough.
-        b: Another. Without it, every pair of A's entries is compared.
-        by: player, model or a setting such as memory: its effect, pooled over all else that varies.
-        details: Show every pair. Otherwise more than 21 are summed up in one table.
-    """
-    if by is not None:
-        _show_effects([a] if b is None else [a, b], by, as_json)
-        return
-    pairing = Pairing(a, b)
-    if as_json:
-        found = [each.fields() for each in pairing.comparisons()]
-        print_json({"comparisons": msgspec.to_builtins(found)})
-    elif details or len(pairing.pairs) <= MOST_PAIRS_SHOWN:
-        print_comparisons(console(), pairing.comparisons())
-    else:
-        print_tallies(console(), pairing.tallies(), len(pairing.pairs))
-
-
-def _show_effects(runs: list[str], by: str, as_json: bool) -> None:
-    opened = open_runs(runs)
-    entries = comparable(run_entries(opened, map(game_row, games_of(opened))))
-    found = effects_by([Entrant(entry.side(), entry.info) for entry in entries], by)
-    if as_json:
-        print_json({"effects": msgspec.to_builtins([effect.fields() for effect in found])})
-    else:
-        print_effects(console(), found)
