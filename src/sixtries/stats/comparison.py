@@ -131,7 +131,8 @@ class _Pair(NamedTuple):
 
 def compare_sides(sides: Sequence[tuple[Side, Side]], *, faults: bool = True) -> Comparisons:
     """Compare each of these pairs. Faults bear on no verdict, and take most of the time."""
-    pairs = [_paired(a, b) for a, b in sides]
+    untested = {kind: _untested(kind) for kind in {a.kind for a, _ in sides}}
+    pairs = [_paired(a, b, untested[a.kind]) for a, b in sides]
     for kind, alike in grouped(pairs, lambda pair: pair.found.kind).items():
         for measure in measures_of(kind):
             if measure.tested is not Tested.NO:
@@ -149,14 +150,14 @@ def compare_sides(sides: Sequence[tuple[Side, Side]], *, faults: bool = True) ->
     return comparisons
 
 
-def _paired(a: Side, b: Side) -> _Pair:
-    slots = a.slots & b.slots
+def _paired(a: Side, b: Side, untested: Sequence[Measure]) -> _Pair:
+    slots = a.slots if a.slots == b.slots else a.slots & b.slots  # a set keeps its hash
     if not slots:
         raise InputError(f"{a.name} and {b.name} played no task in common: use the same secrets")
     left, right, repeats = a.sample(slots), b.sample(slots), min(a.repeats, b.repeats)
     side_by_side = {
         measure.name: (left.value(measure, repeats), right.value(measure, repeats))
-        for measure in _untested(a.kind)
+        for measure in untested
     }
     notes = list(_notes(a, b, len(slots)))
     found = Comparison(a.name, b.name, a.kind, left.secrets, len(slots), side_by_side, notes)
@@ -203,9 +204,9 @@ def _count_of(fault: str) -> Mean:
 def _notes(a: Side, b: Side, paired: int) -> Iterator[str]:
     for side in (a, b):
         played = len(side.games)
-        left_out = {"errored": len(side.rows) - played, "had no partner": played - paired}
-        told = [f"{counted(count, 'game')} that {why}" for why, count in left_out.items() if count]
-        if told:
+        if len(side.rows) > paired:
+            left_out = {"errored": len(side.rows) - played, "had no partner": played - paired}
+            told = [f"{counted(n, 'game')} that {why}" for why, n in left_out.items() if n]
             yield f"Left out of {side.name}: {' and '.join(told)}."
     if a.prompt_version and b.prompt_version and a.prompt_version != b.prompt_version:
         yield f"The two read different prompts: versions {a.prompt_version} and {b.prompt_version}."

@@ -1,5 +1,6 @@
 """One side of a comparison, and those of its games that have a partner on the other."""
 
+from array import array
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from sixtries.stats.forms import Ratio, by_secret
 from sixtries.stats.measures import Kind, Measure
 
 Slot = tuple[str, int]  # a problem, and which of a side's games on it; partners have the same
-Sums = tuple[list[float], list[float]]  # of a ratio's parts and its wholes, for each secret
+Sums = tuple[Sequence[float], Sequence[float]]  # of a ratio's parts and its wholes, for each secret
 
 
 class Partnered:
@@ -44,8 +45,8 @@ class Partnered:
     def graded(self) -> bool:
         return all(row.loss is not None for row in self.rows)
 
-    def _by_secret(self, values: Sequence[float]) -> list[float]:
-        return list(map(sum, by_secret(self.rows, values)))
+    def _by_secret(self, values: Sequence[float]) -> Sequence[float]:
+        return array("d", map(sum, by_secret(self.rows, values)))  # which NumPy copies at once
 
 
 @dataclass(frozen=True, eq=False)
