@@ -75,6 +75,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Exit 0 when done, 1 when work is left undone, and 2 for bad usage or input."""
     tokens = list(sys.argv[1:] if arguments is None else arguments)
     process.allow_many_connections()
+    process.collect_garbage_less_often()
     signals = nullcontext() if set(tokens[:1]) & set(SERVERS) else process.ending_as_on_ctrl_c()
     with process.steady_streams(), signals:
         return _run(tokens)

@@ -1,5 +1,6 @@
 """What a command needs of its process: streams that cannot fail it, signals, and open files."""
 
+import gc
 import os
 import signal
 import sys
@@ -80,3 +81,8 @@ def allow_many_connections() -> None:
         if 0 <= soft < wanted:
             with suppress(ValueError, OSError):
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def collect_garbage_less_often() -> None:
+    """Reading a run makes millions of objects with no cycles, which Python would search again."""
+    gc.set_threshold(max(gc.get_threshold()[0], 20_000))

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
+import msgspec
+
 from sixtries.errors import InputError, describe, warn
 from sixtries.files import expanded
+from sixtries.models.encoding import encode
 from sixtries.records.folder import REPORT
 from sixtries.records.outputs import replacing
 from sixtries.report.html.plays import play_of
@@ -20,6 +23,7 @@ from sixtries.stats.results import Run
 
 Interest = tuple[float, ...]
 TRANSCRIPT_MB = 11.0  # so that a run of a few thousand games can be mailed, whatever its model said
+WAITING_BYTES = 48 << 20
 MOST_GAMES_UNASKED = 50_000
 
 
@@ -32,12 +36,31 @@ class Transcripts:
         self._kept: defaultdict[str, list[tuple[Interest, str]]] = defaultdict(list)
         self._sizes: Counter[str] = Counter()
         self._dropped: dict[str, Interest] = {}  # the most telling that did not fit
+        self._waiting: list[tuple[Interest, int, str, bytes]] = []  # not packed yet
+        self._waiting_bytes = 0
 
     def offer(self, game: int, entry: str, interest: Interest, transcript: object) -> None:
         self.offered += 1
-        if interest < self._dropped.get(entry, ()):
-            return
-        line = f"{game}:{pack(transcript)}"
+        if interest >= self._dropped.get(entry, ()):
+            raw = encode(transcript)
+            self._waiting.append((interest, game, entry, raw))
+            self._waiting_bytes += len(raw)
+        if self._waiting_bytes > WAITING_BYTES:
+            self._take_waiting()
+
+    def lines(self) -> list[str]:
+        """The transcripts that are kept, each as `GAME:PACKED`."""
+        self._take_waiting()
+        return [line for kept in self._kept.values() for _, line in kept]
+
+    def _take_waiting(self) -> None:
+        """The most telling go first, so that few are packed only to be dropped again."""
+        for interest, game, entry, raw in sorted(self._waiting, reverse=True):
+            if interest >= self._dropped.get(entry, ()):
+                self._keep(entry, interest, f"{game}:{pack(msgspec.Raw(raw))}")
+        self._waiting, self._waiting_bytes = [], 0
+
+    def _keep(self, entry: str, interest: Interest, line: str) -> None:
         if len(line) > self._room:
             return
         heapq.heappush(self._kept[entry], (interest, line))
@@ -46,10 +69,6 @@ class Transcripts:
             ((largest, _),) = self._sizes.most_common(1)
             self._dropped[largest], line = heapq.heappop(self._kept[largest])
             self._grow(largest, -len(line))
-
-    def lines(self) -> list[str]:
-        """The transcripts that are kept, each as `GAME:PACKED`."""
-        return [line for kept in self._kept.values() for _, line in kept]
 
     def _grow(self, entry: str, size: int) -> None:
         self._sizes[entry] += size
