@@ -77,6 +77,8 @@ class Episode:
     @property
     def won(self) -> bool:
         """Whether `win` pays. A puzzle is won by a move that solves it, not by the secret."""
+        if not self.judge.finished:
+            return False
         return find_reward("win", self.task.kind).total(self.task, self.board) > 0
 
     @property
