@@ -2,6 +2,7 @@ import os
 import signal
 from contextlib import ExitStack
 
+import certifi
 import pytest
 import xdist
 from hypothesis import settings
@@ -41,9 +42,18 @@ def interruptible():
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+@pytest.fixture(scope="session")
+def one_certificate(tmp_path_factory):
+    """A stand-in needs none, and each new client would take long to load all of the system's."""
+    end, file = "-----END CERTIFICATE-----", tmp_path_factory.mktemp("trusted") / "one.pem"
+    file.write_text(certifi.contents().partition(end)[0] + end, "utf-8")
+    return file
+
+
 @pytest.fixture
-def stand_in(monkeypatch):
+def stand_in(monkeypatch, one_certificate):
     """Starts stand-in servers, and shortens the waits between retries."""
+    monkeypatch.setenv("SSL_CERT_FILE", str(one_certificate))
     monkeypatch.setattr(retries, "FIRST_WAIT", 0.001)
     with ExitStack() as stack:
         yield lambda *args, **options: stack.enter_context(StandIn(*args, **options))
