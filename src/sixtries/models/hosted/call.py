@@ -14,7 +14,7 @@ from sixtries.models.hosted.billing import Billing
 from sixtries.models.hosted.endings import failure_in
 from sixtries.models.hosted.endpoints import Endpoint
 from sixtries.models.hosted.exchange import Exchange
-from sixtries.models.hosted.failures import FailureKind, LimitRefusal
+from sixtries.models.hosted.failures import Kind, LimitRefusal
 from sixtries.models.hosted.negotiation import AskAgain, Negotiation, Offer
 from sixtries.models.hosted.session import Session
 from sixtries.models.protocol import (
@@ -104,7 +104,7 @@ class Call:
         """Raises, unless the error stands for something that the model wrote."""
         body, rows = exchange.body(), failures.failures_like(error)
         used = self.billing.usage(body)
-        if rows[0].kind is FailureKind.GARBLED:  # a reply with no call in it
+        if rows[0].kind is Kind.GARBLED:  # a reply with no call in it
             return self._garbled(error, offer, used if used.tokens and not body.cut else None)
         body.cut = body.cut or exchange.unanswered
         self._count(body, used)
@@ -112,13 +112,13 @@ class Call:
             raise ModelError(exchange.refused) from None
         if offer.limit is not None:
             self._heed_limit(failures.limit_refusal(error), offer.limit)
-        for row in takewhile(lambda row: row.kind is FailureKind.SETTING, rows):
+        for row in takewhile(lambda row: row.kind is Kind.SETTING, rows):
             if self._can_give_up(row.detail, offer):
                 self.negotiation.give_up(row.detail)
                 raise AskAgain from None
-        failure = next(row for row in rows if row.kind is not FailureKind.SETTING)
+        failure = next(row for row in rows if row.kind is not Kind.SETTING)
         unsent = not exchange.sent and isinstance(error, ModelRequestRejectedError)
-        if unsent and failure.kind is FailureKind.PASSING:
+        if unsent and failure.kind is Kind.PASSING:
             failure = failures.UNSENT
         raise failures.as_error(failure, error, self.endpoint) from None  # the cause may show a key
 

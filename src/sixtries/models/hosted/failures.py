@@ -21,7 +21,7 @@ from sixtries.models.retries import TransientError
 from sixtries.redaction import redact
 
 
-class FailureKind(Enum):
+class Kind(Enum):
     GARBLED = auto()  # the model wrote a call that the server could not read: it is its reply
     OVERFLOW = auto()  # the model outgrew its context: a forfeit
     SETTING = auto()  # the server refuses a setting: ask again without it
@@ -40,7 +40,7 @@ class LimitRefusal(Enum):
 
 
 class Failure(NamedTuple):
-    kind: FailureKind
+    kind: Kind
     words: str = ""  # a pattern, in lower case, for anywhere in the error
     raised: type[Exception] | None = None  # or pydantic-ai has recognised it as this
     statuses: Container[int | None] | None = None  # only under these
@@ -76,101 +76,68 @@ _SPENT = r"insufficient_quota|spend(ing)?[ _](limit|cap)|credits are depleted|cr
 
 def _refuses(name: str, words: str) -> Failure:
     pattern = rf"^(?=.*({words}))(?=.*({_NO}))"
-    return Failure(FailureKind.SETTING, pattern, statuses=(400, 422), detail=name)
+    return Failure(Kind.SETTING, pattern, statuses=(400, 422), detail=name)
 
 
-UNSENT = Failure(
-    FailureKind.FINAL, detail="use another model or setting"
-)  # the client would not send it
+UNSENT = Failure(Kind.FINAL, detail="use another model or setting")  # the client would not send it
 
 # The first row that fits decides. To teach it another server's words, add a row.
 FAILURES = (
-    Failure(
-        FailureKind.GARBLED, "tool_use_failed|json_validate_failed|output_parse_failed"
-    ),  # Groq
-    Failure(
-        FailureKind.GARBLED, "error parsing tool call|tool call parsing failed"
-    ),  # Ollama, as a 500
-    Failure(FailureKind.GARBLED, "token repeat limit reached"),  # Ollama, when the model loops
-    Failure(FailureKind.GARBLED, "invalid sequence as part of tooluse"),  # Bedrock
-    Failure(FailureKind.PASSING, "in_flight_budget_exhausted"),  # OpenRouter, as a 402
-    Failure(
-        FailureKind.FINAL,
-        _SPENT,
-        ai.ModelQuotaExceededError,
-        detail="add credit or raise the limit",
-    ),
-    Failure(
-        FailureKind.PASSING, ".", statuses=(429,)
-    ),  # a limit on tokens a minute reads as an overflow
-    Failure(FailureKind.REFUSED, _RATE, statuses=(413,)),  # Groq: no minute allows this one request
-    Failure(FailureKind.PASSING, _RATE),
-    Failure(FailureKind.FINAL, _BAD_KEY, detail="check the key"),  # Gemini and xAI, as a 400
+    Failure(Kind.GARBLED, "tool_use_failed|json_validate_failed|output_parse_failed"),  # Groq
+    Failure(Kind.GARBLED, "error parsing tool call|tool call parsing failed"),  # Ollama, as a 500
+    Failure(Kind.GARBLED, "token repeat limit reached"),  # Ollama, when the model loops
+    Failure(Kind.GARBLED, "invalid sequence as part of tooluse"),  # Bedrock
+    Failure(Kind.PASSING, "in_flight_budget_exhausted"),  # OpenRouter, as a 402
+    Failure(Kind.FINAL, _SPENT, ai.ModelQuotaExceededError, detail="add credit or raise the limit"),
+    Failure(Kind.PASSING, ".", statuses=(429,)),  # a limit on tokens a minute reads as an overflow
+    Failure(Kind.REFUSED, _RATE, statuses=(413,)),  # Groq: no minute allows this one request
+    Failure(Kind.PASSING, _RATE),
+    Failure(Kind.FINAL, _BAD_KEY, detail="check the key"),  # Gemini and xAI, as a 400
     # As a 500 these are llama-server's words for all its slots at once, which is not the model's.
-    Failure(
-        FailureKind.OVERFLOW, "context size has been exceeded", statuses=_BAD_REQUEST
-    ),  # LM Studio
-    Failure(FailureKind.PASSING, "context size has been exceeded"),
+    Failure(Kind.OVERFLOW, "context size has been exceeded", statuses=_BAD_REQUEST),  # LM Studio
+    Failure(Kind.PASSING, "context size has been exceeded"),
     # Go's servers call a time-out a context's, and one that lacks memory advises a shorter context.
-    Failure(
-        FailureKind.PASSING, r"context (deadline|cancel)|(available|out of|enough|system) memory"
-    ),
-    Failure(FailureKind.OVERFLOW, _TOO_LONG, ai.ModelContextWindowExceededError),
-    Failure(FailureKind.FINAL, _TEXT_ONLY, detail=NO_PICTURES),
-    Failure(FailureKind.SETTING, _NO_CHAT, detail="chat"),
-    Failure(FailureKind.FINAL, _NO_CHAT, detail="use openai:NAME or azure:NAME"),
+    Failure(Kind.PASSING, r"context (deadline|cancel)|(available|out of|enough|system) memory"),
+    Failure(Kind.OVERFLOW, _TOO_LONG, ai.ModelContextWindowExceededError),
+    Failure(Kind.FINAL, _TEXT_ONLY, detail=NO_PICTURES),
+    Failure(Kind.SETTING, _NO_CHAT, detail="chat"),
+    Failure(Kind.FINAL, _NO_CHAT, detail="use openai:NAME or azure:NAME"),
     # What we ask for unbidden goes before what the user asked for.
     _refuses("summary", r"summar|include_?thoughts|\bdisplay\b"),
     _refuses("store", r"\bstore\b"),
-    Failure(
-        FailureKind.SETTING, "not authorized.*withresponsestream|tools with stream", detail="stream"
-    ),
+    Failure(Kind.SETTING, "not authorized.*withresponsestream|tools with stream", detail="stream"),
     _refuses("stream", r"\bstream(ing|_options)?\b"),
-    Failure(FailureKind.SETTING, _NO_SYSTEM, detail="system"),  # Gemma's template
+    Failure(Kind.SETTING, _NO_SYSTEM, detail="system"),  # Gemma's template
     Failure(
-        FailureKind.SETTING,
-        "reasoning is mandatory|thinking.budget_tokens",
-        detail="reasoning_effort",
+        Kind.SETTING, "reasoning is mandatory|thinking.budget_tokens", detail="reasoning_effort"
     ),
     _refuses("max_tokens", "max_completion_tokens"),
     _refuses("temperature", "temperature"),
     _refuses("top_p", "top_p"),
     _refuses("reasoning_effort", "reasoning.?effort|thinking|think value"),
     _refuses("summary", "reasoning|thinking"),
+    Failure(Kind.FINAL, "response_format type is unavailable", detail=_NO_SCHEMA),  # DeepSeek
     Failure(
-        FailureKind.FINAL, "response_format type is unavailable", detail=_NO_SCHEMA
-    ),  # DeepSeek
-    Failure(
-        FailureKind.FINAL,
-        "(structured outputs?|json_schema)\\W+(is |are )?not sup",
-        detail=_NO_SCHEMA,
+        Kind.FINAL, "(structured outputs?|json_schema)\\W+(is |are )?not sup", detail=_NO_SCHEMA
     ),
+    Failure(Kind.FINAL, "not support\\w* (response.format|structured output)", detail=_NO_SCHEMA),
     Failure(
-        FailureKind.FINAL, "not support\\w* (response.format|structured output)", detail=_NO_SCHEMA
+        Kind.FINAL, "authentication failed", ai.ModelAuthenticationError, detail="check the key"
     ),
+    Failure(Kind.FINAL, "unable to locate credentials", detail="set the provider's key"),
     Failure(
-        FailureKind.FINAL,
-        "authentication failed",
-        ai.ModelAuthenticationError,
-        detail="check the key",
-    ),
-    Failure(FailureKind.FINAL, "unable to locate credentials", detail="set the provider's key"),
-    Failure(
-        FailureKind.FINAL,
+        Kind.FINAL,
         "not a valid model|model identifier is invalid",
         ai.ModelNotFoundError,
         detail="check the model's name and the base URL",
     ),
     Failure(
-        FailureKind.FINAL,
-        "does not support tools",
-        ai.UserError,
-        detail="use another model or setting",
+        Kind.FINAL, "does not support tools", ai.UserError, detail="use another model or setting"
     ),
-    Failure(FailureKind.PASSING, _BUSY),  # Groq, as a 498
-    Failure(FailureKind.REFUSED, ".", statuses={*range(400, 500)} - {408, 409, 498}),
+    Failure(Kind.PASSING, _BUSY),  # Groq, as a 498
+    Failure(Kind.REFUSED, ".", statuses={*range(400, 500)} - {408, 409, 498}),
     # All else: 5xx, a dropped connection, a 200 whose body is an error or is not JSON.
-    Failure(FailureKind.PASSING, ""),
+    Failure(Kind.PASSING, ""),
 )
 
 # Refusals of a reply limit. Those that depend on the prompt hold for that request alone.
@@ -198,7 +165,7 @@ def limit_refusal(error: Exception) -> LimitRefusal | None:
     status, said = getattr(error, "status_code", None), _words(error)
     if status == 413 or (status in _BAD_REQUEST and re.search(_RATE, said)):
         return LimitRefusal.BEYOND_RATE
-    if failures_like(error)[0].kind is FailureKind.OVERFLOW and not re.search(_LIMIT, said):
+    if failures_like(error)[0].kind is Kind.OVERFLOW and not re.search(_LIMIT, said):
         return LimitRefusal.BEYOND_REQUEST
     if status not in _BAD_REQUEST or not re.search(_LIMIT, said):
         return None
@@ -220,19 +187,15 @@ def as_error(failure: Failure, error: Exception, endpoint: Endpoint) -> CallErro
     status = getattr(error, "status_code", None)
     said = " ".join(redact(_message(error), endpoint.keys).split())[:400]
     # A final failure is for the user to mend. Any other is kept with its game, which may be shared.
-    server = endpoint.address if failure.kind is FailureKind.FINAL else "the server"
+    server = endpoint.address if failure.kind is Kind.FINAL else "the server"
     message = f"{server} answered {status}: {said}" if status else said
-    if failure.kind is FailureKind.PASSING:
+    if failure.kind is Kind.PASSING:
         wait = getattr(error, "retry_after", None)
         throttled = status in (402, 429, 498) or failure.words in (_RATE, _BUSY)
         return TransientError(message, wait, throttled=throttled)
-    if failure.kind is FailureKind.FINAL:
+    if failure.kind is Kind.FINAL:
         return FatalModelError(f"{message} ({failure.detail})")
-    return (
-        ContextOverflowError(message)
-        if failure.kind is FailureKind.OVERFLOW
-        else ModelError(message)
-    )
+    return ContextOverflowError(message) if failure.kind is Kind.OVERFLOW else ModelError(message)
 
 
 def garbled_text(error: Exception) -> str:

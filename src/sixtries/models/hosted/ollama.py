@@ -18,7 +18,7 @@ from pydantic_ai.usage import RequestUsage
 from sixtries.models.encoding import BYTES_A_TOKEN, size_of
 from sixtries.models.hosted import wire
 from sixtries.models.hosted.answers import document_in, part_of
-from sixtries.models.hosted.failures import FailureKind, failures_like
+from sixtries.models.hosted.failures import Kind, failures_like
 from sixtries.models.hosted.negotiation import Offer
 from sixtries.models.protocol import NO_PICTURES, FatalModelError, Json, Message, NoRoom, Request
 
@@ -94,7 +94,7 @@ class Ollama:
             try:
                 response = await self._chat(body, size_of(request))
             except ai.ModelHTTPError as error:
-                if not can_grow or failures_like(error)[0].kind is not FailureKind.OVERFLOW:
+                if not can_grow or failures_like(error)[0].kind is not Kind.OVERFLOW:
                     raise
                 filled = 0
             else:
