@@ -241,7 +241,7 @@ def test_any_damage_to_a_run_is_read_past_or_named(tmp_path_factory, capsys, dat
     command = data.draw(st.sampled_from(["grade", "report", "compare", "games"]))
     code, err = main([command, str(folder)]), capsys.readouterr().err
     assert code in (0, 2)
-    assert code == 0 or file.name in err
+    assert code == 0 or (str(folder) in err and file.name in err)
     assert (folder / file.name).read_bytes() == raw or file.name == "grades.jsonl"
 
 
