@@ -98,7 +98,7 @@ class RolloutWriter:
             task = task.renamed(f"{task.id}_deal{task.deal}") if task.deal else task
             self._store.admit(task)
         else:
-            task = self._store.file_task(task, [task.id])
+            task = self._store.file_task(task)
         self._run.add_game_on(task, GameKey(entry, task.id, repeats[task.id]), verdict)
         repeats[task.id] += 1
         self.games += 1

@@ -204,7 +204,7 @@ def _add_to_run(out: Path, games: Sequence[_Game]) -> list[_Game]:
         # A new task is numbered as `--secrets` would number it, so that `eval` can join.
         variant, listed = game.variant, len(store.tasks)
         unfiled = Task(f"{variant.id}_line{lines[variant.id] + 1}", variant, None, game.secret)
-        task = store.file_task(unfiled, [unfiled.id])
+        task = store.file_task(unfiled)
         lines[variant.id] += len(store.tasks) - listed
         entry = names[_identity(game.entry)]
         fresh.append((GameKey(entry, task.id, repeats[entry, task.id]), game))

@@ -51,17 +51,22 @@ class TaskLine(Struct, frozen=True, omit_defaults=True):
         )
 
 
-class GameHead(Struct):
-    """What is read of a game's line where the rest is not needed."""
+class LineKey(Struct):
+    """The fields by which a line of games or of grades names its game."""
 
     entry: str
     task: str
     repeat: int
-    outcome: Outcome
 
     @property
     def key(self) -> GameKey:
         return GameKey(self.entry, self.task, self.repeat)
+
+
+class GameHead(LineKey):
+    """What is read of a game's line where the rest is not needed."""
+
+    outcome: Outcome
 
 
 class GameLine(Struct, frozen=True, omit_defaults=True):
@@ -140,7 +145,7 @@ class GameLine(Struct, frozen=True, omit_defaults=True):
             task=task,
             repeat=self.repeat,
             outcome=self.outcome,
-            guesses=rows[len(given) :],
+            guesses=rows[count:],
             ending=self.ending,
             error=self.error,
             seconds=self.seconds,

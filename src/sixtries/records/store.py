@@ -5,7 +5,7 @@ the manifest names every entry and variant before a game does.
 """
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -84,12 +84,12 @@ class Store:
         if _game_of(replace(task, secret=task.secret or listed.secret)) != _game_of(listed):
             raise refusal(self.path, [OTHER_SECRETS])
 
-    def file_task(self, task: Task, ids: Iterable[str]) -> Task:
-        """The run's task for the same game. A new one is listed under the first free of `ids`."""
+    def file_task(self, task: Task) -> Task:
+        """The run's task for the same game. A new one is listed, numbered if its id is taken."""
         self._add_variant(task.variant)
         if _game_of(task) not in self._by_game:
-            spare = (f"{task.id}#{number}" for number in count(2))
-            self._list(task.renamed(next(id for id in chain(ids, spare) if id not in self.tasks)))
+            ids = chain([task.id], (f"{task.id}#{number}" for number in count(2)))
+            self._list(task.renamed(next(id for id in ids if id not in self.tasks)))
         return self._by_game[_game_of(task)]
 
     def admit(self, task: Task) -> None:

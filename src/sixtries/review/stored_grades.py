@@ -9,6 +9,7 @@ from msgspec import Struct, field, structs
 from sixtries.game.board import Board
 from sixtries.records.folder import GRADES, RunFolder
 from sixtries.records.games import GameKey, GameRecord
+from sixtries.records.lines import LineKey
 from sixtries.records.storage import READ_BUFFER, UNREADABLE
 from sixtries.review.grades import Alternatives, GradedGame, GradedMove
 
@@ -36,12 +37,6 @@ class StoredGrade(Struct, frozen=True):
         )
 
 
-class _Head(Struct):
-    entry: str
-    task: str
-    repeat: int
-
-
 class StoredGrades:
     """A run's grades. They are derived, so what cannot be read is as good as none.
 
@@ -53,8 +48,7 @@ class StoredGrades:
         with suppress(FileNotFoundError), (folder.path / GRADES).open("rb", READ_BUFFER) as file:
             for line in file:
                 with suppress(*UNREADABLE):
-                    head = msgspec.json.decode(line, type=_Head)
-                    self._lines[GameKey(head.entry, head.task, head.repeat)] = line
+                    self._lines[msgspec.json.decode(line, type=LineKey).key] = line
 
     def get(self, key: GameKey) -> StoredGrade | None:
         try:

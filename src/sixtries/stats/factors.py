@@ -42,7 +42,7 @@ class Study:
         model = info.settings.get("model", info.model) if by in MODEL_SETTINGS else info.model
         traits = {"player": "", "model": model or ""}
         for factor, name in _named(info).items():
-            number = self._numbers.get((factor, name, _checksum(info, factor)), 1)
+            number = self._numbers[factor, name, _checksum(info, factor)]
             traits[factor] = name if number == 1 else f"{name}#{number}"
         return traits | {name: _shown(info.settings.get(name)) for name in MODEL_SETTINGS}
 

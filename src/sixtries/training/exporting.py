@@ -121,7 +121,9 @@ def _rivals(engine: Engine, turn: Turn, chance: Random) -> list[str]:
     board = turn.board
     if not board.rows:  # an opener that no book holds can take minutes to value
         valued = list(engine.book.openers) if engine.book and engine.book.best else []
+        if not valued:
+            return []
         own = [turn.row.word] if turn.row.word in valued else []
-        return own + chance.sample(valued, 1) if valued else []
+        return own + chance.sample(valued, 1)
     words = [turn.row.word, chance.choice(board.candidates().words), slip(board, chance)]
     return [word for word in words if word]

@@ -23,7 +23,7 @@ from sixtries.stats.results import Run
 
 Interest = tuple[float, ...]
 TRANSCRIPT_MB = 11.0  # so that a run of a few thousand games can be mailed, whatever its model said
-WAITING_BYTES = 48 << 20
+WAITING_BYTES = 48 << 20  # of transcripts that are held unpacked, until they can be put in order
 MOST_GAMES_UNASKED = 50_000
 
 

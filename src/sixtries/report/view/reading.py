@@ -18,7 +18,7 @@ from sixtries.errors import InputError
 from sixtries.game.board import Outcome
 from sixtries.records.folder import GAMES, GRADES
 from sixtries.records.games import GameKey
-from sixtries.records.lines import GameLine
+from sixtries.records.lines import GameLine, LineKey
 from sixtries.records.storage import UNREADABLE
 from sixtries.review.games import NamedRun, ReviewedGame
 from sixtries.review.stored_grades import StoredGrade, grades_for
@@ -27,10 +27,7 @@ from sixtries.review.tables import GameRow, game_row
 T = TypeVar("T")
 
 
-class _Head(msgspec.Struct):
-    entry: str
-    task: str
-    repeat: int
+class _Head(LineKey):
     outcome: Outcome | None = None  # a grade has none
 
 
@@ -80,7 +77,7 @@ class LineIndex:
             try:
                 if line.strip():
                     head = decoder.decode(line)
-                    key = GameKey(head.entry, head.task, head.repeat)
+                    key = head.key
                     self._places.pop(key, None)
                     self._places[key] = LinePlace(self._end, len(line), hash(line), head.outcome)
             except UNREADABLE as error:
