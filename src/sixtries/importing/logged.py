@@ -7,10 +7,11 @@ from typing import NamedTuple
 from sixtries.errors import InputError
 from sixtries.game.board import Board, Outcome
 from sixtries.game.endings import Ending
+from sixtries.game.feedback import Row
 from sixtries.game.rules import Rejection, RejectionKind, Rules
 from sixtries.game.typed_rows import read_feedback
 from sixtries.models.protocol import Message, Reply
-from sixtries.records.events import Asked, Event, Guessed, Noted, Overran, Rejected
+from sixtries.records.events import Asked, Event, Guessed, Miscoloured, Overran, Rejected
 from sixtries.records.games import Verdict
 
 
@@ -76,7 +77,7 @@ def audited(game: Logged, rules: Rules) -> tuple[Verdict, int]:
             board = board.after(row)
             events.append(Guessed(row))
             if turn.shown and (shown := _colours(turn.shown, rules)) != row.feedback:
-                events.append(Noted(f"The player was shown wrong colours: {word}:{shown}"))
+                events.append(Miscoloured(Row(word, shown)))
                 wrong += 1
     verdict = Verdict(error=game.error, rows=board.rows, seconds=game.seconds, events=tuple(events))
     if not events:

@@ -34,6 +34,12 @@ class Guessed(_Event, frozen=True):
     row: Row
 
 
+class Miscoloured(_Event, frozen=True):
+    """The last guess as another harness showed it, in colours that do not fit the secret."""
+
+    shown: Row
+
+
 class Rejected(_Event, frozen=True):
     rejection: Rejection
 
@@ -58,7 +64,7 @@ class Noted(_Event, frozen=True):
     text: str
 
 
-Event = Asked | Guessed | Rejected | Overran | Used | Claimed | Noted
+Event = Asked | Guessed | Miscoloured | Rejected | Overran | Used | Claimed | Noted
 
 
 def by_step(events: Sequence[Event]) -> Iterator[list[Event]]:
