@@ -20,9 +20,8 @@ from sixtries.cli.runs import (
     Whose,
     filtered,
 )
-from sixtries.game.notation import share_text
-from sixtries.game.svg import board_svg
 from sixtries.records.outputs import replacing
+from sixtries.report.export.boards import game_as_squares, game_as_svg
 from sixtries.report.export.leaderboard import as_csv, latex, markdown
 from sixtries.report.export.tables import write_csv, write_json_lines
 from sixtries.report.sharing import with_servers_numbered, without_addresses
@@ -127,8 +126,8 @@ def share(
     For example:
       sixtries export share runs/luna 17
     """
-    board = find_game(open_runs([run]), game, entry, repeat).record.board
-    _write_text("share", share_text(board), out, as_json)
+    record = find_game(open_runs([run]), game, entry, repeat).record
+    _write_text("share", game_as_squares(record), out, as_json)
 
 
 @export.command
@@ -151,8 +150,8 @@ def svg(
     Args:
         no_letters: Leave the tiles blank, so that the picture gives nothing away.
     """
-    board = find_game(open_runs([run]), game, entry, repeat).record.board
-    _write_text("svg", board_svg(board.rows, board.rules, letters=not no_letters), out, as_json)
+    record = find_game(open_runs([run]), game, entry, repeat).record
+    _write_text("svg", game_as_svg(record, letters=not no_letters), out, as_json)
 
 
 def _write_rows(

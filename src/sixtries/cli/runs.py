@@ -147,10 +147,20 @@ def filtered(which: Filter, runs: Sequence[NamedRun]) -> Iterator[ReviewedGame]:
     found = which.games(runs)
     if which.worst or which.fault in tuple(ClueFault):
         searched = replace(which, worst=None, fault=None).games(runs)
-        ungraded = sum(game.record.played and not game.graded for game in searched)
+        ungraded = misled = 0
+        for game in searched:
+            if not game.record.played or game.graded:
+                continue
+            if game.record.misled:
+                misled += 1
+            else:
+                ungraded += 1
         if ungraded:
             games = counted(ungraded, "game")
             complain(f"only grading finds that, so {games} went unsearched: see sixtries grade")
+        if misled:
+            games = counted(misled, "game")
+            complain(f"{games} went unsearched: a game in wrong colours cannot be graded")
     return found
 
 

@@ -80,6 +80,7 @@ class RunFolder:
             cure = "remove them, or restore the manifest"
             raise InputError(f"{self.path / GAMES} has games that {MANIFEST} does not name: {cure}")
         variant = self.variant(line.variant)
+        line = migration.with_miscoloured_rows(line)
         try:
             return line.record(self.manifest.entries[line.entry], variant)
         except ValueError as error:

@@ -12,7 +12,7 @@ from sixtries.game.kinds import WHOLE_GAME, Puzzle, TaskKind, WholeGame, find_ki
 from sixtries.game.tasks import Task
 from sixtries.game.variants import Variant
 from sixtries.records.entries import EntryInfo
-from sixtries.records.events import Event, Guessed
+from sixtries.records.events import Event, Guessed, Miscoloured
 from sixtries.records.games import GameKey, GameRecord, Source
 
 _MARKS = CORRECT + PRESENT + ABSENT
@@ -161,8 +161,10 @@ class GameLine(Struct, frozen=True, omit_defaults=True):
         rules = task.variant.rules
         if len(rows) > rules.max_guesses:
             return False
-        length = rules.length
-        for word, feedback in rows:
+        length, drawn = rules.length, list(rows)
+        if self.source and self.source.wrong_feedback:
+            drawn += [each.shown for each in self.events if isinstance(each, Miscoloured)]
+        for word, feedback in drawn:
             if not len(word) == len(feedback) == length or feedback.strip(_MARKS):
                 return False
         if any(map(rules.wins, rows[:-1])):

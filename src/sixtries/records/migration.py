@@ -15,15 +15,18 @@ import msgspec
 from msgspec import Struct, structs
 
 from sixtries.errors import InputError
+from sixtries.game.feedback import Row
 from sixtries.game.kinds import Puzzle, WholeGame
 from sixtries.game.tasks import Task, checksum_of
 from sixtries.records.entries import EntryInfo, Evaluated, Imported, Origin, OverMcp, Stage
+from sixtries.records.events import Event, Miscoloured, Noted
 from sixtries.records.games import GameRecord
-from sixtries.records.lines import GameHead, TaskLine, kind_of
+from sixtries.records.lines import GameHead, GameLine, TaskLine, kind_of
 from sixtries.records.manifest import ROLLOUTS, Manifest, RunSettings, TaskSet, VariantInfo
 from sixtries.records.storage import read_lines
 
 _LIES_STATEMENT = "ec0f080d0f00363d"
+_WRONG_COLOURS = "The player was shown wrong colours: "  # and then the row, as in crane:apaac
 
 
 class _OldManifest(Struct):
@@ -67,6 +70,23 @@ def completed(player: str, settings: Mapping[str, Any]) -> dict[str, Any]:
     if "reasoning_effort" in settings:  # a model of ours
         left_out |= {"top_p": None, "extra_body": None}
     return dict(settings) | {k: value for k, value in left_out.items() if k not in settings}
+
+
+def with_miscoloured_rows(line: GameLine) -> GameLine:
+    """Format 2 told of an imported game's wrong colours in notes, which become events here.
+
+    A run that has grown since keeps those lines, so the format of its manifest does not tell.
+    """
+    if line.source is None or not line.source.wrong_feedback:
+        return line
+    events: list[Event] = []
+    for event in line.events:
+        if isinstance(event, Noted) and event.text.startswith(_WRONG_COLOURS):
+            word, _, colours = event.text.removeprefix(_WRONG_COLOURS).rpartition(":")
+            events.append(Miscoloured(Row(word, colours)))
+        else:
+            events.append(event)
+    return structs.replace(line, events=tuple(events))
 
 
 def tasks_of_format_1(

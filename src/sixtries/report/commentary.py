@@ -107,7 +107,9 @@ def reason(figures: Figures) -> str:
         said.append(f"{figures.scoring.verb.title()}s {_successes(figures)}.")
     if figures.seeing:
         said.append(f"It {figures.seeing}.")
-    if figures.played and not figures.graded:
+    if figures.always_misled:
+        said.append("It was shown wrong colours in every game, so it cannot be graded.")
+    elif figures.played and not figures.graded:
         said.append("It is not graded, so its loss and clue faults were not measured.")
     return " ".join(said)
 

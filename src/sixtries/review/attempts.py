@@ -6,7 +6,8 @@ from enum import StrEnum
 from msgspec import Struct
 
 from sixtries.game.board import Board
-from sixtries.records.events import Event, Guessed, Overran, Rejected
+from sixtries.game.feedback import Row
+from sixtries.records.events import Event, Guessed, Miscoloured, Overran, Rejected
 from sixtries.records.games import GameRecord
 from sixtries.review.grades import GradedMove, Option
 from sixtries.review.stored_grades import StoredGrade
@@ -35,6 +36,28 @@ class Attempt(Struct):
     expected: float | None = None  # guesses still to be made, as in `best`
     words: tuple[str, ...] = ()  # those left before it, if they were few
     lied: tuple[int, ...] = ()  # the places, from 0, of the tiles that showed a wrong colour
+    shown: str | None = None  # the colours that another harness gave it, if they were wrong
+    miscoloured: tuple[int, ...] = ()  # the places, from 0, at which `shown` is not `feedback`
+    misled: bool = False  # an earlier row was miscoloured, so the player lacked the true clues
+
+
+def shown_rows(record: GameRecord) -> tuple[Row, ...]:
+    """Return the game's rows in the colours that its player saw, be they true or not."""
+    if not record.misled:
+        return record.rows
+    rows, filled = list(record.rows), len(record.task.given)
+    for event in record.events:
+        if isinstance(event, Guessed):
+            filled += 1
+        elif isinstance(event, Miscoloured) and 0 < filled <= len(rows):
+            rows[filled - 1] = event.shown
+    return tuple(rows)
+
+
+def differing_tiles(shown: Row, true: Row) -> tuple[int, ...]:
+    """Return the places, from 0, at which two rows have different colours."""
+    pairs = zip(shown.feedback, true.feedback, strict=True)
+    return tuple(place for place, (one, other) in enumerate(pairs) if one != other)
 
 
 def attempts_of(
@@ -59,7 +82,22 @@ def attempts_of(
                     filled + 1, step, Status.LATE, event.word, reason="The game was over"
                 )
                 attempts.append(late)
-    return attempts + [_row(record, index, None, graded) for index in range(filled, len(rows))]
+    attempts += [_row(record, index, None, graded) for index in range(filled, len(rows))]
+    if record.misled:
+        _add_wrong_colours(attempts, record)
+    return attempts
+
+
+def _add_wrong_colours(attempts: Sequence[Attempt], record: GameRecord) -> None:
+    seen, misled = shown_rows(record), False
+    for attempt in attempts:
+        attempt.misled = misled
+        if attempt.feedback is None:
+            continue
+        shown = seen[attempt.turn - 1]
+        attempt.miscoloured = differing_tiles(shown, record.rows[attempt.turn - 1])
+        if attempt.miscoloured:
+            attempt.shown, misled = shown.feedback, True
 
 
 def _row(record: GameRecord, index: int, step: int | None, graded: StoredGrade | None) -> Attempt:

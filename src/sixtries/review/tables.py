@@ -14,7 +14,7 @@ from sixtries.models.protocol import Usage
 from sixtries.records.events import Asked
 from sixtries.records.games import GameKey
 from sixtries.records.manifest import VariantInfo
-from sixtries.review.attempts import Status
+from sixtries.review.attempts import Status, shown_rows
 from sixtries.review.games import ReviewedGame
 from sixtries.review.grades import Cause, GradedGame, Label
 from sixtries.review.protocol_faults import failed_attempts
@@ -78,6 +78,7 @@ class GameRow(Struct, kw_only=True, gc=False):
     dropped: tuple[str, ...]  # the settings that the model did not take
     served_models: tuple[str, ...]  # the ids that the server gave
     seeing: Seeing | None  # if the board was shown as a picture
+    shown_rows: tuple[str, ...] = ()  # as the player saw them, if any was in wrong colours
 
     @property
     def key(self) -> GameKey:
@@ -134,6 +135,8 @@ class MoveRow(Struct, kw_only=True):
     probe: bool | None = None
     cause: Cause | None = None
     lied: tuple[int, ...]  # the places, from 0, of the tiles that showed a wrong colour
+    shown: str | None = None  # the colours that another harness gave it, if they were wrong
+    miscoloured: tuple[int, ...] = ()  # the places, from 0, at which `shown` is not `feedback`
 
 
 def game_row(game: ReviewedGame) -> GameRow:
@@ -178,6 +181,8 @@ def game_row(game: ReviewedGame) -> GameRow:
         date=source.date if source else None,
         wrong_feedback=source.wrong_feedback if source else 0,
     )
+    if record.misled:
+        row.shown_rows = tuple(map(str, shown_rows(record)))
     if game.graded:
         _add_grades(row, game.graded.game, task.kind.has_luck)
     return row
@@ -234,6 +239,8 @@ def move_rows(game: ReviewedGame) -> Iterator[MoveRow]:
             guess=attempt.word,
             feedback=attempt.feedback,
             lied=attempt.lied,
+            shown=attempt.shown,
+            miscoloured=attempt.miscoloured,
             rejection=attempt.rejection,
             broke="; ".join(attempt.broke) or None,
             reasoning=reply.reasoning if reply else None,

@@ -40,6 +40,7 @@ class Figures:
     outcomes: Counter[Outcome]
     measured: dict[str, Figure]  # by the names of the measures
     graded: int  # games. It is 0 until all are, but those that were shown wrong colours
+    misled: int  # played games that were shown wrong colours
     distribution: dict[int, int]  # games won, by guesses used
     faults: dict[str, int]
     loss_by_turn: list[float]  # of the player's own guesses
@@ -83,6 +84,11 @@ class Figures:
     def awaits_grades(self) -> bool:
         """Whether it has games, and nothing can be said of them until they are graded."""
         return self.played > 0 and self.successes is None
+
+    @property
+    def always_misled(self) -> bool:
+        """Whether every game that it played was shown wrong colours, so that none can be graded."""
+        return 0 < self.played == self.misled
 
     @property
     def unproven(self) -> bool:
@@ -159,6 +165,7 @@ def figures_of(
         outcomes=Counter(row.outcome for row in rows),
         measured=measured,
         graded=len(graded),
+        misled=len(played) - len(games[Over.GRADED]),
         distribution=dict(sorted(wins.items())),
         faults=dict(Counter(name for row in played for name in row.faults).most_common()),
         loss_by_turn=list(map(fmean, zip_longest(*(row.losses for row in graded), fillvalue=0.0))),

@@ -256,8 +256,10 @@ def _order_notes(board: Leaderboard) -> Iterator[str]:
         yield board.scoring.note
     if any(figures.awaits_grades for figures in played):
         yield "An entry has no figures until it is graded. See sixtries grade."
-    elif not all(figures.graded for figures in played):
+    elif not all(figures.graded or figures.always_misled for figures in played):
         yield "Not every game is graded, so the order is by raw score. See sixtries grade."
+    elif any(figures.always_misled for figures in played):
+        yield "Games in wrong colours cannot be graded, so the order is by raw score."
     elif board.ranked_by is not board.scoring.rankings[0]:
         yield "The adjusted score cannot be trusted for every entry, so the order is by raw score."
     if len(board.variants) > 1 and not board.kind.themes:

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sixtries.game.rules import RejectionKind
-from sixtries.records.events import Guessed, Rejected
+from sixtries.records.events import Guessed, Miscoloured, Rejected
 from sixtries.review.attempts import Attempt, Status
 from sixtries.review.games import ReviewedGame
 from sixtries.review.protocol_faults import Fault
 
 OF_THE_ENDING = ("false_claim", "stopped_early", "never_ended", "context_overflow")
+_OF_THE_BOARD = (Guessed, Miscoloured, Rejected)  # the events that need no transcript
 
 
 class PlacedFault(NamedTuple):
@@ -29,7 +30,7 @@ def play_of(game: ReviewedGame) -> dict[str, Any]:
             vars(look) | {"letters": look.misread(0), "colours": look.misread(1)}
             for look in game.looks
         ],
-        "told": not all(isinstance(event, Guessed | Rejected) for event in game.record.events),
+        "told": not all(isinstance(event, _OF_THE_BOARD) for event in game.record.events),
     }
 
 

@@ -24,6 +24,7 @@ STYLES = {
 # Without colour, brackets tell the tiles apart.
 BRACKETS = {CORRECT: "[{}]", PRESENT: "({})", ABSENT: " {} "}
 LIED = "* follows a tile that lied."
+MISCOLOURED = "The colours are those that the player saw. * follows a tile that was wrong."
 LEGEND = "[X] is in the right place, (X) is elsewhere in the word."
 
 MOST_KEY_ROWS = 15
@@ -40,17 +41,17 @@ def tile(capital: str, mark: str, colour: bool) -> Text:
 
 
 def tiles(
-    row: Row, colour: bool = True, alphabet: Alphabet = PLAIN, lied: Sequence[int] = ()
+    row: Row, colour: bool = True, alphabet: Alphabet = PLAIN, wrong: Sequence[int] = ()
 ) -> Text:
-    """A star follows each tile that `lied`."""
+    """Draw a row. A star follows the tile at each of the `wrong` places."""
     marked = zip(alphabet.capitals(row.word), row.feedback, strict=True)
     drawn = [tile(letter, mark, colour) for letter, mark in marked]
-    if lied:
+    if wrong:
         for place, each in enumerate(drawn):
-            drawn[place] = Text.assemble(each, ("*", "bold red") if place in lied else " ")
+            drawn[place] = Text.assemble(each, ("*", "bold red") if place in wrong else " ")
     if right_to_left(row.word):
         return _from_the_right(drawn)
-    return Text("" if lied else " ").join(drawn)
+    return Text("" if wrong else " ").join(drawn)
 
 
 def _from_the_right(drawn: Sequence[Text]) -> Text:

@@ -14,12 +14,14 @@ from sixtries.game.letters import Alphabet
 from sixtries.models.protocol import Message, ToolCall
 from sixtries.records.events import Asked, Claimed, Event, Noted, Used
 from sixtries.report.terminal.analysis import LABEL_STYLES, print_sum, remark
-from sixtries.report.terminal.board import LEGEND, LIED, fenced, tiles
+from sixtries.report.terminal.board import LEGEND, LIED, MISCOLOURED, fenced, tiles
 from sixtries.report.terminal.screen import has_colour, safe, table
 from sixtries.review.attempts import Attempt, Status
 from sixtries.review.games import ReviewedGame
 from sixtries.review.seeing import Look
 from sixtries.review.tables import GameRow
+
+NO_GRADE = "This game cannot be graded: its player acted on colours that do not fit the secret."
 
 
 def print_games(
@@ -35,6 +37,8 @@ def print_games(
         if row.worst_label:
             told = f"{row.worst_turn}: {row.worst_label} {number(row.worst_loss)}"
             worst = Text(told, LABEL_STYLES[row.worst_label])
+        elif row.wrong_feedback:
+            worst = Text("no grade: wrong colours", "yellow")
         made.add_row(
             str(row.game),
             safe(one_line(names[row.entry])),
@@ -65,6 +69,8 @@ def print_replay(screen: Console, game: ReviewedGame, *, prompts: bool, brief: b
         screen.print(LEGEND)
     if record.rules.lies:
         screen.print(LIED)
+    if record.misled:
+        screen.print(MISCOLOURED)
     faults = game.faults
     looks = game.looks
     sent, waiting = iter(record.prompts()), attempts[len(record.task.given) :]
@@ -88,7 +94,9 @@ def print_replay(screen: Console, game: ReviewedGame, *, prompts: bool, brief: b
         why = " (it claimed a win)"
     error = f": {record.error}" if record.error else ""
     screen.print(safe(f"\n{record.outcome.capitalize()}{why}{error}", "bold"))
-    if game.solved is not None:
+    if record.misled:
+        screen.print(NO_GRADE)
+    elif game.solved is not None:
         verdict = "solved" if game.solved else "not solved"
         screen.print(
             safe(f"A {record.task.kind.name} of the theme {record.task.kind.theme}: {verdict}")
@@ -145,10 +153,17 @@ def _attempt(attempt: Attempt, colour: bool, alphabet: Alphabet) -> Iterator[Tex
         late = f"{capitals(attempt.word)}: " if attempt.status is Status.LATE else ""
         yield safe(f"x  {one_line(f'{late}{attempt.reason}')}", "yellow")
         return
-    row = tiles(Row(attempt.word, attempt.feedback), colour, alphabet, attempt.lied)
+    true, seen = Row(attempt.word, attempt.feedback), attempt.shown or attempt.feedback
+    row = tiles(Row(attempt.word, seen), colour, alphabet, attempt.miscoloured or attempt.lied)
     line = Text(f"{attempt.turn:<3}") + row
     grade = attempt.grade
-    if grade is None:
+    if attempt.shown:
+        yield line + Text(" true colours: ", "dim") + tiles(true, colour, alphabet)
+        if true.won:
+            yield Text("   It is the secret, but was not shown all green.", "dim")
+        elif Row(attempt.word, seen).won:
+            yield Text("   It was shown all green, but is not the secret.", "dim")
+    elif grade is None:
         yield line.append("  given", "dim") if attempt.status is Status.GIVEN else line
     else:
         mark = "" if grade.exact else "~"
@@ -160,5 +175,5 @@ def _attempt(attempt: Attempt, colour: bool, alphabet: Alphabet) -> Iterator[Tex
         best = [f"{fenced(capitals(each.word))} {each.expected:.3f}" for each in tied]
         if grade.loss > 0:
             yield safe(f"   best: {', '.join(best) or capitals(grade.best)}", "dim")
-    if attempt.broke and not (grade and grade.probe):
+    if attempt.broke and not attempt.misled and not (grade and grade.probe):
         yield safe(f"   broke: {'; '.join(attempt.broke)}", "dim")

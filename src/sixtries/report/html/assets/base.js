@@ -57,6 +57,14 @@ function tiles(word, feedback, size, game, wrong = {}) {
 }
 
 const marking = (places, why) => Object.fromEntries(places.map((place) => [place, why]));
+const MISCOLOURED = "shown in a wrong colour";
+
+/** A row in the colours that the player saw, with a mark on each tile whose true colour is another. */
+function shownTiles(word, shown, feedback, size, game) {
+  const wrong = [...shown].flatMap((mark, place) => (mark === feedback[place] ? [] : [place]));
+  return tiles(word, shown, size, game, marking(wrong, MISCOLOURED));
+}
+
 const tileLegend = (wrong) =>
   h("p.legend", Object.entries(MARKS).map(([mark, meaning]) => h("span", tiles("a", mark, "small"), meaning)),
     wrong && h("span", tiles("a", "a", "small", null, [wrong]), wrong));

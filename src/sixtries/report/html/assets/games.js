@@ -46,6 +46,7 @@ function chosenGames(games, settings) {
 const orderOf = ({ sort }) => ORDERS[Object.hasOwn(ORDERS, sort) ? sort : "game"];
 const isFalling = (settings) => Boolean(orderOf(settings).down) !== Boolean(settings.reverse);
 const isUngraded = (game) => game.loss == null && game.outcome !== "errored";
+const isMisled = (game) => game.wrong_feedback > 0; // such a game can never be graded
 
 /** The games that a filter which needs grades had to pass over. */
 function unsearched(games, settings) {
@@ -61,6 +62,7 @@ async function showGames(settings) {
   if (!$("#filters")) fill($("#games-view"), filterBar(), h("div", { id: "listed" }), h("button.more", { onclick: showMore }, "Show more"));
   setFilters(games, settings);
   const [found, passed] = [chosenGames(games, settings), unsearched(games, settings)];
+  const [misled, waiting] = [passed.filter(isMisled), passed.filter((game) => !isMisled(game))];
   const rows = found.slice(0, rowsShown()).map((game) => gameLine(game, asQuery(settings)));
   const sortable = (key) => {
     const current = orderOf(settings) === ORDERS[key];
@@ -70,11 +72,12 @@ async function showGames(settings) {
   const none = passed.length ? "No graded game fits." : games.length ? "No game fits." : "No game has been played yet.";
   fill($("#listed"),
     explained([settings.fault, settings.worst].filter((name) => Object.hasOwn(summary.meanings, name))),
-    passed.length > 0 && h("p.notice", { id: "unsearched" }, `Only grading finds this, so ${counted(passed.length, "game")} with no grades could not be searched. sixtries grade adds them.`),
+    waiting.length > 0 && h("p.notice", { id: "unsearched" }, `Only grading finds this, so ${counted(waiting.length, "game")} with no grades could not be searched. sixtries grade adds them.`),
+    misled.length > 0 && h("p.notice", { id: "misled" }, `${counted(misled.length, "game")} could not be searched: a game in wrong colours cannot be graded.`),
     h("div.between",
       h("p", h("b", { id: "count" }, whole(found.length)), ` of ${counted(games.length, "game")}`,
         found.length < games.length && [" · ", h("a", { href: "#games" }, "Clear the filters")]),
-      tileLegend()),
+      tileLegend(found.some(isMisled) && MISCOLOURED)),
     h("div.card.flush", found.length ? h("table.games", h("thead", gamesHead(sortable)), h("tbody", rows)) : nothing(none)));
   $(".more").hidden = rows.length === found.length;
 }
@@ -118,6 +121,11 @@ const outcomeOf = (game) => (game.solved == null ? game.outcome : game.solved ? 
 const outcomeTag = (game) => h(`span.tag.${outcomeOf(game)}`, outcomeOf(game));
 const secretOf = (game) => capitals(game.secret, game) || "unknown";
 
+function smallRow(game, n) {
+  const [word, feedback] = game.rows[n].split(":");
+  return shownTiles(word, game.shown_rows[n]?.split(":")[1] ?? feedback, feedback, "small", game);
+}
+
 /** `list` is the query of the list that it stands in, which the replay leads back to. */
 function gameLine(game, list) {
   const link = (move, ...children) => h("a", { href: address("game", { ...nameOf(game), list, move }) }, children);
@@ -129,10 +137,10 @@ function gameLine(game, list) {
     h("td.who", h("div", chip(game.entry), h("div", shortName(game.entry), game.theme ? h("small", inWords(game.theme)) : summary.leaderboards.length > 1 && h("small", game.variant)))),
     h("td.secret", h("b", secretOf(game)), outcomeTag(game)),
     h("td.guesses",
-      h("div", game.rows.map((row, n) => link(n + 1, h(n < game.given ? "span.given" : "span", { title: n < game.given && "given" }, tiles(...row.split(":"), "small", game))))),
+      h("div", game.rows.map((_, n) => link(n + 1, h(n < game.given ? "span.given" : "span", { title: n < game.given && "given" }, smallRow(game, n))))),
       faults.length > 0 && h("small", faults.join(" · "))),
     h("td.n", { "data-label": "Score" }, game.score ?? "-"),
     h("td.n", { "data-label": "Loss" }, mark + fixed(game.loss)),
     h("td.n", { "data-label": "Luck" }, game.luck == null ? "-" : mark + signed(game.luck)),
-    h("td.worst", game.worst_label && link(game.worst_turn, badge(game.worst_label, fixed(game.worst_loss))), isUngraded(game) && h("small", "not graded")));
+    h("td.worst", game.worst_label && link(game.worst_turn, badge(game.worst_label, fixed(game.worst_loss))), isUngraded(game) && h("small", isMisled(game) ? "no grade: wrong colours" : "not graded")));
 }

@@ -116,7 +116,7 @@ async function loadSide(game) {
     h("div.card.flush.moves",
       game.loss != null && h("div.move.head", h("span"), h("span"), h("span.left", "Words left"), h("span.n", "Loss"), h("span.n", !game.theme && "Luck"), h("span")),
       stops.map((stop) => stop.element),
-      h("div.between", tileLegend(rulesOf(game).lies > 0 && "lied"), h("p.quiet.keys", "← → step through the moves"))));
+      h("div.between", tileLegend(isMisled(game) ? MISCOLOURED : rulesOf(game).lies > 0 && "lied"), h("p.quiet.keys", "← → step through the moves"))));
   return side;
 }
 
@@ -137,7 +137,8 @@ function heading(game) {
       h("small", [`#${game.game}`, game.task, game.repeat > 0 && `repeat ${game.repeat}`, ...spent].filter(Boolean).join(" · ")),
       game.theme && h("small", h("b", `${capitalised(game.kind)}: ${inWords(game.theme)}. `), summary.themes[game.theme]),
       Math.abs(game.correction) >= 0.005 && h("small", `Of the loss, ${signed(game.correction)} belongs to no move: it corrects earlier estimates.`),
-      isUngraded(game) && h("small.warning", "Not graded, so its loss, luck and clue faults were not measured."),
+      isMisled(game) && h("small.warning", "This game cannot be graded: its player acted on colours that do not fit the secret. It is drawn as the player saw it."),
+      isUngraded(game) && !isMisled(game) && h("small.warning", "Not graded, so its loss, luck and clue faults were not measured."),
       game.off_list && h("small.warning", "The secret is not on the answer list, and that surprise counts as luck."),
       mark !== "" && h("small.warning", "~ marks an estimate, which the work limit left unproven.")),
     sum && h("div.sum", sum));
@@ -158,6 +159,19 @@ function bestWords({ word, grade, best }) {
   return equals.length ? equals : [grade.best];
 }
 
+const allGreen = (colours) => /^c+$/.test(colours);
+
+/** After a row in wrong colours the player lacked the true clues, so none is held against it. */
+const cluesBroken = ({ broke, misled }) => (misled ? [] : broke);
+
+function trueColours({ word, feedback, shown }, game) {
+  return [
+    h("span.true", "True colours: ", tiles(word, feedback, "small", game)),
+    allGreen(shown) && h("span", "It was shown all green, but is not the secret."),
+    allGreen(feedback) && h("span", "It is the secret, but was not shown all green."),
+  ];
+}
+
 function moveLine(side, stop) {
   const { attempt, name } = stop;
   const { game } = side;
@@ -171,16 +185,17 @@ function moveLine(side, stop) {
     return line("end", h("span.turn", "■"), h("span.said", howItEnded(game),
       game.forfeit_loss > 0 && [" Stopping lost ", h("b", fixed(game.forfeit_loss)), "."]));
   }
-  const { word, feedback, grade, broke } = attempt;
+  const { word, feedback, shown, grade } = attempt;
+  const broke = cluesBroken(attempt);
   if (!feedback) {
     const readable = attempt.rejection !== "unparsable" && /^\S{1,12}$/u.test(word);
     return line("refused", h("span.turn", "✕"),
       h("span.said", readable && tiles(word, null, "medium", game), faultsOf(stop).map((name) => termTag(name)), looksAt(side, stop).map(misreadTag), h("small", attempt.reason)));
   }
   const mark = grade?.exact === false ? "~" : "";
-  const row = tiles(word, feedback, "large", game, marking(attempt.lied, "lied"));
-  const falseGreens = /^c+$/.test(feedback) && rulesOf(game).lies > 0 && !(game.outcome === "won" && attempt.turn === game.rows.length);
-  const remark = falseGreens && h("span", "All green, but it is not the secret.");
+  const row = shown ? shownTiles(word, shown, feedback, "large", game) : tiles(word, feedback, "large", game, marking(attempt.lied, "lied"));
+  const falseGreens = allGreen(feedback) && rulesOf(game).lies > 0 && !(game.outcome === "won" && attempt.turn === game.rows.length);
+  const remark = shown ? trueColours(attempt, game) : falseGreens && h("span", "All green, but it is not the secret.");
   if (attempt.status === "given") return line("given", h("span.turn", attempt.turn), row, h("span.quiet", "given"), h("span.remarks", remark));
   return line("played", h("span.turn", attempt.turn), row,
     grade && [
@@ -220,15 +235,20 @@ function termsOf(stop) {
   return [label, probe && "probe", ...faults, ...faultsOf(stop)].filter(Boolean);
 }
 
-const liesTold = ({ lied }) => lied.length > 0 && h("p.lies", `${lied.length > 1 ? "Tiles" : "Tile"} ${lied.map((place) => place + 1).join(", ")} lied.`);
+const tilesNamed = (places) => `${places.length > 1 ? "Tiles" : "Tile"} ${places.map((place) => place + 1).join(", ")}`;
+const liesTold = ({ lied }) => lied.length > 0 && h("p.lies", `${tilesNamed(lied)} lied.`);
+const wrongColoursTold = ({ miscoloured }) => miscoloured.length > 0 &&
+  h("p.miscoloured", `${tilesNamed(miscoloured)} ${miscoloured.length > 1 ? "were" : "was"} ${MISCOLOURED}.`);
 
 function attemptView(attempt, game) {
-  const { turn, word, grade, broke, words } = attempt;
+  const { turn, word, grade, words } = attempt;
+  const broke = cluesBroken(attempt);
   if (attempt.status === "given") return [h("h2", `Row ${turn}: ${capitals(word, game)}`), h("p", "It was on the board from the start, and is nobody's guess."), liesTold(attempt)];
   if (!attempt.feedback) return h("h2", `Refused before ${game.given ? "row" : "guess"} ${turn}`);
   return [
     h("h2", `${game.given ? "Row" : "Guess"} ${turn}: ${capitals(word, game)}`, grade && badge(grade.label)),
     liesTold(attempt),
+    wrongColoursTold(attempt),
     grade && bestMoves(attempt, game),
     words.length > 0 && h("p.words", h("span.quiet", `${counted(words.length, "word")} fitted`), words.map((each) => h("code", capitals(each, game)))),
     grade?.source in WIDENED && h("p.warning", `No word of the answer list fits, so ${WIDENED[grade.source]} are counted.`),
