@@ -1,7 +1,8 @@
 """Figures, names and others' text as they are shown. A dash is a figure that no game gives."""
 
+import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 
 Interval = tuple[float, float]
@@ -27,12 +28,25 @@ def signed(value: float) -> str:
     return f"{round(value, 2) + 0:+.2f}"  # the sum turns -0.0 into 0.0
 
 
+def written_ends(interval: Interval, write: Callable[[float], str], step: float) -> tuple[str, str]:
+    """Write both ends, rounded outwards to a `step` if they would otherwise look the same."""
+    low, high = interval
+    if low < high and round(low / step) == round(high / step):
+        low, high = math.floor(low / step) * step, math.ceil(high / step) * step
+    return write(low), write(high)
+
+
 def percent_range(interval: Interval | None) -> str:
-    return "-" if interval is None else f"{percent(interval[0])[:-1]}-{percent(interval[1])}"
+    if interval is None:
+        return "-"
+    low, high = map(percent, interval)
+    if low == high:  # otherwise `percent` may have told them apart by a further digit
+        low, high = written_ends(interval, percent, 0.01)
+    return f"{low[:-1]}-{high}"
 
 
 def number_range(interval: Interval | None) -> str:
-    return "-" if interval is None else f"{interval[0]:.2f}-{interval[1]:.2f}"
+    return "-" if interval is None else "-".join(written_ends(interval, number, 0.01))
 
 
 def dollars(cost: float | None) -> str:

@@ -194,6 +194,20 @@ def test_luck_beyond_chance_and_chosen_secrets_are_warned_of(tmp_path):
     assert "no even draw" in own.results[0].warnings[0]
 
 
+def test_luck_that_never_varies_is_warned_of_though_it_has_no_interval(tmp_path):
+    variant = sixtries.variant(lexicon=Lexicon.of(ANSWERS[:30]), max_guesses=1)
+
+    class KnowsTheSecrets:
+        secrets = iter(task.secret for task in sixtries.tasks("all", variant))
+
+        async def play(self, game):
+            await game.guess(next(self.secrets))
+
+    options = {"variant": variant, "split": "all", "concurrency": 1, "out": tmp_path}
+    (leaked,) = sixtries.evaluate(KnowsTheSecrets(), **options).results
+    assert (leaked.won, leaked.luck_ci) == (30, None) and "too far from zero" in leaked.warnings[0]
+
+
 def test_compare_uses_the_adjusted_score_of_graded_runs(whole_list):
     (found,) = sixtries.compare(f"{whole_list.folder}:optimal", f"{whole_list.folder}:random")
     assert found.verdict == "better" and found.measures["adjusted_score"].significant

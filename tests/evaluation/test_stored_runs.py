@@ -25,6 +25,8 @@ STOPPED = "--player agent --player random --model m --price 1 4 --variant Wordle
 CORRECTED = {"format_1_mcp": {"cost": None}, "format_1_daily": {"faults": {}}}
 # A key in a request's body was shown among the settings.
 HIDDEN = {"format_2_two_servers": {"api_key"}}
+# A mean of equal values was given an interval of no width.
+FALSELY_CERTAIN = {"format_1"}
 CALLS = [
     ("click_word", '{"word": "crane"}'),
     ("read_game_board", "{}"),
@@ -51,13 +53,28 @@ def assert_holds(now, then, but=()):
         assert now == (pytest.approx(then) if isinstance(then, float) else then)
 
 
+def without_certainty(figures):
+    """Return stored figures with null for each interval of no width."""
+    if isinstance(figures, list):
+        return list(map(without_certainty, figures))
+    if not isinstance(figures, dict):
+        return figures
+    certain = [
+        key for key, ends in figures.items() if key.endswith("_ci") and ends and ends[0] == ends[1]
+    ]
+    return {key: without_certainty(each) for key, each in figures.items()} | dict.fromkeys(certain)
+
+
 @pytest.mark.parametrize("name", [each.name for each in sorted(RUNS.glob("format_*"))])
 def test_it_gives_the_figures_that_it_gave(sixtries_cli, tmp_path, name):
     shutil.copytree(RUNS / name, tmp_path / "run")
     code, printed, _ = sixtries_cli("grade", "run", "--json")
     assert code == 0
     results, corrected = json.loads(printed)["results"], CORRECTED.get(name, {})
-    assert_holds(results, FIGURES[name]["results"], {*corrected, *HIDDEN.get(name, ())})
+    then = FIGURES[name]["results"]
+    if name in FALSELY_CERTAIN:
+        then = without_certainty(then)
+    assert_holds(results, then, {*corrected, *HIDDEN.get(name, ())})
     assert {key: results[0][key] for key in corrected} == corrected
     if "games" in FIGURES[name]:  # the first release had no such tables
         run = sixtries.load_run("run")

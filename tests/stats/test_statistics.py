@@ -7,12 +7,14 @@ from msgspec import structs
 from scipy import stats
 
 from sixtries import InputError
+from sixtries.formatting import number_range, percent_range
 from sixtries.game.board import Outcome
 from sixtries.game.kinds import WholeGame
 from sixtries.review.tables import GameRow
 from sixtries.stats.comparison import compare_sides
+from sixtries.stats.differences import Difference
 from sixtries.stats.intervals import mean_interval, t_quantile, wilson
-from sixtries.stats.measures import PASS_K, WIN_RATE
+from sixtries.stats.measures import ADJUSTED_SCORE, PASS_K, PUZZLE_LOSS, SCORE, WIN_RATE, Unit
 from sixtries.stats.sides import Side
 
 
@@ -62,6 +64,41 @@ def card(secret, score, repeat=0, failed=0, loss=None):
         rejected=failed,
         faults=("not_a_word",) * failed,
     )
+
+
+@pytest.mark.parametrize("values", [[7, 7, 7], [0.3, 0.1 + 0.2, 0.3], [3, 3 + 1e-11, 3 - 1e-11]])
+def test_values_that_agree_but_for_rounding_have_no_interval(values):
+    assert mean_interval([[value] for value in values]) is None
+
+
+def test_games_that_went_alike_give_their_means_no_interval():
+    lost = [card(secret, 7, loss=3.37) for secret in range(3)]
+    assert SCORE.figure(lost) == (7, None)
+    assert ADJUSTED_SCORE.figure(lost) == (pytest.approx(6.77), None)
+
+
+def test_only_the_optimal_baseline_is_known_to_lose_nothing():
+    def interval(measure, **facts):
+        flawless = [card(secret, 3, loss=0.0) for secret in range(3)]
+        facts = {"player": "optimal", "exact": True} | facts
+        return measure.figure([structs.replace(row, **facts) for row in flawless]).interval
+
+    assert interval(ADJUSTED_SCORE) == pytest.approx((3.4, 3.4))
+    assert interval(PUZZLE_LOSS, given=2) == (0, 0)
+    assert interval(SCORE) is None
+    assert interval(ADJUSTED_SCORE, given=1) is None  # another opener has another par
+    for other in ({"player": "entropy"}, {"imported_from": "a.csv, line 2"}, {"exact": False}):
+        assert interval(ADJUSTED_SCORE, **other) is None and interval(PUZZLE_LOSS, **other) is None
+
+
+def test_a_narrow_interval_is_never_written_as_one_of_no_width():
+    assert number_range((6.779, 6.783)) == "6.77-6.79"
+    assert number_range((3.414, 3.414)) == "3.41-3.41"
+    assert number_range((6.774, 6.783)) == "6.77-6.78"
+    assert percent_range((0.498, 0.502)) == "49-51%"
+    assert percent_range((0.996, 1.0)) == "99.6-100%"
+    gap = Difference(4.0, 3.0, 1.0, (0.998, 1.002), 0.5)
+    assert gap.cells(Unit.GUESSES)[3] == "+0.99 to +1.01"
 
 
 def in_hard_mode(row):
@@ -140,6 +177,13 @@ def test_three_games_prove_nothing_however_alike():
     assert found.verdict == "cannot_tell" and found.more_games >= 3
 
 
+def test_a_gap_that_never_varies_has_no_interval_and_the_sign_tests_p():
+    (found,) = compare_sides(sides([3, 4, 5] * 4, [4, 5, 6] * 4))
+    score = found.measures["mean_score"]
+    assert (score.difference, score.ci, found.measures["legal_rate"].ci) == (-1, None, None)
+    assert score.p == pytest.approx(stats.binomtest(0, 12).pvalue) and found.verdict == "better"
+
+
 def test_identical_results_are_no_difference():
     (found,) = compare_sides(sides([3, 4, 7], [3, 4, 7]))
     assert (found.verdict, found.more_games) == ("cannot_tell", None)
@@ -158,9 +202,8 @@ def test_a_secret_under_other_rules_is_no_new_secret():
     once, again = (compare_sides([pair])[0] for pair in ((a, b), (twice(a), twice(b))))
     assert (again.secrets, again.games) == (34, 68)
     for name, each in once.measures.items():
-        assert (each.p, *each.ci) == pytest.approx(
-            (again.measures[name].p, *again.measures[name].ci)
-        )
+        assert each.p == pytest.approx(again.measures[name].p)
+        assert each.ci == pytest.approx(again.measures[name].ci)
     intervals = [WIN_RATE.figure(side.rows).interval for side in (b, twice(b))]
     assert intervals[0] == pytest.approx(intervals[1])
 

@@ -10,8 +10,8 @@ from statistics import NormalDist
 
 from msgspec import Struct
 
-from sixtries.formatting import Interval, p_value
-from sixtries.stats.intervals import Z, t_quantile
+from sixtries.formatting import Interval, p_value, written_ends
+from sixtries.stats.intervals import NOISE, Z, t_quantile
 from sixtries.stats.measures import Unit
 from sixtries.stats.sides import Sums
 
@@ -32,7 +32,10 @@ class Difference(Struct):
 
     def cells(self, unit: Unit) -> list[str]:
         """Both sides, the difference, its interval and the corrected p, as text for a table."""
-        interval = " to ".join(map(unit.written_gap, self.ci)) if self.ci else "-"
+        interval = "-"
+        if self.ci:
+            step = 0.001 if unit is Unit.SHARE else 0.01
+            interval = " to ".join(written_ends(self.ci, unit.written_gap, step))
         gap, p = unit.written_gap(self.difference), p_value(self.p_corrected)
         return [unit.written(self.a), unit.written(self.b), gap, interval, p]
 
@@ -60,7 +63,10 @@ def share_differences(pairs: Sequence[tuple[Sums, Sums]]) -> list[Difference]:
 
 
 def ratio_differences(pairs: Sequence[tuple[Sums, Sums]]) -> list[Difference]:
-    """A paired t-test on a ratio of sums, made linear by the delta method."""
+    """A paired t-test on a ratio of sums, made linear by the delta method.
+
+    A gap that is the same on every secret has no interval, and its p is that of the sign test.
+    """
     import numpy as np
     from scipy.special import stdtr
 
@@ -72,13 +78,18 @@ def ratio_differences(pairs: Sequence[tuple[Sums, Sums]]) -> list[Difference]:
     residuals = (parts - rates * wholes) * secrets / totals
     gaps = rates[0] - rates[1] + residuals[0] - residuals[1]
     a, b = rates[:, :, 0]
-    error = gaps.std(1, ddof=1) / math.sqrt(secrets)
+    deviation = gaps.std(1, ddof=1)
+    varies = deviation >= NOISE * np.maximum(1, np.maximum(abs(a), abs(b)))
+    error = np.where(varies, deviation, 0) / math.sqrt(secrets)
     t = np.divide(abs(a - b), error, out=np.full_like(error, np.inf), where=error > 0)
     # With k secrets that differ, no exact test can give less than this.
-    least = 2.0 ** (1 - np.minimum(1000, (abs(gaps) > 1e-9).sum(1)))
+    least = 2.0 ** (1 - np.minimum(1000, (abs(gaps) > NOISE).sum(1)))
     p = np.minimum(1, np.maximum(2 * stdtr(secrets - 1, -t), least))
     found = np.stack([a, b, t_quantile(secrets) * error, p], 1).tolist()
-    return [Difference(a, b, a - b, (a - b - half, a - b + half), p) for a, b, half, p in found]
+    return [
+        Difference(a, b, a - b, (a - b - half, a - b + half) if half else None, p)
+        for a, b, half, p in found
+    ]
 
 
 def correct_by_holm(family: Iterable[Difference]) -> None:
@@ -91,8 +102,8 @@ def correct_by_holm(family: Iterable[Difference]) -> None:
 
 def secrets_needed(seen: Difference, secrets: int, tests: int) -> float | None:
     """The secrets that give an 80% chance to find a gap of the size and spread seen."""
-    if seen.ci is None or abs(seen.difference) < 1e-9:
+    if secrets < 2 or abs(seen.difference) < NOISE:
         return None
-    error = (seen.ci[1] - seen.ci[0]) / (2 * Z)
+    error = (seen.ci[1] - seen.ci[0]) / (2 * Z) if seen.ci else 0.0
     spread = NormalDist().inv_cdf(1 - ALPHA / (2 * tests)) + NormalDist().inv_cdf(0.8)
     return max(secrets * (spread * error / seen.difference) ** 2, 1 + math.log2(tests / ALPHA))

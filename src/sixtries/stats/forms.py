@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from sixtries.formatting import Interval
 from sixtries.review.tables import GameRow
-from sixtries.stats.intervals import mean_interval, wilson
+from sixtries.stats.intervals import NOISE, mean_interval, wilson
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
@@ -83,6 +83,15 @@ class MeanWithInterval(Mean):
         return low, high
 
 
+class MeanLoss(MeanWithInterval):
+    """The mean loss, which is known to be zero for the optimal baseline."""
+
+    def _interval(self, rows: Sequence[GameRow], parts: list[float]) -> Interval | None:
+        if _cannot_lose(rows):
+            return 0.0, 0.0
+        return super()._interval(rows, parts)
+
+
 class AdjustedMean(MeanWithInterval):
     """The mean of par plus loss.
 
@@ -95,14 +104,29 @@ class AdjustedMean(MeanWithInterval):
         by_variant = grouped(rows, lambda row: row.variant)
         usual = {v: statistics.mean(row.par or 0.0 for row in own) for v, own in by_variant.items()}
         excess = [(row.loss or 0.0) + ((row.par or 0.0) - usual[row.variant]) for row in rows]
+        par, par_was_drawn = sum(pars) / len(pars), len(set(pars)) > len(usual)
+        if _cannot_lose(rows) and not any(row.given for row in rows):
+            return par, par
         interval = mean_interval(by_secret(rows, excess))
         if interval is None:
             return None
         low, high = interval
-        if len(set(pars)) <= len(usual):  # no par was drawn, so nobody can be below it
+        if not par_was_drawn:  # so nobody can be below it
             low = max(0.0, low)
-        par = sum(pars) / len(pars)
         return par + low, par + high
+
+
+def _cannot_lose(rows: Sequence[GameRow]) -> bool:
+    """Say whether these are games of the optimal baseline, whose moves define a loss of zero.
+
+    Any other player may lose on the next secret, however well it played these.
+    """
+    for row in rows:
+        if row.player != "optimal" or row.model or row.imported_from:
+            return False
+        if not row.exact or abs(row.loss or 0.0) > NOISE:
+            return False
+    return len({row.unit for row in rows}) > 1  # one secret gives no player an interval
 
 
 class Share(Ratio):

@@ -7,6 +7,7 @@ from functools import cache
 from sixtries.formatting import Interval
 
 Z = 1.959963984540054
+NOISE = 1e-9  # values that deviate by less than this differ only by rounding
 
 
 def wilson(groups: Sequence[Sequence[bool]]) -> Interval:
@@ -50,7 +51,9 @@ def _t_chance_within(t: float, freedom: int) -> float:
 
 
 def mean_interval(groups: Sequence[Sequence[float]]) -> Interval | None:
-    """For a mean, from each secret's values; None with fewer than two secrets.
+    """For a mean, from each secret's values; None with fewer than two secrets, or if all agree.
+
+    Values that agree say nothing of how far the next may be from them.
 
     A good player's loss is mostly small and now and then large, and the plain t interval then
     falls short above. So each end is the wider of t's and that of Hall's correction for skew.
@@ -61,8 +64,8 @@ def mean_interval(groups: Sequence[Sequence[float]]) -> Interval | None:
     mean = sum(map(sum, groups)) / games
     residuals = [(sum(group) - mean * len(group)) * count / games for group in groups]
     deviation = math.sqrt(sum(r**2 for r in residuals) / (count - 1))
-    if deviation < 1e-12:
-        return (mean, mean)
+    if deviation < NOISE * max(1.0, abs(mean)):
+        return None
     skew = sum((r / deviation) ** 3 for r in residuals) / count
     t = t_quantile(count) / math.sqrt(count)
 

@@ -212,7 +212,7 @@ def _result(
         dropped=dropped,
         served_models=served,
         warnings=list(_warnings(overall, rows, dropped, served, asked.drawn_evenly)),
-        adjustable=asked.drawn_evenly and not _luck_is_suspect(overall),
+        adjustable=asked.drawn_evenly and not _luck_is_suspect(overall, rows),
     )
 
 
@@ -235,11 +235,13 @@ def _unfinished(run: NamedRun, rows: Sequence[GameRow]) -> dict[tuple[str, str],
     return found
 
 
-def _luck_is_suspect(figures: Figures) -> bool:
+def _luck_is_suspect(figures: Figures, rows: Sequence[GameRow]) -> bool:
     luck, interval = figures[LUCK]
-    if luck is None or interval is None or figures.played < 30:
+    if luck is None or figures.played < 30:
         return False
-    low, high = interval
+    if len({row.unit for row in LUCK.over.among(rows)}) < 2:
+        return False
+    low, high = interval or (luck, luck)  # the same luck on every secret is no chance either
     return abs(luck) > max(0.05, SUSPECT_LUCK * (luck - low if luck > 0 else high - luck))
 
 
@@ -265,7 +267,7 @@ def _warnings(
         yield f"{cut} of {overall.calls} replies were cut off: raise --max-tokens"
     if overall[ADJUSTED_SCORE].value is not None and not drawn_evenly:
         yield "the secrets are no even draw from the answer list, so trust the raw score"
-    elif _luck_is_suspect(overall):
+    elif _luck_is_suspect(overall, rows):
         yield (
             f"luck of {overall[LUCK].value:+.2f} a game is too far from zero for chance: "
             "the player may know the secrets or their pool, so trust the raw score"

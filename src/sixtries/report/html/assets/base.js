@@ -34,6 +34,13 @@ function fixed(value, digits = 2) {
   return even.toFixed(digits).replace(/^-(?=[0.]+$)/, "");
 }
 const signed = (value, digits) => fixed(value, digits).replace(/^(?=\d)/, "+").replace(/^-(?=\d)/, "−");
+
+/** An interval's ends, rounded outwards to a `step` if they would otherwise look the same. */
+function keptApart([low, high], step) {
+  const alike = Math.round(low / step) === Math.round(high / step);
+  return alike ? [Math.floor(low / step) * step, Math.ceil(high / step) * step] : [low, high];
+}
+
 const whole = (count) => count.toLocaleString("en-US");
 const counted = (count, noun, plural = `${noun}s`) => `${whole(count)} ${count === 1 ? noun : plural}`;
 const dollars = (cost) => `$${fixed(cost, cost >= 0.1 || cost === 0 ? 2 : 4)}`;

@@ -2,6 +2,7 @@
 
 const VERDICTS = { better: "▲", worse: "▼", cannot_tell: "≈" };
 const gapIn = ({ unit }) => (value) => (unit === "share" ? `${signed(value * 100, 1)}%` : signed(value));
+const gapRange = (ci, measure) => keptApart(ci, measure.unit === "share" ? 0.001 : 0.01).map(gapIn(measure)).join(" to ");
 const writtenP = (p) => (p < 0.001 ? "<0.001" : fixed(p, 3));
 
 /** The test of two entries as `a` less `b`, whichever of them stands higher. */
@@ -47,7 +48,7 @@ function duelDetail(board, duel) {
   const rows = Object.entries(duel.measures).map(([name, each]) =>
     h(each.p_corrected < 0.05 ? "tr.strong" : "tr",
       h("td", titleOf(board, name)), h("td.n", gapIn(board.measures[name])(each.difference)),
-      h("td.n", each.ci?.map(gapIn(board.measures[name])).join(" to ") ?? "-"), h("td.n", writtenP(each.p_corrected))));
+      h("td.n", each.ci ? gapRange(each.ci, board.measures[name]) : "-"), h("td.n", writtenP(each.p_corrected))));
   return [
     h("p", duel.sentence),
     duel.notes.map((note) => h("p.warning", note)),

@@ -16,7 +16,7 @@ function effectsChart(board, played, width) {
   const lines = rows.map(({ name }) => (name.length > most ? name.split(/ (?=− )/) : [name]).map(visible).map(cut));
   const y = (row) => rows.indexOf(row);
   const colour = (row) => (row.pooled ? "var(--link)" : "var(--quiet)");
-  const told = (row) => `${visible(row.name)}\n${signed(row.difference)} (${row.ci?.map((end) => signed(end)).join(" to ") ?? "no interval"})\nHolm's p ${writtenP(row.p_corrected)}`;
+  const told = (row) => `${visible(row.name)}\n${signed(row.difference)} (${row.ci ? gapRange(row.ci, { unit: "guesses" }) : "no interval"})\nHolm's p ${writtenP(row.p_corrected)}`;
   const label = (kept, options) => Plot.text(rows.filter(kept), { y, text: (row) => lines[y(row)].join("\n"), frameAnchor: "left", textAnchor: "end", dx: -8, ...options });
   const measures = new Set(effects.map((effect) => board.measures[effect.measure].label));
   const ranged = rows.filter((row) => row.ci);
