@@ -1,6 +1,7 @@
 """Players by name, and the entries that they make with models."""
 
 import hashlib
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -62,12 +63,10 @@ def player_grid(given: Sequence[PlayerLike], grid: Mapping[str, Sequence[Any]]) 
     players: list[PlayerLike] = []
     unused = set(grid)
     for each in given:
-        if not isinstance(each, str) or each.partition(",")[0] not in (*PRESETS, *ADAPTERS):
+        if not isinstance(each, str) or not _takes_settings(each):
             players.append(each)
             continue
-        preset, fixed = _split(each)
-        taken = ("prompt",) if preset in ADAPTERS else options_of(preset)
-        axes = [axis for axis in grid if axis in taken and axis not in fixed]
+        axes = _axes_of(each, grid)
         unused -= set(axes)
         for values in product(*(grid[axis] for axis in axes)):
             players.append(player(each, **dict(zip(axes, values, strict=True))))
@@ -78,6 +77,32 @@ def player_grid(given: Sequence[PlayerLike], grid: Mapping[str, Sequence[Any]]) 
             f"--{axis.replace('_', '-')} needs --model, and one of {takers} with it unset"
         )
     return players
+
+
+def count_entries(
+    given: Sequence[PlayerLike], grid: Mapping[str, Sequence[Any]], models: int
+) -> int:
+    """Count the entries that this grid makes with so many models, at most, and make none."""
+    count = 0
+    for each in given:
+        if isinstance(each, str) and _takes_settings(each):
+            count += math.prod(len(grid[axis]) for axis in _axes_of(each, grid)) * max(1, models)
+        elif isinstance(each, str) and each in (*BASELINES, "human"):
+            count += 1
+        else:
+            count += max(1, models)
+    return max(count, models)  # every model is opened, even if no player turns out to use it
+
+
+def _takes_settings(name: str) -> bool:
+    return name.partition(",")[0] in (*PRESETS, *ADAPTERS)
+
+
+def _axes_of(name: str, grid: Mapping[str, Sequence[Any]]) -> list[str]:
+    """Return the settings of a grid that this player has, and that its name leaves open."""
+    preset, fixed = _split(name)
+    taken = ("prompt",) if preset in ADAPTERS else options_of(preset)
+    return [axis for axis in grid if axis in taken and axis not in fixed]
 
 
 def entries_for(

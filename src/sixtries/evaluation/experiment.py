@@ -18,6 +18,7 @@ from sixtries.errors import InputError, unknown
 from sixtries.evaluation.settings import EvalSettings, Switch
 from sixtries.files import expanded, read_text
 from sixtries.game.selection import listed
+from sixtries.limits import MAX_NESTING, shallow
 from sixtries.models.names import split_settings, with_settings
 from sixtries.redaction import redact
 
@@ -26,6 +27,19 @@ TERMINAL_FLAGS = ("json", "live", "details")  # the command has these, and `eval
 _TYPES = get_type_hints(EvalSettings) | dict.fromkeys(TERMINAL_FLAGS, bool)
 _WANTED = {bool: "true or false", int: "a whole number", float: "a number", Path: "one path"}
 _FILE_IN_NAME = re.compile(r"[^+=,]+\.py(?=:)|(?<=,prompt=)[^,]+")  # of a player or a tool
+
+# The TOML reader needs memory by the square of a key's parts, and a kilobyte for each part.
+MAX_EXPERIMENT_CHARACTERS = 250_000
+MAX_KEY_PARTS = 32
+# Each also matches if it is never closed, so that nothing is searched twice.
+_STRING_OR_COMMENT = re.compile(
+    r'"""(?:[^"\\]|\\.|"(?!""))*"{0,5}'
+    r"|'''(?:[^']|'(?!''))*'{0,5}"
+    r'|"(?:[^"\\\n]|\\.)*"?'
+    r"|'[^'\n]*'?"
+    r"|#[^\n]*",
+    re.DOTALL,
+)
 
 
 def options_in(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,10 +77,7 @@ def _find(name: str | Path) -> Path:
 
 def _read_toml(path: Path) -> dict[str, Any]:
     """Return the file's values by the names of their fields, with `[[models]]` among `model`."""
-    try:
-        written = tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from error
+    written = _parse(read_text(path), path)
     if not written:
         raise InputError(f"{path} sets no option: write them as in limit = 20")
     values: dict[str, Any] = {}
@@ -83,6 +94,28 @@ def _read_toml(path: Path) -> dict[str, Any]:
     if tables:
         values["model"] = listed(values.get("model")) + [_model(each, path) for each in tables]
     return values
+
+
+def _parse(text: str, path: Path) -> dict[str, Any]:
+    """Parse TOML, but first refuse what would take the parser too much time or memory."""
+    if len(text) > MAX_EXPERIMENT_CHARACTERS:
+        limit = f"an experiment can have at most {MAX_EXPERIMENT_CHARACTERS:,}"
+        raise InputError(f"{path} has {len(text):,} characters, and {limit}: check the path")
+    # Outside strings and comments, only a key has more than one dot between two of these signs.
+    pieces = re.split(r"[=,\n]", _STRING_OR_COMMENT.sub("", text))
+    parts = max(piece.count(".") for piece in pieces) + 1
+    if parts > MAX_KEY_PARTS:
+        limit = f"the limit is {MAX_KEY_PARTS}"
+        raise InputError(f"{path} has a key of {parts:,} parts, and {limit}: use fewer dots")
+    try:
+        written = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:  # a number can have too many digits for Python
+        raise InputError(f"{path} is not valid TOML: {error}") from error
+    try:
+        shallow(written)
+    except ValueError:
+        raise InputError(f"{path} is nested more than {MAX_NESTING} deep: flatten it") from None
+    return written
 
 
 def _model(table: object, path: Path) -> str:

@@ -15,6 +15,8 @@ from sixtries.hosts.protocol import Host, PageGame
 from sixtries.players.protocol import PlayerInfo
 from sixtries.records.games import GameKey, Verdict
 
+MAX_GAMES = 10_000_000  # in the plan of one command
+
 
 class PlannedGame(NamedTuple):
     entry: Entry
@@ -40,14 +42,24 @@ class Plan:
     limits: Limits
     host: Host
 
-    def __len__(self) -> int:
+    def __post_init__(self) -> None:
+        if self._size > MAX_GAMES:
+            cure = "lower --repeats or --limit, or give fewer entries"
+            raise InputError(f"{self}, and the limit is {MAX_GAMES:,} games: {cure}")
+
+    @property
+    def _size(self) -> int:
+        """The number of games, which before it is checked can be more than `len` allows."""
         return len(self.entries) * len(self.tasks) * self.repeats
+
+    def __len__(self) -> int:
+        return self._size
 
     def __str__(self) -> str:
         factors = [counted(len(self.entries), "entry", "entries"), counted(len(self.tasks), "task")]
         if self.repeats > 1:
             factors.append(counted(self.repeats, "repeat"))
-        return f"{counted(len(self), 'game')} planned: {' x '.join(factors)}"
+        return f"{counted(self._size, 'game')} planned: {' x '.join(factors)}"
 
     def games(self) -> Iterator[PlannedGame]:
         """Entries take turns, so that a run cut short has played them on the same secrets."""

@@ -5,6 +5,7 @@ single value; a player, model, variant or host can be an object; and a list of w
 its file.
 """
 
+import math
 from dataclasses import dataclass, fields
 from itertools import product
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Any, Literal
 
 from sixtries.engine import DEFAULT_EFFORT
 from sixtries.errors import InputError, check_at_least
-from sixtries.evaluation.entries import PlayerLike, player_grid
+from sixtries.evaluation.entries import PlayerLike, count_entries, player_grid
 from sixtries.game.endings import Limits
 from sixtries.game.notation import FeedbackFormat
 from sixtries.game.selection import RuleOptions, TaskOptions, listed
@@ -25,6 +26,7 @@ from sixtries.players.settings import Assist, Calling, Context, Sight, Toolset
 from sixtries.records.manifest import RunSettings
 
 Switch = Literal["yes", "no"]
+MAX_ENTRIES = 1_000  # of one command: its players, under each setting, with each model
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,9 +66,12 @@ class PlayerOptions:
     """More tools, joined by +: check_word, list_candidates, best_guess, FILE.py:FUNCTION."""
 
     def players(self, has_model: bool) -> list[PlayerLike]:
+        return player_grid(*self._players_and_axes(has_model))
+
+    def _players_and_axes(self, has_model: bool) -> tuple[list[PlayerLike], dict[str, list[Any]]]:
         grid = {axis: listed(values) for axis, values in _given(self, PlayerOptions).items()}
-        default = ["workflow"] if has_model else list(BASELINES)
-        return player_grid(grid.pop("player", default), grid)
+        default: list[PlayerLike] = ["workflow"] if has_model else list(BASELINES)
+        return grid.pop("player", default), grid
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,16 +121,37 @@ class ModelOptions:
         shared |= {"price": price, "extra_body": body}
         named = [each for each in listed(self.model) if isinstance(each, str)]
         servers, opened = servers_for(named, self.base_url), list[Model]()
+        axes = self._model_axes()
         for each in listed(self.model):
             if not isinstance(each, str):
                 opened.append(each)
                 continue
-            own, axes = split_settings(each)[1], ("temperature", "reasoning_effort")
-            grid = ([None] if axis in own else listed(vars(self)[axis]) or [None] for axis in axes)
-            for values in dict.fromkeys(product(*grid)):
-                point: dict[str, Any] = dict(zip(axes, values, strict=True))
+            grid = _left_open(axes, each)
+            for values in product(*grid.values()):
+                point: dict[str, Any] = dict(zip(grid, values, strict=True))
                 opened.append(open_model(each, **shared, **servers[each], **point))
         return opened
+
+    def _count_models(self) -> int:
+        """Count the models that `models` would open, and open none."""
+        count, axes = 0, self._model_axes()
+        for each in listed(self.model):
+            if isinstance(each, str):
+                count += math.prod(map(len, _left_open(axes, each).values()))
+            else:
+                count += 1
+        return count
+
+    def _model_axes(self) -> dict[str, list[Any]]:
+        """Return the distinct values of each setting of a grid. None is the model's own."""
+        axes = {"temperature": self.temperature, "reasoning_effort": self.reasoning_effort}
+        return {axis: list(dict.fromkeys(listed(each))) or [None] for axis, each in axes.items()}
+
+
+def _left_open(axes: dict[str, list[Any]], model: str) -> dict[str, list[Any]]:
+    """Return the axes for one model, on which a setting in its name has a single point."""
+    own = split_settings(model)[1]
+    return {axis: [None] if axis in own else values for axis, values in axes.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -175,6 +201,13 @@ class EvalSettings(RunOptions, RuleOptions, TaskOptions, ModelOptions, PlayerOpt
         check_at_least(1, repeats=self.repeats, concurrency=self.concurrency)
         check_at_most(MAX_CONCURRENCY, concurrency=self.concurrency)
         check_at_least(0, max_cost=self.max_cost, max_tokens_total=self.max_tokens_total)
+        models = self._count_models()
+        entries = count_entries(*self._players_and_axes(models > 0), models)
+        if entries > MAX_ENTRIES:
+            raise InputError(
+                f"the grid has {entries:,} entries, and the limit is {MAX_ENTRIES:,}: "
+                "give fewer players, models or settings"
+            )
 
     def stored(self, split: str | None, host: str) -> RunSettings:
         return RunSettings(
