@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 import sys
-from contextlib import chdir
+from contextlib import chdir, contextmanager
 from multiprocessing import forkserver
 from pathlib import Path
 
@@ -22,6 +22,19 @@ def start(*arguments, log, most_bytes=None, first=None):
     process = context.Process(target=_run, args=given)
     process.start()
     return process
+
+
+@contextmanager
+def capped(most_bytes):
+    """Within the block, no file of this process can grow past so many bytes."""
+    import resource
+
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def die_at_the_replacing_of(name, when):

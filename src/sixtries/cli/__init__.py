@@ -89,9 +89,10 @@ def _run(tokens: list[str]) -> int:
         tokens = _with_ray_address(tokens)
         app = build(*tokens[:1])
         command, bound, unparsed = app.parse_args(tokens, exit_on_error=False, print_error=False)
-        if "typed" in unparsed:
-            return int(command(*bound.args, **bound.kwargs, typed=_options_typed(tokens)) or 0)
-        return int(command(*bound.args, **bound.kwargs) or 0)
+        typed = {"typed": _options_typed(tokens)} if "typed" in unparsed else {}
+        code = int(command(*bound.args, **bound.kwargs, **typed) or 0)
+        sys.stdout.flush()  # a short output meets a full disk only now
+        return code
     except (InputError, CycloptsError) as error:
         complain(redact(str(error)))  # it may quote an address that was given out of place
         return BAD_INPUT
@@ -99,7 +100,6 @@ def _run(tokens: list[str]) -> int:
         complain("interrupted")
         return UNDONE
     except BrokenPipeError:  # as in `sixtries tasks | head`
-        process.discard(sys.stdout)
         return UNDONE
     except OSError as error:
         complain(error)

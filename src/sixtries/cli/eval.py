@@ -14,6 +14,7 @@ from sixtries.evaluation.experiment import read_experiment
 from sixtries.evaluation.settings import EvalSettings, ModelOptions, PlayerOptions, RunOptions
 from sixtries.formatting import counted, in_series
 from sixtries.records.folder import MANIFEST
+from sixtries.records.storage import NoRoomError
 from sixtries.report.terminal.progress import Announcer, ProgressBar, Watcher
 from sixtries.report.terminal.screen import console, safe, table
 
@@ -77,10 +78,10 @@ def _play(job: Evaluation, as_json: bool, details: bool) -> int:
         try:
             quiet = Announcer(screen) if job.has_human else bar
             done = job.run(Watcher(screen) if job.settings.watch else quiet)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, NoRoomError) as error:
             if not (job.folder / MANIFEST).exists():
                 raise
-            done = job.sum_up("interrupted")
+            done = job.sum_up(str(error) if isinstance(error, NoRoomError) else "interrupted")
     show_results(done, as_json, details)
     if done.stopped or job.undone:
         cause = done.stopped or f"{counted(job.undone, 'game')} errored"

@@ -5,10 +5,10 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from types import FrameType
-from typing import IO, Any
+from typing import IO, Any, NoReturn
 
 OPEN_FILES = 10_240  # the most that macOS grants
 
@@ -22,13 +22,48 @@ def steady_streams() -> Iterator[None]:
         with suppress(AttributeError):
             getattr(sys, name).reconfigure(errors="replace")
     forgiving: Any = _Forgiving(sys.stderr)
-    with redirect_stderr(forgiving):
+    named: Any = _Output(sys.stdout)
+    with redirect_stderr(forgiving), redirect_stdout(named):
         yield
+        with suppress(OSError):  # a command that failed has said why already
+            named.flush()
 
 
 def discard(stream: IO[str]) -> None:
     """Send all further output nowhere, with what is still in the buffer."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+class _Output:
+    """Standard output, whose errors name it. After one it takes nothing more."""
+
+    def __init__(self, stream: IO[str]) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        try:
+            return self._stream.write(text)
+        except OSError as error:
+            self._fail(error)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.write(line)
+
+    def flush(self) -> None:
+        try:
+            self._stream.flush()
+        except OSError as error:
+            self._fail(error)
+
+    def _fail(self, error: OSError) -> NoReturn:
+        discard(self._stream)  # or Python would try the rest again as it exits, and print that
+        if isinstance(error, BrokenPipeError):
+            raise error
+        raise OSError(f"cannot write standard output: {error.strerror}") from error
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
 
 
 class _Forgiving:

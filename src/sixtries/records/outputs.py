@@ -8,7 +8,7 @@ from typing import TextIO
 from sixtries.errors import InputError
 from sixtries.files import expanded
 from sixtries.records.folder import GAMES, GRADES, JOURNAL, MANIFEST, TASKS, WORD_LISTS
-from sixtries.records.storage import drafting
+from sixtries.records.storage import drafting, writing
 
 
 @contextmanager
@@ -18,7 +18,7 @@ def replacing(path: Path) -> Iterator[TextIO]:
     if path.is_dir():
         raise InputError(f"{path} is a folder: give --out the name of a file")
     if path.exists() and not path.is_file():  # a device or a pipe is written to, not replaced
-        with _open(path, path) as file:
+        with writing(path), _open(path, path) as file:
             yield file
         return
     real = path.resolve()

@@ -1,5 +1,6 @@
 """Files that a killed process leaves readable: they only grow, or are replaced in one step."""
 
+import errno
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -18,6 +19,25 @@ T = TypeVar("T")
 LOCK = ".lock"
 READ_BUFFER = 1 << 20  # bytes; one game's line is often longer than the usual buffer
 UNREADABLE = (ValueError, RecursionError)  # what decoding damaged JSON raises
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)  # a full disk, a quota, a cap on a file's size
+
+
+class NoRoomError(OSError):
+    """A write found no room. The message names the file and the cause."""
+
+    def __str__(self) -> str:
+        return f"cannot write {self.filename}: {self.strerror}"
+
+
+@contextmanager
+def writing(path: Path | str) -> Iterator[None]:
+    """Name `path` if the block runs out of room, since the system's error names no file."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in NO_ROOM or isinstance(error, NoRoomError):
+            raise
+        raise NoRoomError(error.errno, error.strerror, str(path)) from error
 
 
 def as_read_back(value: T, what: str) -> T:
@@ -55,24 +75,27 @@ class Appender:
     """Each value reaches the operating system before `append` returns."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self._file = path, path.open("a+b", buffering=0)
-        self._mend_end()
+        with writing(path):
+            self.path, self._file = path, path.open("a+b", buffering=0)
+            self._mend_end()
 
     def append(self, value: object) -> None:
-        rest = memoryview(encode(value) + b"\n")
-        try:
-            while rest:
-                rest = rest[self._file.write(rest) :]
-        except OSError:
-            self._mend_end()  # a full disk: the next line must not be glued to half of this one
-            raise
+        line, written = memoryview(encode(value) + b"\n"), 0
+        with writing(self.path):
+            try:
+                while written < len(line):
+                    written += self._file.write(line[written:])
+            except OSError:  # a full disk: the next line must not be glued to part of this one
+                self._file.truncate(self._file.seek(-written, os.SEEK_END))
+                raise
 
     @property
     def size(self) -> int:
         return self._file.tell()
 
     def sync(self) -> None:
-        os.fsync(self._file.fileno())
+        with writing(self.path):
+            os.fsync(self._file.fileno())
 
     def rewrite(self, values: Iterable[object]) -> None:
         """Put these in place of all that it holds. They may be read from it meanwhile."""
@@ -124,10 +147,11 @@ def drafting(path: Path) -> Iterator[Path]:
     """A hidden file to write. It takes the place of `path` if the block ends without an error."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        yield draft
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())  # or a power cut could leave the name on an empty file
-        draft.replace(path)
+        with writing(path):
+            yield draft
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())  # or a power cut could leave the name on an empty file
+            draft.replace(path)
     finally:
         if os.path.exists(draft):  # noqa: PTH110 (Path.exists raises if access is denied)
             draft.unlink()

@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from sixtries.errors import warn
 from sixtries.formatting import counted, html_table, number, percent, percent_range
 from sixtries.game.kinds import find_kind
 from sixtries.models.protocol import NOTHING_USED, Usage
@@ -17,7 +17,7 @@ from sixtries.records.folder import FAULTS, JOURNAL, RESULTS, RunFolder
 from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.journal import UNCOUNTED, read_journal
 from sixtries.records.manifest import TaskSet
-from sixtries.records.storage import write_json, write_lines
+from sixtries.records.storage import NoRoomError, write_json, write_lines
 from sixtries.review.games import NamedRun, games_of, open_runs
 from sixtries.review.protocol_faults import protocol_faults
 from sixtries.review.tables import GameRow, as_records, game_row, move_rows
@@ -284,7 +284,11 @@ def load_run(path: str | Path) -> Run:
 
 def save_results(run: Run) -> Run:
     """Write copies for other programs. We never read them: the records are the truth."""
-    with suppress(OSError):
+    try:
         write_json(run.folder / RESULTS, run.to_json())
         write_lines(run.folder / FAULTS, run.faults())
+    except NoRoomError as error:
+        warn(f"{error}; it is not up to date, but the games and grades do not need it")
+    except OSError:
+        pass  # a folder that is only for reading has its results shown all the same
     return run

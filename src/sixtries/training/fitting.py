@@ -2,6 +2,8 @@
 
 import json
 import logging
+import os
+import re
 import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -17,7 +19,7 @@ from transformers.integrations.integration_utils import get_available_reporting_
 
 from sixtries.errors import InputError
 from sixtries.records.migration import completed
-from sixtries.records.storage import UNREADABLE, locked, write_json
+from sixtries.records.storage import NO_ROOM, UNREADABLE, NoRoomError, locked, write_json, writing
 from sixtries.records.store import differences
 from sixtries.training.loading import ADAPTER, in_bf16
 from sixtries.training.settings import TrainConfig, Trained
@@ -128,6 +130,23 @@ def arguments(config: TrainConfig, batch: int) -> dict[str, Any]:
     }
 
 
+@contextmanager
+def saving_in(out: Path) -> Iterator[None]:
+    """Turn each library's own error for a full disk into one that names the folder."""
+    try:
+        with writing(out):
+            yield
+    except Exception as error:
+        in_rust = re.search(r"\(os error (\d+)\)", str(error))  # safetensors and tokenizers
+        if in_rust and int(in_rust[1]) in NO_ROOM:
+            number = int(in_rust[1])
+            raise NoRoomError(number, os.strerror(number), str(out)) from error
+        if re.search(r"PytorchStreamWriter failed|unexpected pos \d+", str(error)):
+            cause = "PyTorch could not finish a file, so the disk may be full"  # it gives no cause
+            raise OSError(f"cannot write {out}: {cause}") from error
+        raise
+
+
 def _is_news(record: logging.LogRecord) -> bool:
     return not any(alarm in record.getMessage() for alarm in _FALSE_ALARMS)
 
@@ -162,11 +181,12 @@ class Pace(transformers.TrainerCallback):
         for name in ("transformers.trainer", "transformers.trainer_utils"):
             logging.getLogger(name).addFilter(_is_news)
         out, checkpoint = self._config.out, self._checkpoint
-        if self._progress(self._first_step) < 1:
-            trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
-        else:  # it was done, but may have been stopped before the model was saved
-            trainer._load_from_checkpoint(str(checkpoint))
-        trainer.save_model()
+        with saving_in(out):
+            if self._progress(self._first_step) < 1:
+                trainer.train(resume_from_checkpoint=checkpoint and str(checkpoint))
+            else:  # it was done, but may have been stopped before the model was saved
+                trainer._load_from_checkpoint(str(checkpoint))
+            trainer.save_model()
         step = int(self._curve[-1]["step"])
         last = {k: v for line in self._curve if line["step"] == step for k, v in line.items()}
         name = f"hf:{out}" + ",reasoning-effort=none" * self._config.no_thinking

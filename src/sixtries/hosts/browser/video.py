@@ -1,6 +1,7 @@
 """A film of a page. Playwright's own recorder needs a download, and writes one format only."""
 
 import asyncio
+import os
 import shutil
 import subprocess
 import tempfile
@@ -47,11 +48,16 @@ class Video:
         A film in which no guess was `played` never takes the place of another.
         """
         times: list[float] = []  # a frame comes only when the picture changes
+        failures: list[str] = []
         with tempfile.TemporaryDirectory() as folder:
 
             def keep(frame: Any) -> None:
-                Path(folder, f"{len(times)}.jpg").write_bytes(frame["data"])
-                times.append(time.monotonic())
+                try:
+                    Path(folder, f"{len(times)}.jpg").write_bytes(frame["data"])
+                except OSError as error:  # the game must go on, with or without its film
+                    failures.append(f"cannot write in {folder}: {error.strerror}")
+                else:
+                    times.append(time.monotonic())
 
             size: Any = WINDOW
             await page.screencast.start(on_frame=keep, size=size)
@@ -60,7 +66,9 @@ class Video:
             finally:
                 with suppress(Error, TimeoutError):
                     await asyncio.wait_for(page.screencast.stop(), 5)
-                if self._file.exists() and not played():
+                if failures:
+                    warn(f"No video was written: {failures[0]}")
+                elif self._file.exists() and not played():
                     warn(f"No guess was played, so {self._file} stays as it was.")
                 else:
                     await self._write(Path(folder), [*times, time.monotonic()])
@@ -70,7 +78,7 @@ class Video:
             await asyncio.to_thread(self._encode, folder, times)
         except (OSError, subprocess.CalledProcessError) as error:
             why = getattr(error, "stderr", None) or error
-            warn(f"No video was written: {why}")
+            warn(f"No video was written to {self._file}: {why}")
 
     def _encode(self, folder: Path, times: list[float]) -> None:
         lines = [f"file {n}.jpg\nduration {b - a:.3f}" for n, (a, b) in enumerate(pairwise(times))]
@@ -79,4 +87,10 @@ class Video:
         suffix = self._file.suffix.lower()
         command = [self._ffmpeg, *f"{READING} {ENCODINGS[suffix]} film{suffix}".split()]
         subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
-        shutil.copyfile(folder / f"film{suffix}", self._file)
+        real = self._file.resolve()
+        draft = real.with_name(f".{real.name}.{os.getpid()}")
+        try:
+            shutil.copyfile(folder / f"film{suffix}", draft)
+            draft.replace(real)  # so a full disk leaves an earlier film as it was
+        finally:
+            draft.unlink(missing_ok=True)
