@@ -51,7 +51,8 @@ endif
 
 # Of each package, files that neither wait nor search for long. They run in one process, as every
 # further one would spend seconds on the same imports.
-QUICK := test_promises.py game hosts stats importing adapters \
+QUICK := test_promises.py game reading hosts stats adapters \
+	importing/test_import.py importing/test_harnesses.py importing/test_adapters_logs.py \
 	engine/test_engine.py engine/test_store.py models/test_reading.py models/test_surrogates.py \
 	players/test_parsing.py players/test_text_levels.py players/test_tool_levels.py \
 	review/test_clue_faults.py review/test_grades.py environment/test_catalogue.py \

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 import sixtries
 from sixtries import InputError, Reply, ScriptedModel, ToolCall, evaluate, limits
 from sixtries.cli import main
-from sixtries.game.wordfile import read_words
 from sixtries.players.parsing import bracketed_answer
+from sixtries.reading.words import read_words
 from tests.support.stand_in import ENDLESS, Fail
 
 STORED = Path(__file__).parent / "runs" / "format_1"
@@ -90,7 +90,7 @@ def test_a_list_or_a_word_past_its_limit_is_refused_in_a_short_line(tmp_path):
     words = ["".join(each) for each in itertools.product("abcdefghijklmno", repeat=5)]
     for content, message in (
         ("\n".join(words[: limits.MAX_WORDS + 1]), "may have 500,000"),
-        ("crane\n" * 5_000_000, "may have 500,000"),
+        ("crane\n" * 5_000_000, "may have 1,000,000 lines"),
         ("crane " * 5_000_000, "may have 500,000|field larger"),
         ("crane\nslate\n" + "a" * 100_000, "line 3.*100000 letters"),
         ("a" * (limits.MAX_FILE_BYTES + 1), "larger than 32 MB"),

@@ -58,7 +58,7 @@ ADAPTERS = {
     "inspect_ai:wordle": {"split": "train"},
 }
 RULES = """json variant length max-guesses mode lexicon answers guesses ignore-accents keep-letters
-    lies"""
+    lies column"""
 TASKS = "split secrets puzzles limit salt"
 MODEL = """model base-url temperature reasoning-effort max-tokens timeout retries price max-rate
     top-p extra-body"""

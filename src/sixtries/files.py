@@ -17,8 +17,7 @@ def expanded(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
-def read_text(path: str | Path) -> str:
-    """A file's text, in any Unicode encoding and with any line endings."""
+def read_bytes(path: str | Path) -> bytes:
     try:
         with expanded(path).open("rb") as file:
             raw = file.read(MAX_FILE_BYTES + 1)
@@ -26,17 +25,19 @@ def read_text(path: str | Path) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
     if len(raw) > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB: use a smaller file")
+    return raw
+
+
+def read_text(path: str | Path) -> str:
+    """A file's text, in any Unicode encoding and with any line endings."""
+    raw = read_bytes(path)
     try:
         text = raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not Unicode; save it as UTF-8") from error
-    return "\n".join(text.replace("\ufeff", "").removesuffix("\x1a").splitlines())
-
-
-def refuse_spreadsheet(path: str | Path) -> None:
-    if Path(path).suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"):
-        raise InputError(f"{path}: this is a spreadsheet: save it as CSV")
+    text = text.replace("\ufeff", "").removesuffix("\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
 
 
 def names_code(name: str) -> bool:

@@ -6,11 +6,21 @@ from typing import Any
 from sixtries.errors import InputError
 
 MAX_FILE_BYTES = 32 << 20
+MAX_UNPACKED_BYTES = 256 << 20  # of a workbook
+MAX_SOURCE_CHARACTERS = 4_000_000  # of source code that holds a list, which is slow to read
+MAX_LINES = 1_000_000  # of a list or a table, or items of an array
+MAX_COLUMNS = 2_000
+MAX_CELLS = 5_000_000
 MAX_WORDS = 500_000  # in one list
+MAX_ATTEMPTS = 2_000  # in one imported game, with the refused ones
 MAX_GUESSES = 1_000  # in one game
 MAX_REJECTIONS = 1_000
 MAX_STEPS = 10_000  # model calls in one game
 MAX_CONCURRENCY = 10_000
+MAX_ENTRIES = 1_000  # of one command: its players, under each setting, with each model
+MAX_EXPERIMENT_CHARACTERS = 250_000
+MAX_KEY_PARTS = 32
+MAX_GAMES = 10_000_000  # in the plan of one command
 MAX_REPLY = 4_000_000  # characters, or about a million tokens
 MAX_BODY_BYTES = 64 << 20  # of a provider's answer, which streaming makes many times its text
 MAX_NESTING = 64  # of the JSON that a model writes

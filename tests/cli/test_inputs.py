@@ -82,10 +82,10 @@ def test_a_list_loads_to_its_words(on_list, text, options, words, told):
 @pytest.mark.parametrize(
     ("text", "name", "cause"),
     [
-        ("PK\x03\x04", "words.xlsx", "this is a spreadsheet: save it as CSV"),
+        ("PK\x03\x04", "words.xlsx", "cannot be read as a workbook .* save it as CSV"),
         (f'["crane", {"9" * 5000}]', "words.json", "cannot be read as a list"),
         ("a\nkot\nlampa\nksiążka", "words.txt", "give --length"),
-        ("crane/S\nslate/DS\nabide", "en.dic", "2 of 3 entries .* put one word on each line"),
+        ("crane/S\nslate/DS\nabide", "en.txt", "2 of 3 entries .* put one word on each line"),
         ('var a=["crane"],b=["slate"];', "words.js", "one array, not several"),
     ],
     ids=lambda value: value[:20],

@@ -37,3 +37,22 @@ def test_verifiers(stand_in, tmp_path):
     vf_eval(server.url, str(logs), "sixtries-wordle", *chosen)
     game = assert_comes_back(logs, tmp_path / "run", "scripted")
     assert (game.tokens, game.replies[0].reasoning) == (480, "Hm.")
+
+
+def test_inspects_cached_and_reasoning_tokens_are_kept(tmp_path):
+    from inspect_ai.log import read_eval_log, write_eval_log
+    from inspect_ai.model import ModelUsage
+
+    from tests.adapters.drivers.inspect_ai import inspect_ai, scripted
+
+    options = {"log_dir": str(tmp_path / "logs"), "display": "none"}
+    (made,) = inspect_ai.eval(
+        "sixtries/wordle", scripted([{"words": [TASK.secret]}]), sample_id=TASK.id, **options
+    )
+    log = read_eval_log(made.location)
+    (call,) = (each for each in log.samples[0].events if each.event == "model")
+    cache = {"input_tokens_cache_read": 850, "input_tokens_cache_write": 50}
+    call.output.usage = ModelUsage(input_tokens=100, output_tokens=40, reasoning_tokens=30, **cache)
+    write_eval_log(log, made.location)
+    (game,) = sixtries.import_games(tmp_path / "logs", tmp_path / "run", grade=False).games()
+    assert game.usage == sixtries.Usage(1000, 40, None, 30, 850)

@@ -1,4 +1,4 @@
-"""Games that were played elsewhere. The logs here are written in each harness's form."""
+"""Games that were played elsewhere become a run, whose grades take any string for a guess."""
 
 import json
 
@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sixtries
-from sixtries import Board, Engine, InputError, Lexicon, Row, Rules, import_games, load_run, score
+from sixtries import Board, Engine, InputError, Lexicon, Row, Rules, load_run, score
 from sixtries.review.grades import grade_game
+from tests.support.importing import games_in
 
 CLEAN = (
     "model,secret,guesses,date\nm,abbey,crane kebab abbey,2024-02-01\nm,moist,crane,2024-02-13\n"
@@ -17,20 +18,6 @@ READ = [
     ("abbey", "crane:aapap kebab:apcpp abbey:ccccc", "won", "2024-02-01"),
     ("moist", "crane:aaaaa", "forfeited", "2024-02-13"),
 ]
-
-
-@pytest.fixture
-def bring(tmp_path):
-    def imported(content, name="games.csv", **options):
-        (file := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
-        return import_games(file, tmp_path / "run", **{"grade": False} | options)
-
-    return imported
-
-
-def games_in(run):
-    return [(g["secret"], " ".join(g["rows"]), g["outcome"], g["date"]) for g in run.games_table()]
 
 
 @pytest.mark.parametrize(
@@ -136,65 +123,6 @@ def test_a_file_with_no_game_is_refused_and_leaves_nothing(bring, tmp_path, cont
     with pytest.raises(InputError, match=cause):
         bring(content, name)
     assert not (tmp_path / "run").exists()
-
-
-def test_wordlebench(bring):
-    games = [
-        {"word": "abbey", "guesses": ["crane", "zzzzy", "abbey"], "tokens": 700, "timeMs": 1500},
-        {"word": "moist", "guesses": [], "tokens": 0, "timeMs": 60_000},
-    ]
-    log = {"metadata": {"runDate": "2026-02-06T16:41"}, "models": [{"id": "m", "games": games}]}
-    run = bring(log, "results.json", grade=True)
-    assert games_in(run) == [
-        ("abbey", "crane:aapap zzzzy:aaaac abbey:ccccc", "won", "2026-02-06"),
-        ("moist", "", "errored", "2026-02-06"),
-    ]
-    assert (run.results[0].tokens, run.results[0].seconds_per_game) == (700, 1.5)
-    assert run.moves_table()[1]["loss"] > 0
-
-
-def test_clembench(tmp_path):
-    def event(sender, receiver, said):
-        return {
-            "from": sender,
-            "to": receiver,
-            "timestamp": "2026-06-25T1",
-            "action": {"content": said},
-        }
-
-    colours = "c<red> r<red> a<yellow> n<red> e<yellow>"
-    events = [
-        event("GM", "Player 1", "Play."),
-        event("Player 1", "GM", "explanation: why not\nguess: crane"),
-        event("GM", "GM", f"attempts = 1\nguess = crane\nguess_feedback = {colours}"),
-        event("GM", "Player 1", f"guess_feedback: {colours}"),
-        event("Player 1", "GM", "guess: cat"),
-        event("GM", "GM", "Error: The length is wrong."),
-    ]
-    (folder := tmp_path / "logs/m/wordle/easy/instance_0").mkdir(parents=True)
-    log = {"turns": [events], "players": {"Player 1": {"model_name": "m"}}}
-    (folder / "interactions.json").write_text(json.dumps(log))
-    (folder / "instance.json").write_text('{"target_word": "abbey"}')
-    run = import_games(tmp_path / "logs", tmp_path / "run", grade=False)
-    assert games_in(run) == [("abbey", "crane:aapap", "forfeited", "2026-06-25")]
-    assert run.results[0].faults == {"wrong_length": 1, "stopped_early": 1}
-    assert [each.text for each in next(run.games()).prompts()[1]][:2] == [
-        "Play.",
-        "explanation: why not\nguess: crane",
-    ]
-
-
-def test_verifiers_older_results_which_repeat_the_board(bring):
-    board, refusal = (
-        "\nC R A N E\nX X Y X Y",
-        "\n[GAME] [abbez]\n[GAME] You attempted an invalid move.",
-    )
-    said = ["<guess>[crane]</guess>", board, "Not [moist]. <guess>[abbez]</guess>", board + refusal]
-    said += ["<guess>[abbey]</guess>", f"{board}{refusal}\n[GAME] [abbey]"]
-    turns = [{"role": ("assistant", "user")[n % 2], "content": text} for n, text in enumerate(said)]
-    run = bring({"prompt": [], "completion": turns, "answer": "abbey"}, "wordle--m/1/results.jsonl")
-    assert games_in(run) == [("abbey", "crane:aapap abbey:ccccc", "won", None)]
-    assert (run.results[0].model, run.results[0].faults) == ("m", {"not_a_word": 1})
 
 
 SMALL = Rules().lexicon.answers[::60]

@@ -1,5 +1,6 @@
 """Commands in processes of their own, forked from one that has done the slow loading."""
 
+import itertools
 import multiprocessing
 import os
 import signal
@@ -37,14 +38,15 @@ def capped(most_bytes):
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
-def die_at_the_replacing_of(name, when):
+def die_at_the_replacing_of(name, when, occasion=1):
     """Have this process killed just "before" or "after" a draft becomes the file of this name."""
-    real = Path.replace
+    real, occasions = Path.replace, itertools.count(1)
 
     def replace(draft, target):
-        if target.name != name or when == "after":
+        is_due = target.name == name and next(occasions) == occasion
+        if not is_due or when == "after":
             real(draft, target)
-        if target.name == name:
+        if is_due:
             os.kill(os.getpid(), signal.SIGKILL)
 
     Path.replace = replace

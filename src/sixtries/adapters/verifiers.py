@@ -42,6 +42,7 @@ class WordleConfig(vf.TasksetConfig):
     guesses: Path | None = None
     ignore_accents: bool = False
     keep_letters: str | None = None
+    column: tuple[str, ...] = ()
     salt: str = ""
     theme: str | None = None
     puzzles: Path | None = None

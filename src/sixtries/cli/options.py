@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Group, Parameter
 
-from sixtries.game import selection
+from sixtries.reading import selection
 
 RayOption = Annotated[
     str | None,

@@ -5,7 +5,7 @@ import os
 import socket
 import sys
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Literal
@@ -168,10 +168,11 @@ def mcp(
                 "name": name,
                 **asdict(episodes),
                 **asdict(which),
-                **asdict(rules),
+                **asdict(replace(rules, column=())),
             }
             usual = {"max_rejections": USUAL_EPISODES.max_rejections}
             options = [_option(k, v) for k, v in given.items() if v and v != usual.get(k)]
+            options += [f"--column={each}" for each in rules.column]
             arguments = ["-m", "sixtries", "mcp", *options, *(f"--tool={each}" for each in assists)]
             print_json({"mcpServers": {"sixtries": {"command": sys.executable, "args": arguments}}})
         else:

@@ -19,6 +19,7 @@ from sixtries.game.notation import FeedbackFormat
 from sixtries.game.tasks import Task
 from sixtries.players.presets import ModelPlayer
 from sixtries.players.settings import Assist, Calling
+from sixtries.reading.columns import Named
 from sixtries.report.terminal.screen import Pulse, console, safe
 from sixtries.training.conversations import read_conversations
 from sixtries.training.lessons import trainable, training_puzzles, training_tasks
@@ -77,7 +78,7 @@ class TrainingTasks:
             raise InputError("--split, --secrets and --puzzles each choose the tasks: give one")
         if self.puzzles or self.split == "puzzles-train":
             return training_puzzles(rules.variants(), self.puzzles)
-        return training_tasks(rules.resolve(), self.secrets)
+        return training_tasks(rules.resolve(), self.secrets, Named.of(rules.column))
 
 
 ANY_LEVEL, ANY_SAMPLING, TRAIN_POOL = LevelOptions(), Sampling(), TrainingTasks()

@@ -13,9 +13,9 @@ from sixtries.environment.wording import TOOL, Dialect, read_template
 from sixtries.errors import InputError, check_at_least, unknown
 from sixtries.game.endings import Limits
 from sixtries.game.rules import REJECTION_LIMIT
-from sixtries.game.selection import RuleOptions
 from sixtries.game.tasks import Task
 from sixtries.players.settings import PROMPT_VERSION
+from sixtries.reading.selection import RuleOptions
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,9 +17,9 @@ import msgspec
 from sixtries.errors import InputError, unknown
 from sixtries.evaluation.settings import EvalSettings, Switch
 from sixtries.files import expanded, read_text
-from sixtries.game.selection import listed
-from sixtries.limits import MAX_NESTING, shallow
+from sixtries.limits import MAX_EXPERIMENT_CHARACTERS, MAX_KEY_PARTS, MAX_NESTING, shallow
 from sixtries.models.names import split_settings, with_settings
+from sixtries.reading.selection import listed
 from sixtries.redaction import redact
 
 SHIPPED = Path(__file__).with_name("experiments")
@@ -29,8 +29,6 @@ _WANTED = {bool: "true or false", int: "a whole number", float: "a number", Path
 _FILE_IN_NAME = re.compile(r"[^+=,]+\.py(?=:)|(?<=,prompt=)[^,]+")  # of a player or a tool
 
 # The TOML reader needs memory by the square of a key's parts, and a kilobyte for each part.
-MAX_EXPERIMENT_CHARACTERS = 250_000
-MAX_KEY_PARTS = 32
 # Each also matches if it is never closed, so that nothing is searched twice.
 _STRING_OR_COMMENT = re.compile(
     r'"""(?:[^"\\]|\\.|"(?!""))*"{0,5}'

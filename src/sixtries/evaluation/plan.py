@@ -12,10 +12,9 @@ from sixtries.formatting import counted
 from sixtries.game.endings import Limits
 from sixtries.game.tasks import Task, derive_seed
 from sixtries.hosts.protocol import Host, PageGame
+from sixtries.limits import MAX_GAMES
 from sixtries.players.protocol import PlayerInfo
 from sixtries.records.games import GameKey, Verdict
-
-MAX_GAMES = 10_000_000  # in the plan of one command
 
 
 class PlannedGame(NamedTuple):

@@ -16,17 +16,16 @@ from sixtries.errors import InputError, check_at_least
 from sixtries.evaluation.entries import PlayerLike, count_entries, player_grid
 from sixtries.game.endings import Limits
 from sixtries.game.notation import FeedbackFormat
-from sixtries.game.selection import RuleOptions, TaskOptions, listed
-from sixtries.limits import MAX_CONCURRENCY, check_at_most
+from sixtries.limits import MAX_CONCURRENCY, MAX_ENTRIES, check_at_most
 from sixtries.models.names import json_object, open_model, servers_for, split_settings
 from sixtries.models.protocol import Model
 from sixtries.models.settings import Effort, ModelInfo, ModelSettings
 from sixtries.players.baselines import BASELINES
 from sixtries.players.settings import Assist, Calling, Context, Sight, Toolset
+from sixtries.reading.selection import RuleOptions, TaskOptions, listed
 from sixtries.records.manifest import RunSettings
 
 Switch = Literal["yes", "no"]
-MAX_ENTRIES = 1_000  # of one command: its players, under each setting, with each model
 
 
 @dataclass(frozen=True, kw_only=True)

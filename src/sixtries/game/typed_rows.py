@@ -56,6 +56,17 @@ def read_feedback(text: str) -> str | None:
     return None
 
 
+def colours_in(text: str, length: int) -> list[str]:
+    """Find the rows of colours in a game's message to its player, in their order.
+
+    Blanks alone, as in `_____`, are passed over: they may show the letters that are not yet known.
+    """
+    lines = (_plain_row(line[:500], length) for line in _NOISE.sub("", text).splitlines())
+    tokens = (token.strip("\"'`*()[].!") for line in lines for token in _TOKEN.findall(line))
+    rows = (read_feedback(token) for token in tokens if len(token) == length and token.strip("_-"))
+    return [row for row in rows if row]
+
+
 def shared_from_hard_mode(text: str) -> bool:
     """Tell whether this is share text whose title has the star of hard mode."""
     return bool(_HARD.search(text))

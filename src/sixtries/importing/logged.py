@@ -1,28 +1,49 @@
-"""A game as another harness logged it, and its audit against the secret."""
+"""A game as another harness logged it, and its audit against the secret and the log's own word."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import NamedTuple
 
 from sixtries.errors import InputError
+from sixtries.formatting import counted
 from sixtries.game.board import Board, Outcome
 from sixtries.game.endings import Ending
 from sixtries.game.feedback import Row
-from sixtries.game.rules import Rejection, RejectionKind, Rules
-from sixtries.game.typed_rows import read_feedback
+from sixtries.game.rules import MAX_ECHO, Rejection, RejectionKind, Rules
+from sixtries.limits import MAX_ATTEMPTS
+from sixtries.models.encoding import mended
 from sixtries.models.protocol import Message, Reply
 from sixtries.records.events import Asked, Event, Guessed, Miscoloured, Overran, Rejected
 from sixtries.records.games import Verdict
+
+
+class Taken(Enum):
+    """What the other harness did with a guess."""
+
+    ACCEPTED = auto()
+    REFUSED = auto()
+    UNKNOWN = auto()  # so our rules decide
 
 
 class LoggedTurn(NamedTuple):
     """One attempt. A second guess in one reply has no reply of its own."""
 
     guess: str | None  # empty if none could be read, and None if none was meant
-    shown: str | None = None  # the colours, in any notation
-    refused: bool = False
+    shown: str | None = None  # the colours, in c, p and a
+    taken: Taken = Taken.ACCEPTED
     reply: Reply | None = None
     told: tuple[Message, ...] = ()  # since the last reply
+
+
+class Claim(NamedTuple):
+    """How a log says that a game went, in one of its fields."""
+
+    field: str  # the log's name for it
+    role: str  # by which `--column` turns it off
+    written: object
+    won: bool | None = None
+    guesses: int | None = None  # a score that may count refusals, and may be a loss's
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,14 +54,40 @@ class Logged:
     player: str | None = None
     variant: str | None = None  # if it is one of ours
     mode: str | None = None
+    max_guesses: int | None = None
     date: str | None = None
     tokens: int | None = None
     seconds: float = 0.0
     error: str | None = None  # of the harness or the provider
+    claims: Sequence[Claim] = ()
+
+
+# A reader yields each game's place and a function that reads it, so that a bad one stops no other.
+Games = Iterator[tuple[str, Callable[[], Logged]]]
+
+
+class OtherGameError(InputError):
+    """The log is of another game, such as Taboo. The message is that game's name."""
+
+
+class ContradictedError(InputError):
+    """The log's own outcome or score is not that of the guesses that were read."""
+
+
+def check_attempts(count: int) -> None:
+    if count > MAX_ATTEMPTS:
+        raise InputError(f"it has too many guesses: a game may have {MAX_ATTEMPTS:,}")
+
+
+def check_is_wordle(name: str) -> None:
+    """Refuse another game, and the Wordle in which clembench gives a clue or a critic."""
+    lower = name.lower()
+    if "wordle" not in lower or "withclue" in lower or "withcritic" in lower:
+        raise OtherGameError(name[:40])
 
 
 def replies_in(messages: Iterable[Message]) -> Iterator[tuple[tuple[Message, ...], Message]]:
-    """Each of the model's messages, after those that it was sent since its last."""
+    """Yield each of the model's messages, after those that it was sent since its last."""
     told: list[Message] = []
     for message in messages:
         if message.role == "assistant":
@@ -50,42 +97,61 @@ def replies_in(messages: Iterable[Message]) -> Iterator[tuple[tuple[Message, ...
             told.append(message)
 
 
-def audited(game: Logged, rules: Rules) -> tuple[Verdict, int]:
-    """The game in its true colours, and how many rows were shown in others.
-
-    Raises InputError for a game that cannot be used.
-    """
+def audited(game: Logged, rules: Rules) -> Verdict:
+    """Play a logged game again, in its true colours. One that cannot be used raises InputError."""
     secret, board = rules.alphabet.fold(game.secret), Board(rules)
-    if refusal := board.refusal(secret):
-        raise InputError(f"the secret could never be guessed: {refusal}" if secret else "no secret")
-    events, wrong, kept = list[Event](), 0, 0
+    if not secret:
+        raise InputError("it has no secret")
+    refusal = board.refusal(secret)
+    if refusal:
+        raise InputError(f"the secret could never be guessed: {refusal}; {_cure(secret, rules)}")
+    check_attempts(len(game.turns))
+
+    events: list[Event] = []
+    kept = 0
     for turn in game.turns:
         if turn.reply:
-            events.append(Asked(kept, turn.told, turn.reply, 0.0))
+            events.append(Asked(kept, turn.told, mended(turn.reply), 0.0))
             kept += len(turn.told) + 1
-        if turn.guess is None:
-            continue
-        word = rules.alphabet.fold(turn.guess)
-        if board.over:
-            events.append(Overran(word))
-        elif turn.refused:
-            events.append(Rejected(_refusal(board, word)))
-        elif len(word) != rules.length:
-            raise InputError(f"the guess {word[:40]!r} has not {rules.length} letters")
-        else:
-            row = rules.row(board, word, secret)
-            board = board.after(row)
-            events.append(Guessed(row))
-            if turn.shown and (shown := _colours(turn.shown, rules)) != row.feedback:
-                events.append(Miscoloured(Row(word, shown)))
-                wrong += 1
+        if turn.guess is not None:
+            board = _play(turn, board, secret, events)
+
     verdict = Verdict(error=game.error, rows=board.rows, seconds=game.seconds, events=tuple(events))
-    if not events:
-        return replace(verdict, error=game.error or "the log has no guess and no reply"), 0
     if game.error and not board.over:
-        return verdict, wrong
+        return verdict
+    for claim in game.claims:
+        _check(claim, board, events)
+    if not events:
+        return replace(verdict, error="the log has no guess and no reply")
     ending = Ending.GAVE_UP if board.outcome is Outcome.FORFEITED else Ending.RETURNED
-    return replace(verdict, outcome=board.outcome, ending=ending, error=None), wrong
+    return replace(verdict, outcome=board.outcome, ending=ending, error=None)
+
+
+def _cure(secret: str, rules: Rules) -> str:
+    if len(secret) != rules.length:
+        return f"if the game had {len(secret)} letters, give --length"
+    return "if the game had other words, give them with --answers"
+
+
+def _play(turn: LoggedTurn, board: Board, secret: str, events: list[Event]) -> Board:
+    """Add the events of one attempt, and return the board after it."""
+    rules = board.rules
+    word = rules.alphabet.fold(turn.guess or "")
+    if board.over:
+        events.append(Overran(word[:MAX_ECHO]))
+        return board
+    if turn.taken is Taken.REFUSED or (turn.taken is Taken.UNKNOWN and board.refusal(word)):
+        events.append(Rejected(_refusal(board, word)))
+        return board
+    if len(word) != rules.length:
+        raise InputError(f"the guess {word[:40]!r} has not {rules.length} letters")
+    row = rules.row(board, word, secret)
+    events.append(Guessed(row))
+    if turn.shown and turn.shown != row.feedback:
+        if len(turn.shown) != rules.length:
+            raise InputError(f"{word!r} has {len(turn.shown)} colours, not {rules.length}")
+        events.append(Miscoloured(Row(word, turn.shown)))
+    return board.after(row)
 
 
 def _refusal(board: Board, word: str) -> Rejection:
@@ -94,8 +160,21 @@ def _refusal(board: Board, word: str) -> Rejection:
     return board.refusal(word) or Rejection(RejectionKind.NOT_A_WORD, word, "Refused there")
 
 
-def _colours(shown: str, rules: Rules) -> str:
-    colours = read_feedback(shown)
-    if colours is None or len(colours) != rules.length:
-        raise InputError(f"cannot read {shown[:40]!r} as {rules.length} colours, such as apaac")
-    return colours
+def _check(claim: Claim, board: Board, events: Sequence[Event]) -> None:
+    """Refuse a game that did not go as its log says."""
+    rows = len(board.rows)
+    attempts = sum(isinstance(each, Guessed | Rejected | Overran) for each in events)
+    if claim.won is not None:
+        agrees = claim.won == board.won
+    elif claim.guesses is None or rows <= claim.guesses <= attempts:
+        agrees = True
+    else:  # a loss is often written as 0, or as the limit or more
+        agrees = not board.won and not 0 < claim.guesses < board.rules.max_guesses
+    if agrees:
+        return
+    read = f"it is {'won' if board.won else 'not won'} in {counted(rows, 'guess', 'guesses')}"
+    cure = f"mend it, or leave that unchecked with --column {claim.role}="
+    if not board.won and any(isinstance(each, Overran) for each in events):
+        cure = f"if the game allowed more than {rows}, give --max-guesses"
+    written = str(claim.written)[:20]
+    raise ContradictedError(f"its {claim.field!r} is {written}, but {read}: {cure}")

@@ -1,147 +1,281 @@
-"""A table of games as people keep one: CSV, JSON or JSON Lines, with a game in each row."""
+"""A table of games as people keep one: which columns say what, and which rows are one game."""
 
-import csv
-import json
-import re
-import unicodedata
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from datetime import date, timedelta
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import islice, zip_longest
-from pathlib import Path
-from typing import Any
-
-from dateutil import parser
+from itertools import islice
+from unicodedata import normalize
 
 from sixtries.errors import InputError, warn
-from sixtries.files import read_text, refuse_spreadsheet
-from sixtries.importing.harnesses import Games
-from sixtries.importing.logged import Logged, LoggedTurn
+from sixtries.game.letters import fold
+from sixtries.importing import cells, roles
+from sixtries.importing.dates import iso_dates
+from sixtries.importing.logged import Claim, Games, Logged, LoggedTurn, check_is_wordle
+from sixtries.importing.turns import RowForEach, find_layout
+from sixtries.reading.columns import SAMPLE, Columns, Named, Role, listing, number_in, option
+from sixtries.reading.documents import VALUE, BrokenLine, Fields
+from sixtries.reading.tables import Grid, Line, Record, Table
 
-# The names that a column goes by, the best first.
-COLUMNS = {
-    "secret": ("secret", "secret word", "answer", "solution", "target", "target word", "word"),
-    "guesses": ("guesses", "rows", "words"),
-    "feedback": ("feedback", "colours", "colors"),
-    "model": ("model", "model name"),
-    "player": ("player", "name"),
-    "mode": ("mode", "hard mode"),
-    "date": ("date", "day"),
-}
-MODES = dict.fromkeys(("easy", "no", "false"), "normal") | dict.fromkeys(("yes", "true"), "hard")
-_NUMBERED = re.compile(r"(?:guess|try|attempt|word|row|g) ?(\d+)|(\d+)(?:st|nd|rd|th)?(?: guess)?")
-_ISO = re.compile(r"\d{4}\D")
-_SPREADSHEET_DAY_0 = date(1899, 12, 30)
+TOP = 20  # lines among which the header is looked for
+USUAL_LIMIT = 6
 
 
-def table(path: Path) -> Games:
-    refuse_spreadsheet(path)
-    text = unicodedata.normalize("NFC", read_text(path))  # so that a name has one spelling
-    rows = _json_rows(text) if text.lstrip()[:1] in ("[", "{") else _csv_rows(text, path)
-    dates = _dates({str(_cell(row, "date")) for _, row in rows} - {""}, path)
-    for place, row in rows:
-        yield place, partial(_game, row, dates)
+class NoGamesError(InputError):
+    """A table lacks the column of its secrets or of its guesses."""
 
 
-def _game(row: Mapping[str, Any], dates: Mapping[str, str]) -> Logged:
-    numbered = {int(m[1] or m[2]): row[name] for name in row if (m := _NUMBERED.fullmatch(name))}
-    if not numbered and not row.keys() & {*COLUMNS["guesses"]}:
-        raise InputError("it has no guesses: name their column guesses, or guess 1, guess 2, ...")
-    guesses = _listed([numbered[n] for n in sorted(numbered)] or _cell(row, "guesses"))
-    if len(shown := _listed(_cell(row, "feedback"))) > len(guesses):
-        raise InputError(f"it has {len(shown)} rows of colours for {len(guesses)} guesses")
-    pairs = (
-        f"{word}:{colours}".split(":")
-        for word, colours in zip_longest(guesses, shown, fillvalue="")
-    )
-    model, player, mode = (str(_cell(row, name)).strip() for name in ("model", "player", "mode"))
-    return Logged(
-        secret=str(_cell(row, "secret")),
-        turns=[LoggedTurn(word, colours or None) for word, colours, *_ in pairs],
-        model=model or None,
-        player=player or None,
-        mode=MODES.get(mode.lower(), mode.lower()) or None,
-        date=dates.get(str(_cell(row, "date"))),
-    )
+def is_game(named: Named, fields: Fields) -> bool:
+    """Tell whether an object of JSON is a game, or one guess of a game."""
+    names = list(fields)
+    secrets = named.among("secret", names) or _fitting(roles.SECRET, fields)
+    if named.among("guesses", names):
+        return bool(secrets)
+    guesses = [name for name in names if _is_numbered_guess(name)]
+    guesses = [name for name in guesses if cells.holds_word(fields[name])]
+    for role in (roles.GUESSES, roles.GUESS, roles.TRANSCRIPT):
+        guesses += _fitting(role, fields)
+    return bool(secrets and guesses) and len({*secrets, *guesses}) > 1
 
 
-def _cell(row: Mapping[str, Any], column: str) -> Any:
-    return next((row[name] for name in COLUMNS[column] if row.get(name) is not None), "")
+def _fitting(role: Role, fields: Fields) -> list[str]:
+    return [name for name, cell in fields.items() if role.rank(name) and role.holds(cell)]
 
 
-def _listed(cell: object) -> list[str]:
-    """A list, or words between spaces or commas, or a list as pandas writes one into CSV."""
-    text = " ".join(str(each or "") for each in cell) if isinstance(cell, list) else str(cell)
-    words = re.findall(r"""[^\s,;|/\[\]'"]+""", text.replace("\ufe0f", ""))
-    return [word for word in words if word not in ("-", "–", "—")]  # which mark an empty cell
+def _is_numbered_guess(name: str) -> bool:
+    number, rest = number_in(name)
+    return number is not None and roles.NUMBERED_GUESS.rank(rest) is not None
 
 
-def _named(names: Iterable[object]) -> list[str]:
-    return [re.sub(r"[\W_]+", " ", str(name).lower()).strip() for name in names]
+def under_header(grid: Grid, named: Named) -> Table:
+    """Take for the header the first of the top lines that name the most roles, if any names one."""
+    given = {fold(name) for names in named.names.values() for name in names if not name.isdigit()}
+
+    def roles_named(line: Line) -> int:
+        names = [cell for cell in line.cells if not cell.isdigit()]
+        if len(line.cells) < 2:
+            return 0
+        count = sum(any(map(role.rank, names)) for role in roles.OF_A_HEADER)
+        return count + any(map(_is_numbered_guess, names)) + len(given & set(map(fold, names)))
+
+    counts = [roles_named(line) for line in grid.lines[:TOP]]
+    return grid.labelled() or grid.below(counts.index(max(counts)) if any(counts) else None)
 
 
-def _json_rows(text: str) -> list[tuple[str, dict[str, Any]]]:
-    """What is no object becomes an empty row, which is then skipped with its place."""
+class GameTable:
+    """A table whose columns have their roles. Making one raises InputError if there is a doubt."""
 
-    def row(item: object) -> dict[str, Any]:
-        return dict(zip(_named(item), item.values(), strict=True)) if isinstance(item, dict) else {}
+    def __init__(self, table: Table, named: Named) -> None:
+        self.table = table
+        self.columns = columns = Columns(table, named)
+        secret, layout = self._secret_column(), find_layout(columns)
+        if secret is None or layout is None:
+            raise self._lacking(secret is None, layout is None)
+        self._secret, self._layout = secret, layout
+        self._model = columns.take(roles.MODEL)
+        self._player = self._player_column()
+        self._mode, self._date = columns.take(roles.MODE), columns.take(roles.DATE)
+        self._limit, self._variant = columns.take(roles.LIMIT), self._variant_column()
+        if isinstance(layout, RowForEach):
+            self._games = self._rows_by_game(layout.guess)
+        else:
+            self._games = [[each] for each in table.records]
+        self._outcome, self._score = columns.take(roles.OUTCOME), self._score_column()
+        self._dates = iso_dates(map(str, table.values(self._date or "")), str(table))
+        self._check_for_other_players()
+        self._wins_are_left_out = self._leaves_out_wins()
 
-    def line_as_row(line: str) -> dict[str, Any]:
-        with suppress(ValueError):
-            return row(json.loads(line))
-        return {}
+    def games(self) -> Games:
+        for rows in self._games:
+            yield rows[0].place, partial(self._game, rows)
 
-    try:
-        found = json.loads(text)
-    except ValueError:
-        if text.lstrip().startswith("["):
-            raise
-        lines = enumerate(text.split("\n"), 1)
-        return [(f"line {number}", line_as_row(line)) for number, line in lines if line.strip()]
-    games = found.get("games", [found]) if isinstance(found, dict) else found
-    return [(f"game {number}", row(item)) for number, item in enumerate(games, 1)]
+    def _game(self, rows: Sequence[Record]) -> Logged:
+        first, last = rows[0].fields, rows[-1].fields
+        if isinstance(first.get(VALUE), BrokenLine):
+            raise InputError(first[VALUE].why)
+        variant = self._text(first, self._variant)
+        if variant:
+            check_is_wordle(variant)
+        secret = self._text(first, self._secret) or ""
+        turns = self._layout.turns(rows, secret)
+        if self._wins_are_left_out and self._lacks_its_win(last, len(turns)):
+            turns.append(LoggedTurn(secret))
+        return Logged(
+            secret=secret,
+            turns=turns,
+            model=self._text(first, self._model),
+            player=self._text(first, self._player),
+            # Under another name, such as env_id, it may be TextArena's, whose rules are not ours.
+            variant=variant if (self._variant or "").lower() == "variant" else None,
+            mode=cells.mode(first.get(self._mode or "")) or self._text(first, self._mode),
+            max_guesses=cells.score(first.get(self._limit or "")),
+            date=self._dates.get(str(first.get(self._date or ""))),
+            claims=list(self._claims(last)),
+        )
 
+    @staticmethod
+    def _text(fields: Fields, column: str | None) -> str | None:
+        cell = fields.get(column or "")
+        return None if cell is None else normalize("NFC", str(cell)).strip() or None
 
-def _csv_rows(text: str, path: Path) -> list[tuple[str, dict[str, Any]]]:
-    """The header is the first row that names the secret, under whichever delimiter has one."""
-    for delimiter in ",;\t|":
-        reader = csv.reader(text.splitlines(True), delimiter=delimiter, skipinitialspace=True)
-        for names in map(_named, islice(reader, 20)):
-            if sum(map(bool, names)) > 1 and {*names} & {*COLUMNS["secret"]}:
-                rows = (r for r in reader if "".join(r).strip() and _named(r) != names)
-                return [
-                    (
-                        f"line {reader.line_num}",
-                        dict(zip_longest(names, r[: len(names)], fillvalue="")),
-                    )
-                    for r in rows
-                ]
-    raise InputError(f"{path} is no log that we know, and no table with columns secret and guesses")
+    def _claims(self, fields: Fields) -> Iterator[Claim]:
+        if self._outcome and self._outcome in fields:
+            cell = fields[self._outcome]
+            yield Claim(self._outcome, "outcome", cell, won=cells.won(cell))
+            if cells.won(cell) is False:  # a loss's score may count attempts that are not listed
+                return
+        if self._score and self._score in fields:
+            cell = fields[self._score]
+            yield Claim(self._score, "score", cell, guesses=cells.score(cell))
 
+    # Finding the columns
 
-def _dates(written: set[str], path: Path) -> dict[str, str]:
-    """Each as ISO 8601. Whether the day comes first is told by those that read only one way."""
-    readings = {text: (_date(text, True), _date(text, False)) for text in sorted(written)}
-    numeric = (re.match(r"\s*(\d\d?)([-/.])(\d\d?)\2", text) for text in written)
-    orders = {
-        int(m[3]) > 12 for m in numeric if m and (m[2] == "." or max(int(m[1]), int(m[3])) > 12)
-    }
-    found = {}
-    for text, both in readings.items():
-        if day := both[min(orders)] if len(orders) == 1 else both[0] == both[1] and both[0]:
-            found[text] = day
-    if unknown := sorted(written - found.keys()):
-        why = "is no date" if readings[unknown[0]][0] is None else "could be two days"
-        warn(f"{path}: {unknown[0][:40]!r} {why}, so such dates are unknown: write as 2024-02-01")
-    return found
+    def _secret_column(self) -> str | None:
+        """Beside `target`, a column `answer` may be what the player said last, which is a doubt."""
+        columns, names = self.columns, roles.SECRET.names
+        ranked = [] if "secret" in columns.named else columns.ranked(roles.SECRET)
+        outermost = [(names[r.name], c) for r, c in ranked if r.depth == ranked[0][0].depth]
+        if all(name != "secret" for name, _ in outermost):
+            rivals = [column for name, column in outermost if name in roles.LIKE_SECRET]
+            columns.refuse_rivals(roles.SECRET, rivals)
+        return columns.take(roles.SECRET)
 
+    def _player_column(self) -> str | None:
+        """A `name` in the JSON around the games is more often the benchmark's than a player's."""
+        ranked = [] if "player" in self.columns.named else self.columns.ranked(roles.PLAYER)
+        best = ranked[0][1] if ranked else ""
+        is_outer_name = best in self.table.inherited and best.rpartition(".")[2] == "name"
+        if is_outer_name and (self._model or len(set(self.table.values(best))) == 1):
+            return None
+        return self.columns.take(roles.PLAYER)
 
-def _date(text: str, day_first: bool) -> str | None:
-    with suppress(ValueError, OverflowError):
-        if re.fullmatch(r"\d{5}", text):
-            return (_SPREADSHEET_DAY_0 + timedelta(int(text))).isoformat()
-        if re.search(r"\d{4}|\d+\D+\d+\D+\d+", text):  # with no year, the parser takes this one
-            day: date = parser.parse(text, dayfirst=day_first and not _ISO.match(text)).date()
-            return day.isoformat()
-    return None
+    def _variant_column(self) -> str | None:
+        """A column such as `game` names the game only if a row has Wordle, Quordle or the like."""
+        if "variant" in self.columns.named:
+            return self.columns.take(roles.VARIANT)
+        for _, column in self.columns.ranked(roles.VARIANT):
+            names = {str(each).lower() for each in self.table.values(column)}
+            if any("ordle" in each for each in names) and len(names) < SAMPLE:
+                return self.columns.give(roles.VARIANT, [column])[0]
+        return None
+
+    def _score_column(self) -> str | None:
+        """Take a count of guesses. A score that is never above 1 is a reward."""
+        if "score" in self.columns.named:
+            return self.columns.take(roles.SCORE)
+        for _, column in self.columns.ranked(roles.SCORE):
+            if any((cells.score(each) or 0) > 1 for each in self.table.values(column)):
+                return self.columns.give(roles.SCORE, [column])[0]
+        return None
+
+    def _lacking(self, secret: bool, guesses: bool) -> NoGamesError:
+        if secret and guesses:
+            cause = "is no log that we know, and no table with columns secret and guesses"
+            cure = "put a game in each row under that header, or give --column secret=NAME"
+            cure += " --column guesses=NAME"
+        elif secret:
+            cause, cure = "has no secrets", "add a column secret, or give --column secret=NAME"
+        else:
+            cause = "has no guesses"
+            cure = "name their column guesses, or give --column guesses=NAME"
+        return NoGamesError(f"{self.table} {cause}: it has {listing(self.table)}; {cure}")
+
+    # Rows that are single guesses
+
+    def _rows_by_game(self, guess: str) -> list[list[Record]]:
+        game, turn = self.columns.take(roles.GAME), self.columns.take(roles.TURN)
+        shared = [each for each in (game, self._secret, self._model, self._player) if each]
+        groups: dict[tuple[str, ...], list[Record]] = defaultdict(list)
+        above: Fields = {}
+        for place, fields in self.table.records:
+            same_game = game is None or fields.get(game) in (None, above.get(game))
+            if self._secret not in fields and same_game:  # only a game's first row has these
+                fields = {name: above[name] for name in shared if name in above} | dict(fields)
+            groups[tuple(cells.plain(fields.get(name)) for name in shared)].append(
+                Record(place, fields)
+            )
+            above = fields
+        games = [each for rows in groups.values() for each in self._split(rows, guess, turn)]
+        if game is None and turn is None:
+            long = next((rows for rows in games if len(rows) > USUAL_LIMIT), None)
+            if long:
+                doubt = f"the {len(long)} rows from {long[0].place} on may be one game, or two"
+                raise InputError(f"{self.table}: {doubt}; number them in a column game or turn")
+        return games
+
+    def _split(self, rows: list[Record], guess: str, turn: str | None) -> Iterator[list[Record]]:
+        """Part one player's games on one secret: after a win, or where the turns start anew."""
+
+        def number(row: Record) -> int:
+            return cells.score(row.fields.get(turn or "")) or 0
+
+        if turn and len(set(map(number, rows))) == len(rows):
+            yield sorted(rows, key=number)
+            return
+        game = rows[:1]
+        for row in rows[1:]:
+            last = game[-1].fields
+            is_won = cells.plain(last.get(guess)) == cells.plain(last.get(self._secret))
+            if is_won or number(row) < number(game[-1]):
+                yield game
+                game = []
+            game.append(row)
+        yield game
+
+    # What would be misread if it went unseen
+
+    def _check_for_other_players(self) -> None:
+        """Find a column that is not used, and whose values each have a game on the same secrets."""
+        if "player" in self.columns.named:
+            return
+        for column in self.columns.unused:
+            values = list(islice(self.table.values(column), SAMPLE))
+            if not all(isinstance(each, str) and not cells.holds_score(each) for each in values):
+                continue
+            if self._sets_players_apart(column):
+                cure = f"give {option('player', column)}, or --column player= to take them as one"
+                doubt = f"{self.table}: {column!r} parts its games into sets on the same secrets"
+                if self._model is None and self._player is None:
+                    raise InputError(f"{doubt}; {cure}")
+                warn(f"{doubt}, which are counted together; {cure}")
+
+    def _sets_players_apart(self, column: str) -> bool:
+        secrets: dict[tuple[str, str], dict[str, Counter[str]]] = defaultdict(dict)
+        for rows in self._games:
+            fields = rows[0].fields
+            who = (
+                cells.plain(fields.get(self._model or "")),
+                cells.plain(fields.get(self._player or "")),
+            )
+            own = secrets[who].setdefault(cells.plain(fields.get(column)), Counter())
+            own[cells.plain(fields.get(self._secret))] += 1
+            if len(secrets[who]) > SAMPLE:
+                return False
+        for by_value in secrets.values():
+            sets = [frozenset(each.items()) for each in by_value.values() if len(each) > 1]
+            if len(set(sets)) < len(sets):
+                return True
+        return False
+
+    def _leaves_out_wins(self) -> bool:
+        """Tell whether no game lists its secret, while the scores count it as a last guess."""
+        if self._score is None:
+            return False
+        lacking = 0
+        for rows in self._games:
+            secret = self._text(rows[0].fields, self._secret) or ""
+            try:
+                turns = self._layout.turns(rows, secret)
+            except InputError:
+                continue
+            if any(fold(turn.guess or "") == fold(secret) for turn in turns):
+                return False
+            lacking += self._lacks_its_win(rows[-1].fields, len(turns))
+        if lacking:
+            cause = f"no game lists its secret, and {self._score!r} counts one more guess"
+            warn(f"{self.table}: {cause}, so that guess is taken to be the secret")
+        return lacking > 0
+
+    def _lacks_its_win(self, fields: Fields, guesses: int) -> bool:
+        limit = cells.score(fields.get(self._limit or "")) or USUAL_LIMIT
+        is_lost = cells.won(fields.get(self._outcome or "")) is False
+        return cells.score(fields.get(self._score or "")) == guesses + 1 <= limit and not is_lost

@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 
 from sixtries.errors import InputError, needs_extra, unknown
-from sixtries.game.selection import listed
 from sixtries.models.hosted.endpoints import Endpoint
 from sixtries.models.hosted.providers import ANY_SERVER, COMPATIBLE, Provider, provider_of
 from sixtries.models.protocol import Json, Model
 from sixtries.models.settings import Effort, ModelSettings
+from sixtries.reading.selection import listed
 
 # Ollama has a model called mistral, and its tags are no names of Mistral's API.
 _OLLAMA_TAG = re.compile(r"mistral:(latest|instruct|text|v\d|\d+b\b)")

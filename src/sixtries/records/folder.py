@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -106,18 +106,17 @@ class RunFolder:
         """
         if self.manifest.format == 1:
             return migration.tasks_of_format_1(self.manifest, self.games(), likely)
-        # The file is written before the manifest, so after a kill it can run ahead.
-        lines = islice(read_lines(self.path / TASKS, TaskLine), self.manifest.task_count)
-        named = [line for line in lines if line.variant in self.manifest.variants]
-        variants = {line.variant: self.variant(line.variant) for line in named}
-        damaged = InputError(f"{self.path / TASKS} is missing or damaged: restore it")
-        try:
-            found = [line.task(variants[line.variant]) for line in named]
-        except InputError as error:
-            raise damaged from error
-        if checksum_of(found) != self.manifest.settings.secrets:
-            raise damaged
-        return found
+        # The file is written before the manifest. So after a kill it can have more lines: below
+        # the manifest's tasks if some were being added, and above them if some were being dropped.
+        lines, count = list(read_lines(self.path / TASKS, TaskLine)), self.manifest.task_count
+        for part in (lines[:count], lines[-count:]):
+            named = [line for line in part if line.variant in self.manifest.variants]
+            variants = {line.variant: self.variant(line.variant) for line in named}
+            with suppress(InputError):
+                found = [line.task(variants[line.variant]) for line in named]
+                if checksum_of(found) == self.manifest.settings.secrets:
+                    return found
+        raise InputError(f"{self.path / TASKS} is missing or damaged: restore it")
 
     def places_of(self, task_ids: set[str]) -> dict[str, tuple[str, str]]:
         """The kind and the variant of each of these tasks, which its journal names."""

@@ -22,7 +22,8 @@ class Source(Struct, frozen=True, kw_only=True):
 
     format: str
     where: str  # the file, and the place in it
-    marks: tuple[str, ...]  # by which a later import knows the game
+    marks: tuple[str, ...]  # checksums of the file's path and bytes, which a later import knows
+    log: str = ""  # the same for all versions of that file; format 2 has none, and other marks
     date: str | None = None
     tokens: int | None = None  # in and out, if the log has only their sum
     wrong_feedback: int = 0  # rows that the player was shown in wrong colours

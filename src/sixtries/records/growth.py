@@ -17,7 +17,7 @@ from sixtries.game.splits import includes, tasks
 from sixtries.game.tasks import Task
 from sixtries.models.settings import SAMPLING
 from sixtries.players.settings import PROMPT_VERSION
-from sixtries.records.entries import EntryInfo
+from sixtries.records.entries import EntryInfo, Imported
 from sixtries.records.games import GameKey
 from sixtries.records.manifest import Manifest, RunSettings, TaskSet, VariantInfo
 from sixtries.records.store import (
@@ -46,8 +46,12 @@ class Growth:
         earlier = _check_comparable(path, folder.manifest, selection, settings) if folder else ()
         self._store = store = Store(path, settings, earlier)
         before = len(store.tasks)
-        for task in self.asked:
-            store.add_task(task)
+        has_imports = any(isinstance(each.origin, Imported) for each in store.entries.values())
+        if has_imports and settings.split is None:  # they have numbered their secrets in their way
+            self.asked = store.file_tasks(self.asked)
+        else:
+            for task in self.asked:
+                store.add_task(task)
         asked = TaskSet(split=settings.split, limit=settings.limit, repeats=settings.repeats)
         old = store.task_sets.get(self._kind, asked)
         store.task_sets[self._kind] = _fuller(old, asked)

@@ -4,8 +4,8 @@ A store keeps what makes a run readable: an id names one task, a variant has one
 the manifest names every entry and variant before a game does.
 """
 
-from collections import Counter
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -88,9 +88,24 @@ class Store:
         """The run's task for the same game. A new one is listed, numbered if its id is taken."""
         self._add_variant(task.variant)
         if _game_of(task) not in self._by_game:
-            ids = chain([task.id], (f"{task.id}#{number}" for number in count(2)))
-            self._list(task.renamed(next(id for id in ids if id not in self.tasks)))
+            self._list_under_free_id(task)
         return self._by_game[_game_of(task)]
+
+    def has_game_of(self, task: Task) -> bool:
+        """Whether the run lists a task with the same game, under any id."""
+        return _game_of(task) in self._by_game
+
+    def file_tasks(self, tasks: Sequence[Task]) -> list[Task]:
+        """Do as `file_task` for a list, in which a game that occurs twice is two tasks."""
+        listed: dict[tuple[object, ...], list[Task]] = defaultdict(list)
+        for task in reversed(self.tasks.values()):
+            listed[_game_of(task)].append(task)
+        filed = []
+        for task in tasks:
+            self._add_variant(task.variant)
+            alike = listed[_game_of(task)]
+            filed.append(alike.pop() if alike else self._list_under_free_id(task))
+        return filed
 
     def admit(self, task: Task) -> None:
         """Get ready for a game on a task that is not worth listing, since its line has all of it.
@@ -166,10 +181,31 @@ class Store:
             self.folder = RunFolder.open(self.path)
         return self.folder
 
+    def drop(self, entries: Collection[str], task_ids: Collection[str]) -> RunFolder:
+        """Take entries and tasks that have no games out of a run that has been saved."""
+        before = list(self.tasks.values())
+        self.entries = {name: info for name, info in self.entries.items() if name not in entries}
+        self.tasks, self._by_game, self._sorts = {}, {}, set()
+        for task in before:
+            if task.id not in task_ids:
+                self._list(task)
+        # Two files cannot change in one step. Meanwhile this one serves either manifest.
+        write_lines(self.path / TASKS, map(TaskLine.of, [*before, *self.tasks.values()]))
+        write_json(self.path / MANIFEST, self.manifest())
+        write_lines(self.path / TASKS, map(TaskLine.of, self.tasks.values()))
+        self.folder = RunFolder.open(self.path)
+        return self.folder
+
     def _list(self, task: Task) -> None:
         self.tasks[task.id] = task
         self._by_game.setdefault(_game_of(task), task)
         self._sorts.add((task.kind.name, task.variant.id))
+
+    def _list_under_free_id(self, task: Task) -> Task:
+        ids = chain([task.id], (f"{task.id}#{number}" for number in count(2)))
+        renamed = task.renamed(next(id for id in ids if id not in self.tasks))
+        self._list(renamed)
+        return renamed
 
     def _add_variant(self, variant: Variant) -> None:
         if variant in self._checked:
@@ -208,6 +244,28 @@ class RunWriter:
             self.folder = self._store.save()
         _append(self._games, line)
         return record
+
+    def replace_games(self, games: Mapping[GameKey, tuple[GameKey, Verdict]]) -> None:
+        """Put other games in the places of the stored ones with these keys, all in one step."""
+        store = self._store
+
+        def latest(record: GameRecord) -> GameRecord:
+            if record.key not in games:
+                return record
+            key, verdict = games[record.key]
+            return GameRecord.of(key, store.entries[key.entry], store.tasks[key.task], verdict)
+
+        self._games.rewrite(GameLine.of(latest(record)) for record in self.folder.games())
+
+    def drop_unplayed(self, keys: Collection[GameKey]) -> None:
+        """Drop the entries and tasks of these games, unless other games have or await them."""
+        store, played = self._store, self.folder.outcomes()
+        entries = {key.entry for key in keys} - {key.entry for key in played}
+        task_ids = {key.task for key in keys} - {key.task for key in played}
+        awaited = {kind for kind, tasks in store.task_sets.items() if tasks.entries}
+        task_ids = {each for each in task_ids if store.tasks[each].kind.name not in awaited}
+        if entries or task_ids:
+            self.folder = store.drop(entries, task_ids)
 
     def add_call(self, line: Journalled) -> None:
         _append(self._journal, line)
@@ -298,7 +356,8 @@ def _append(file: Appender, value: object) -> None:
     try:
         file.append(value)
     except OSError as error:  # to play on would pay for replies that are then lost
-        raise FatalModelError(f"cannot write to the run folder: {error.strerror}") from error
+        cause = f"{error.strerror} ({file.path})"
+        raise FatalModelError(f"cannot write to the run folder: {cause}") from error
 
 
 def _clear_drafts(path: Path) -> None:

@@ -1,5 +1,6 @@
 """A run's grades on disk."""
 
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from sixtries.game.board import Board
 from sixtries.records.folder import GRADES, RunFolder
 from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.lines import LineKey
-from sixtries.records.storage import READ_BUFFER, UNREADABLE
+from sixtries.records.storage import READ_BUFFER, UNREADABLE, write_lines
 from sixtries.review.grades import Alternatives, GradedGame, GradedMove
 
 
@@ -55,6 +56,13 @@ class StoredGrades:
             return msgspec.json.decode(self._lines[key], type=StoredGrade)
         except (KeyError, *UNREADABLE):
             return None
+
+
+def forget_grades(folder: RunFolder, keys: Container[GameKey]) -> None:
+    """Drop the grades of games that are about to be replaced."""
+    grades = StoredGrades(folder)
+    kept = (grades.get(key) for key in folder.outcomes() if key not in keys)
+    write_lines(folder.path / GRADES, filter(None, kept))
 
 
 def grades_for(record: GameRecord, stored: StoredGrade | None) -> StoredGrade | None:

@@ -19,12 +19,13 @@ from sixtries.game.rules import Rejection, RejectionKind
 from sixtries.game.splits import tasks
 from sixtries.game.tasks import Task, derive_seed, is_held_out, tasks_for
 from sixtries.game.variants import Variant
-from sixtries.game.wordfile import read_words
 from sixtries.models.protocol import Message, Reply, Request, ToolSpec
 from sixtries.players.presets import ModelPlayer
 from sixtries.players.protocol import Player
 from sixtries.players.settings import Assist
 from sixtries.players.teacher import MoveKind, Teacher, Turn, held_out, held_out_answers
+from sixtries.reading.columns import NO_NAMES, Named
+from sixtries.reading.words import read_words
 from sixtries.records.events import Event, Guessed, Rejected, by_step, exchanges
 from sixtries.records.games import GameRecord
 from sixtries.review.games import ReviewedGame, games_of, matching, open_runs
@@ -197,7 +198,7 @@ def before_a_test_word(turns: Sequence[Turn]) -> Sequence[Turn]:
     return list(takewhile(is_clear, turns))
 
 
-def training_tasks(of: Variant, secrets: Path | None = None) -> list[Task]:
+def training_tasks(of: Variant, secrets: Path | None = None, named: Named = NO_NAMES) -> list[Task]:
     """The train pool, or the words of a file."""
     if secrets is None:
         return tasks("train-full", of)
@@ -207,7 +208,7 @@ def training_tasks(of: Variant, secrets: Path | None = None) -> list[Task]:
             return "is not an accepted guess: remove it, or add it with --answers"
         return "is kept for the test pool: remove it" if word in held_out(of.rules.lexicon) else ""
 
-    return tasks_for(read_words(secrets, of.rules.length, objection, of.rules.alphabet), of)
+    return tasks_for(read_words(secrets, of.rules.length, objection, of.rules.alphabet, named), of)
 
 
 def training_puzzles(variants: Sequence[Variant], file: Path | None = None) -> list[Task]:

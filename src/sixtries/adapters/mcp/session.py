@@ -61,8 +61,8 @@ class McpSession:
         with self._locked() as writer:
             self._save_late_events()
             played = {key.task for key in writer.folder.outcomes() if key.entry == self._name}
-            asked = self._tasks[: self._settings.limit]
-            if (task := next((each for each in asked if each.id not in played), None)) is None:
+            task = next((each for each in self._asked if each.id not in played), None)
+            if task is None:
                 raise ToolError("Every game has been played.")
             self._task, self._started = task, time.monotonic()
             self._episode = self._config.episode(task)
@@ -103,7 +103,7 @@ class McpSession:
 
     def _grown(self) -> Growth:
         growth = Growth(self._folder, self._tasks, self._settings)
-        self.prompt_version = growth.prompt_version
+        self._asked, self.prompt_version = growth.asked, growth.prompt_version
         settings = {"prompt_version": self.prompt_version, **self._config.own_prompt()}
         (self._name,) = growth.enter([replace(self._entry, settings=settings)])
         return growth

@@ -5,7 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sixtries import InputError
-from sixtries.game.wordfile import read_list, read_words
+from sixtries.reading.columns import Named
+from sixtries.reading.selection import RuleOptions
+from sixtries.reading.words import read_list, read_words
+from tests.support.importing import INPUTS, as_workbook, save_workbook
 
 WORDS = ["crane", "slate", "abide"]
 
@@ -68,6 +71,7 @@ def test_any_unicode_encoding(read, encoding):
         "export const WORDS = `crane\nslate\nabide`.split('\\n')",
         "const words: string = `\r\n  crane\r\n  slate\r\n  abide\r\n`\r\nwords.split(/\\s+/)",
         'const KEYS = "qwert".split("");\nconst list = "crane,slate,abide".split(",");\n',
+        'const o = {"lang": "de"};\nconst W = ["crane", "slate", "abide"];',
         "var list = 'crane\\nslate\\nabide'.split('\\n')",
         'import random\n\nWORDS = """\\\ncrane slate\nabide\n""".split()\n',
     ],
@@ -119,15 +123,16 @@ def test_a_first_row_with_a_count_is_no_header(read):
         ('[\n"crane",\n"slate",\n"cat"]', r"line 4: 'cat' has 3 letters"),
         ('["crane", null]', r"'<null>' is not made of letters"),
         ('["crane", "slate"', r"cannot be read as a list: .* line 1"),
-        ('{"answers": ["crane"], "guesses": ["slate"]}', "one array, not 2"),
+        (
+            '{"answers": ["crane"], "guesses": ["slate"]}',
+            r"one array, not several \('answers', 'guesses'\)",
+        ),
         ('{"easy": {"a": 1, "b": 2, "c": 3}, "words": {"d": 1, "e": 2, "f": 3}}', "'easy', 'wo"),
         ('{"words": "crane slate"}', "'crane slate' is not made of letters"),
-        ('const o = {"lang": "de"};\nconst W = ["crane"];', "one array, not several"),
         ('const A = ["crane"];\nconst B = [...A, "slate"];', "one array, not several"),
         ('W = ["crane"] + ["slate"]', "one array, not several"),
         ('["crane"], "slate"]', "cannot be read as a list"),
         ('W = [{"word": "crane"}, {"word":', "cannot be read as a list"),
-        ("n,word\n1,crane\n2\n3,slate", r"line 3: there is no column 2"),
         ("# nothing\n\n", "holds no words"),
         ("[" * 100_000, "cannot be read"),
     ],
@@ -165,5 +170,91 @@ def test_any_text_gives_words_or_a_clear_error(tmp_path_factory, text):
 
 
 def test_two_strings_of_words_are_refused(read):
-    with pytest.raises(InputError, match="one string of words, not several"):
+    with pytest.raises(InputError, match=r"not several \('answers', 'guesses'\)"):
         read('answers = "crane slate".split()\nguesses = "abide kebab".split()\n')
+
+
+def test_a_row_with_no_word_is_named(read, caplog):
+    assert read("n,word\n1,crane\n2\n3,slate") == ["crane", "slate"]
+    assert "left out 1 row with nothing under 'word', first at line 3" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        (
+            "--answers hunspell.dic --guesses hunspell.dic --length 5",
+            "apple bread chair mango would",
+        ),
+        ("--answers dated.txt --guesses dated.txt", "ahead mourn stair"),
+        ("--secrets keyed-list.json", "chair frost mango"),
+    ],
+)
+def test_each_kind_of_list_gives_its_tasks(sixtries_cli, monkeypatch, options, expected):
+    monkeypatch.chdir(INPUTS)
+    split = ["--split", "all"] if "--answers" in options else []
+    code, out, _ = sixtries_cli("tasks", *options.split(), *split, "--reveal")
+    assert (code, sorted(out.split()[1::2])) == (0, expected.split())
+
+
+def test_a_header_alone_is_no_word(tmp_path):
+    for path in (INPUTS / "header-only.csv", as_workbook(INPUTS / "header-only.csv", tmp_path)):
+        with pytest.raises(InputError, match="holds no words"):
+            read_list(path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My favourite words\n\ncrane\nslate\nabide",
+        "March 3, 2022 #257 CRANE\nMarch 4, 2022 #258 SLATE\nApril 9, 2022 #294 ABIDE",
+        "Mon 3 crane\nTue 4 slate\nWed 5 abide",
+        "month,Correct Answer,guesses\nMarch,crane,3\nApril,slate,4\nApril,abide,2",
+        "crane,a bird\nslate,a rock\nabide,to stay",
+        "['crane', 'slate', 'abide']",
+        '[["crane", 3], ["slate", 2], ["abide", 1]]',
+        '{"crane": "a bird", "slate": "rock", "abide": "stay"}',
+        '{"solution": "moist", "words": ["crane", "slate", "abide"]}',
+        '[{"word": "crane", "is": "one\u2028line"}, {"word": "slate"}, {"word": "abide"}]',
+        "W = [Word(n=1, word='crane'), Word(n=2, word='slate'), Word(n=3, word='abide')]",
+        "WORDS = ('crane', 'slate', 'abide')  # three\nprint(WORDS[0], 'words')",
+        'const W = new Set(["crane", "sl\\u0061te", "abide"]);',
+    ],
+)
+def test_lists_with_dates_titles_and_other_matter_around_their_words(read, text):
+    assert read(text) == WORDS
+
+
+@pytest.mark.parametrize(
+    ("text", "doubt", "column"),
+    [
+        ("1 noun crane\n2 stone slate\n3 verbs abide", r"2 \('noun'\), 3 \('crane'\)", "3"),
+        ("Wort,Art\ncrane,Vogel\nslate,Stein\nabide,Verb", "could hold the words", "wort"),
+        ('{"La": ["crane", "slate", "abide"], "Ta": ["aahed"]}', "'La', 'Ta'", "La"),
+        ('A = ["moist"]\nB = ["crane", "slate", "abide"]', "'A', 'B'", "B"),
+    ],
+)
+def test_a_doubt_is_refused_with_the_option_that_settles_it(read, text, doubt, column):
+    with pytest.raises(InputError, match=f"{doubt}.*--column word="):
+        read(text)
+    assert read(text, named=Named.of(f"word={column}")) == WORDS
+
+
+def test_a_column_that_the_table_lacks_is_refused_and_a_plain_list_needs_none(read):
+    with pytest.raises(InputError, match="has no column 'lema': it has 'word', 'lemma'"):
+        read("word,lemma\ncranes,crane", named=Named.of("word=lema"))
+    assert read("crane\nslate\nabide", named=Named.of("word=lemma")) == WORDS
+
+
+def test_answers_and_guesses_from_two_sheets_of_one_workbook(sixtries_cli, tmp_path):
+    sheets = {"Easy": [["word"], ["crane"], [False]], "All": [["aahed"], ["slate"]]}
+    book = save_workbook(tmp_path / "words.xlsx", **sheets)
+    assert "one sheet, not several ('Easy', 'All')" in sixtries_cli("tasks", "--answers", book)[2]
+    options = RuleOptions(answers=book, guesses=book, column=("secret=Easy", "guesses=All"))
+    lexicon = options.resolve().rules.lexicon
+    assert (lexicon.answers, len(lexicon.guesses)) == (("crane", "false"), 4)
+
+
+def test_a_dictionary_whose_nouns_have_capitals_keeps_them(tmp_path):
+    (path := tmp_path / "de.dic").write_text("3\n\tA remark\nApfel/S\nLampe/N po:noun\nlesen/V")
+    assert read_list(path) == ["Apfel", "Lampe", "lesen"]

@@ -13,7 +13,8 @@ from sixtries.game.rules import Mode
 from sixtries.game.splits import FULLER, tasks
 from sixtries.game.tasks import Task, tasks_for
 from sixtries.game.variants import DEFAULT, Variant, variant
-from sixtries.game.wordfile import read_list, read_words
+from sixtries.reading.columns import Named
+from sixtries.reading.words import Use, read_list, read_words
 
 DEFAULT_SPLIT = "test"
 
@@ -40,13 +41,17 @@ class RuleOptions:
     """Accented letters that stay letters of their own, such as ñ."""
     lies: int | None = None
     """So many tiles of each row show a wrong colour."""
+    column: tuple[str, ...] = ()
+    """Which column of your file is what, as ROLE=NAME: word=Lemma, or secret=Target. Repeatable."""
 
     def resolve(self, salt: str = "") -> Variant:
         """The one variant that these options name."""
         spelling = Alphabet.of((), self.ignore_accents, self.keep_letters or "")
-        answers = _words(self.answers, self.length, spelling)
+        answers = self._words(self.answers, self.length, spelling, "secret")
         length = len(spelling.fold(answers[0])) if answers else self.length
-        guesses = _words(self.guesses, length, spelling)
+        guesses = answers
+        if self.guesses != self.answers or self.column:
+            guesses = self._words(self.guesses, length, spelling, "guesses")
         return variant(
             self.variant or DEFAULT,
             length=len(spelling.fold(guesses[0])) if guesses else length,
@@ -66,7 +71,7 @@ class RuleOptions:
         changes_rules = bool(salt) or any(
             getattr(self, option.name) is not option.default
             for option in fields(RuleOptions)
-            if option.name != "variant"
+            if option.name not in ("variant", "column")
         )
         named = listed(self.variant)
         if changes_rules and not named:
@@ -80,6 +85,12 @@ class RuleOptions:
                 raise InputError(f"a Variant has its rules: {cure}")
             found[each.id] = each
         return list(found.values())
+
+    def _words(
+        self, given: str | Path | Sequence[str] | None, length: int | None, of: Alphabet, use: Use
+    ) -> Sequence[str] | None:
+        named = Named.of(self.column)
+        return read_list(given, length, of, named, use) if isinstance(given, str | Path) else given
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,7 +127,8 @@ class TaskOptions:
         elif split is not None:
             raise InputError("--split and --secrets both choose the tasks: give one")
         else:
-            groups = [_own_tasks(self.secrets, each) for each in chosen or [variant()]]
+            named = Named.of(rules.column)
+            groups = [_own_tasks(self.secrets, each, named) for each in chosen or [variant()]]
             found = [each for same_secret in zip(*groups, strict=True) for each in same_secret]
         if self.limit and self.limit > len(found):
             self._warn_of_limit(len(found), chosen)
@@ -141,20 +153,14 @@ def listed(given: Any) -> list[Any]:
     return list(given) if isinstance(given, list | tuple) else [given]
 
 
-def _words(
-    given: str | Path | Sequence[str] | None, length: int | None, spelling: Alphabet
-) -> Sequence[str] | None:
-    return read_list(given, length, spelling) if isinstance(given, str | Path) else given
-
-
-def _own_tasks(secrets: str | Path | Sequence[str], of: Variant) -> list[Task]:
+def _own_tasks(secrets: str | Path | Sequence[str], of: Variant, named: Named) -> list[Task]:
     def objection(word: str) -> str:
         if word in of.rules.lexicon.accepted:
             return ""
         return "is not an accepted guess, so nobody could win: remove it, or add it with --answers"
 
     if isinstance(secrets, str | Path):
-        secrets = read_words(secrets, of.rules.length, objection, of.rules.alphabet)
+        secrets = read_words(secrets, of.rules.length, objection, of.rules.alphabet, named)
     if not secrets:
         raise InputError("there are no secrets: give at least one")
     return tasks_for(secrets, of)

@@ -1,0 +1,219 @@
+"""The ways in which a table keeps its games' guesses. `find_layout` tells which one it uses."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, takewhile, zip_longest
+from typing import Any, Protocol
+
+from sixtries.errors import InputError
+from sixtries.game.letters import fold
+from sixtries.importing import cells, roles, transcripts
+from sixtries.importing.logged import LoggedTurn, Taken, check_attempts
+from sixtries.models.protocol import Reply
+from sixtries.reading.columns import SAMPLE, Columns, listing
+from sixtries.reading.documents import Fields
+from sixtries.reading.tables import Record, Table
+
+
+class Layout(Protocol):
+    def turns(self, rows: Sequence[Record], secret: str) -> list[LoggedTurn]:
+        """Read the attempts of one game from its row, or its rows."""
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A row has all of a game's guesses: in one cell, or one in each of several."""
+
+    guesses: Sequence[str]
+    feedback: Sequence[str]
+
+    def turns(self, rows: Sequence[Record], secret: str) -> list[LoggedTurn]:
+        fields = rows[0].fields
+        if len(self.feedback) > 1 and len(self.guesses) > 1:  # each guess has its own colours
+            pairs = zip_longest(map(fields.get, self.guesses), map(fields.get, self.feedback))
+            return [_turn(word, shown, secret) for cell, shown in pairs for word in _one(cell)]
+        words = [item for column in self.guesses for item in cells.items_in(fields.get(column))]
+        check_attempts(len(words))
+        filled = [fields[column] for column in self.feedback if column in fields]
+        if len(self.feedback) == 1 and filled:
+            filled = cells.colour_rows(filled[0], len(secret))
+        if len(filled) > len(words):
+            raise InputError(f"it has {len(filled)} rows of colours for {len(words)} guesses")
+        return [_turn(word, shown, secret) for word, shown in zip_longest(words, filled)]
+
+
+@dataclass(frozen=True)
+class Chat:
+    """A row has a game's messages."""
+
+    column: str
+
+    def turns(self, rows: Sequence[Record], secret: str) -> list[LoggedTurn]:
+        return transcripts.turns_of(cells.items_in(rows[0].fields.get(self.column)), secret)
+
+
+@dataclass(frozen=True)
+class RowForEach:
+    """Each guess has a row of its own."""
+
+    guess: str
+    feedback: str | None
+    valid: str | None
+    reply: str | None
+
+    @classmethod
+    def of(cls, columns: Columns, guess: str) -> "RowForEach":
+        others = (columns.take(role) for role in (roles.FEEDBACK, roles.VALID, roles.REPLY))
+        return cls(guess, *others)
+
+    def turns(self, rows: Sequence[Record], secret: str) -> list[LoggedTurn]:
+        check_attempts(len(rows))
+        return [self._turn(each.fields, secret) for each in rows]
+
+    def _turn(self, fields: Fields, secret: str) -> LoggedTurn:
+        word = "".join(map(str, _one(fields.get(self.guess))))
+        shown = fields.get(self.feedback or "")
+        said = (cells.plain(fields.get(self.valid or "")), cells.plain(shown))
+        if not word or said[0] in cells.REFUSED or said[1] in ("invalid", "rejected"):
+            turn = LoggedTurn(word, taken=Taken.REFUSED)
+        else:
+            turn = _turn(word, shown, secret)
+        reply = fields.get(self.reply or "")
+        return turn._replace(reply=Reply(str(reply))) if reply else turn
+
+
+@dataclass(frozen=True)
+class Objects:
+    """A row has a list of objects, one for each guess. They are read as rows of their own."""
+
+    column: str
+    each: RowForEach
+
+    def turns(self, rows: Sequence[Record], secret: str) -> list[LoggedTurn]:
+        items = cells.items_in(rows[0].fields.get(self.column))
+        check_attempts(len(items))
+        if not all(isinstance(item, dict) for item in items):
+            return Listed([self.column], []).turns(rows, secret)
+        return self.each.turns([_as_record(item) for item in items], secret)
+
+
+def find_layout(columns: Columns) -> Layout | None:
+    """Give the guesses and their colours their columns. With no such column, return None."""
+    table = columns.table
+    if "guesses" in columns.named:
+        found = columns.give(roles.GUESSES, columns.named["guesses"])
+        return _of_columns(columns, found, may_be_one_guess=True) if found else None
+    numbered = columns.numbered(roles.NUMBERED_GUESS)
+    if numbered:
+        return _of_numbered(columns, numbered)
+    for role in (roles.GUESSES, roles.GUESS, roles.TRANSCRIPT):
+        column = columns.take(role)
+        if column:
+            return _of_columns(columns, [column], may_be_one_guess=role is roles.GUESS)
+    empty = [each for each in table.columns if not any(True for _ in table.values(each))]
+    unfilled = [each for each in empty if roles.GUESSES.rank(each)]
+    return Listed(columns.give(roles.GUESSES, unfilled[:1]), []) if unfilled else None
+
+
+def _of_numbered(columns: Columns, numbered: dict[int, str]) -> Layout:
+    guesses = columns.give(roles.GUESSES, list(numbered.values()))
+    if "feedback" not in columns.named:
+        shown = columns.numbered(roles.FEEDBACK)
+        if shown:
+            columns.give(roles.FEEDBACK, list(shown.values()))
+            return Listed(guesses, [shown.get(number, "") for number in numbered])
+    return Listed(guesses, _feedback(columns))
+
+
+def _of_columns(columns: Columns, found: list[str], may_be_one_guess: bool) -> Layout:
+    if len(found) > 1:
+        return Listed(found, _feedback(columns))
+    table, column = columns.table, found[0]
+    sample = [cells.items_in(cell)[:SAMPLE] for cell in islice(table.values(column), SAMPLE)]
+    objects = [item for items in sample for item in items if isinstance(item, dict)]
+    if any(map(transcripts.is_message, objects)):
+        return Chat(column)
+    if objects:
+        return _of_objects(columns, column, objects)
+    if any(isinstance(cell, list) for cell in islice(table.values(column), SAMPLE)):
+        return Listed(found, _feedback(columns))
+    if any(len(cells.items_in(cell)) > 1 for cell in table.values(column)):
+        return Listed(found, _feedback(columns))
+
+    # One word in each cell: the others are in the cells beside it, or in the rows below.
+    after = table.columns[table.columns.index(column) + 1 :]
+    beside = list(takewhile(lambda each: each in table.nameless and each in columns.free, after))
+    if beside:
+        return Listed(found + columns.give(roles.GUESSES, beside), _feedback(columns))
+    _refuse_cells_past_the_header(table, column)
+    if may_be_one_guess or "turn" in columns.named or columns.ranked(roles.TURN):
+        return RowForEach.of(columns, column)
+    return Listed(found, _feedback(columns))
+
+
+def _of_objects(columns: Columns, column: str, objects: list[dict[str, Any]]) -> Layout:
+    names = list(dict.fromkeys(name for each in objects for name in each))
+    table = Table(str(columns.table), column, names, list(map(_as_record, objects)))
+    inner = columns.within(column, table)
+    guess = inner.take(roles.GUESS)
+    if guess is None:  # perhaps no reply had one
+        guess = next(iter(inner.give(roles.GUESS, [n for n in names if roles.GUESS.rank(n)])), None)
+    if guess is None:
+        cure = f"name theirs too, as in --column guesses={column} --column guesses=KEY"
+        raise InputError(f"{table}: no key is called guess or word, of {listing(table)}; {cure}")
+    return Objects(column, RowForEach.of(inner, guess))
+
+
+def _feedback(columns: Columns) -> list[str]:
+    named = columns.named.get("feedback", [])
+    if len(named) > 1:
+        return columns.give(roles.FEEDBACK, named)
+    found = columns.take(roles.FEEDBACK)
+    if found or "feedback" in columns.named:
+        return [found] if found else []
+    return columns.give(roles.FEEDBACK, list(columns.numbered(roles.FEEDBACK).values()))
+
+
+def _refuse_cells_past_the_header(table: Table, column: str) -> None:
+    """Commas between guesses, with no quotes around them, move all later cells to the right."""
+    if table.columns[-1] not in table.nameless or len(table.nameless) == len(table.columns):
+        return
+    place = next((each.place for each in table.records if table.columns[-1] in each.fields), None)
+    if place:
+        cure = f"put quotes around the words under {column!r}, or give each column a name"
+        raise InputError(f"{table}, {place} has more cells than the header: {cure}")
+
+
+def _as_record(item: dict[str, Any]) -> Record:
+    return Record("", {name: value for name, value in item.items() if value not in (None, "")})
+
+
+def _one(cell: Any) -> Iterator[Any]:
+    """Yield the guess of a cell that has one, unless it is empty."""
+    if cell is not None and cell not in cells.EMPTY:
+        yield cell
+
+
+def _turn(guess: Any, shown: Any, secret: str) -> LoggedTurn:
+    """Read a guess, which may have its colours with it: as `crane:apaac`, a pair, or its tiles."""
+    if isinstance(guess, list):
+        guess, shown = _of_list(guess, shown)
+    word, _, own = str(guess).replace("=", ":").partition(":")
+    shown = own or shown
+    if shown is None or shown == "" or (shown in cells.EMPTY and len(str(shown)) != len(secret)):
+        return LoggedTurn(word)
+    found = cells.colours(shown, len(secret))
+    if found is None:
+        cure = "write them as apaac, or leave them unchecked with --column feedback="
+        raise InputError(
+            f"cannot read {str(shown)[:40]!r} as the colours of {fold(word)[:20]}: {cure}"
+        )
+    return LoggedTurn(word, found)
+
+
+def _of_list(items: list[Any], shown: Any) -> tuple[Any, Any]:
+    if len(items) == 2:
+        return items[0], items[1]
+    if all(isinstance(each, dict) for each in items):
+        return "".join(str(each.get("letter", "")) for each in items), shown or items
+    return "".join(map(str, items)), shown

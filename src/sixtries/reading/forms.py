@@ -1,0 +1,55 @@
+"""The one reader of users' lists and tables. It hands each form of file to that form's library."""
+
+import json
+import re
+from pathlib import Path
+
+from sixtries.errors import InputError
+from sixtries.files import read_text
+from sixtries.limits import MAX_LINES
+from sixtries.reading import source_code
+from sixtries.reading.documents import Wanted, parse_json, tables_in
+from sixtries.reading.lines import delimited, hunspell, without_comments
+from sixtries.reading.tables import Grid, MalformedError, Table
+from sixtries.reading.workbooks import WORKBOOKS, sheets
+
+_OPENS_JSON = re.compile(r"\s*[\[{]")
+
+
+def read_rows(path: str | Path, wanted: Wanted, *, comments: bool = False) -> list[Table | Grid]:
+    """Return the rows of a file: one set of them, or one for each sheet or array.
+
+    `wanted` tells a row from the JSON around it. With `comments`, `#` and `//` end a line of text.
+    """
+    file, suffix = str(path), Path(path).suffix.lower()
+    if suffix in WORKBOOKS:
+        return [*sheets(path)]
+    if suffix == ".numbers":
+        raise InputError(f"{file} is a Numbers file: export it as .xlsx or CSV")
+
+    text = read_text(path)
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{file} is too long: a file may have {MAX_LINES:,} lines")
+    if suffix == ".dic":
+        return [hunspell(text, file)]
+    plain = without_comments(text) if comments else text
+    try:
+        if _OPENS_JSON.match(plain):
+            return _json(text, plain, file, wanted)
+        if source_code.is_source(text, suffix):
+            return tables_in(source_code.literals(text, file), file, wanted)
+    except RecursionError:
+        raise MalformedError(file, "its brackets are nested too deeply") from None
+    return [delimited(plain, file)]
+
+
+def _json(text: str, plain: str, file: str, wanted: Wanted) -> list[Table | Grid]:
+    """Read JSON, or else the same as a program prints it: with comments, or in single quotes."""
+    try:
+        value = parse_json(text)
+    except json.JSONDecodeError as error:
+        value = source_code.only_literal(plain)
+        if value is None:
+            place = f"line {error.lineno}, column {error.colno}"
+            raise MalformedError(file, f"it is not valid JSON at {place} ({error.msg})") from None
+    return tables_in(value, file, wanted)
