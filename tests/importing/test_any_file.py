@@ -180,7 +180,7 @@ def test_input_past_a_limit_is_refused_and_the_other_files_are_read(tmp_path):
     with (logs / "stray.json").open("wb") as file:
         file.truncate(400 << 20)
     book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = "secret"
+    book.active["A1"] = book.active["CZ900000"] = "secret"
     book.save(logs / "far.xlsx")
     with zipfile.ZipFile(
         logs / "packed.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1
@@ -188,7 +188,7 @@ def test_input_past_a_limit_is_refused_and_the_other_files_are_read(tmp_path):
         packed.writestr("xl/sharedStrings.xml", bytes(limits.MAX_UNPACKED_BYTES + 1))
     run = import_games(logs, tmp_path / "run", grade=False)
     causes = {
-        "far.xlsx": "Cell limit exceeded",
+        "far.xlsx": "a sheet may have 5,000,000 cells",
         "good.csv, line 3": "it has too many guesses: a game may have 2,000",
         "long.csv": "a file may have 1,000,000 lines",
         "packed.xlsx": "it unpacks to over 256 MB",

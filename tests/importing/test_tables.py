@@ -91,6 +91,8 @@ def test_games_that_agree_give_no_interval_of_no_width(tmp_path):
         "| Word | Guesses |\n|---|---|\n| abbey | crane kebab abbey |\n| moist | slate, moist |",
         "Solution,Guess,Guess,Guess\nabbey,crane,kebab,abbey\nmoist,slate,moist,N/A",
         "Target,First guess,Second guess,3rd\nabbey,crane,kebab,abbey\nmoist,slate,moist",
+        "```csv\nsecret,guesses\nabbey,crane kebab ａｂｂｅｙ\nmoist,slate moist\n```",
+        f"// mine\n```json\n{json.dumps([ABBEY | {'won': True, 'n': 'a # b'}, MOIST])}\n```",
         "secret,guess\nabbey,crane\n,kebab\n,abbey\nmoist,slate\n,moist",
         "id,target,attempt,word\n1,abbey,3,abbey\n2,moist,1,slate\n1,abbey,1,crane\n"
         "2,moist,2,moist\n1,abbey,2,kebab",
@@ -219,6 +221,10 @@ def test_a_doubt_is_refused_with_the_option_that_settles_it(
             {},
             "7 rows from line 2 on may be one game, or two",
         ),
+        ("secret,turn,guess\nabbey,1,crane\nabbey,3,abbey", {}, "no row with 'turn' 2"),
+        ("secret,turn,guess\nabbey,1,a b\nabbey,2,crane\nabbey,3,abbey", {}, "'a b' has not 5"),
+        ("secret,Try 2,Try 3\nabbey,crane,abbey", {}, "has no column for guess 1"),
+        ("secret,guesses\n", {}, "has a header, and no rows"),
         ("secret,guess,won\nabbey,crane,yes", {}, "'won' is yes, but it is not won"),
         (
             [{"guesses": ["abbey"], "solved": True}],

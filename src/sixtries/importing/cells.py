@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from typing import Any
+from unicodedata import normalize
 
 from sixtries.game.feedback import ABSENT, CORRECT, PRESENT
 from sixtries.game.letters import is_letters
@@ -37,13 +38,24 @@ EMPTY = ("-", "–", "—", "nan", "NaN", "None", "null", "N/A", "#N/A")  # as p
 
 LONGEST = 50 * MAX_ATTEMPTS  # characters of a cell that are split, which is enough to refuse more
 
+_FULL_WIDTH = re.compile("[\uff01-\uff5e]+")
 _ITEM = re.compile(r"""(?:(?!->)[^\s,;|/\[\]'"→>])+""")
 _NUMBERING = re.compile(r"\d\d?[.):]")
 _SCORE = re.compile(r"(-?\d{1,4}|x)(?:\.0)?(?: ?/ ?\d{1,4})?\*?")
 
 
 def plain(cell: object) -> str:
-    return str(cell).strip().lower() if isinstance(cell, str | int | float) else ""
+    return typed(cell).lower() if isinstance(cell, str | int | float) else ""
+
+
+def typed(cell: object) -> str:
+    """Write a cell as text with one spelling, also if it was typed in full-width letters."""
+    text = str(cell).strip()
+    return text if text.isascii() else normalize("NFC", _FULL_WIDTH.sub(_narrow, text))
+
+
+def _narrow(wide: re.Match[str]) -> str:
+    return normalize("NFKC", wide[0])
 
 
 def structured(cell: Any) -> Any:

@@ -1,15 +1,15 @@
-"""A table of games as people keep one: which columns say what, and which rows are one game."""
+"""A table of games as people keep one: which column says what, and what leaves a doubt."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
-from unicodedata import normalize
 
 from sixtries.errors import InputError, warn
 from sixtries.game.letters import fold
 from sixtries.importing import cells, roles
 from sixtries.importing.dates import iso_dates
+from sixtries.importing.grouping import USUAL_LIMIT, GamesByRow
 from sixtries.importing.logged import Claim, Games, Logged, LoggedTurn, check_is_wordle
 from sixtries.importing.turns import RowForEach, find_layout
 from sixtries.reading.columns import SAMPLE, Columns, Named, Role, listing, number_in, option
@@ -17,7 +17,6 @@ from sixtries.reading.documents import VALUE, BrokenLine, Fields
 from sixtries.reading.tables import Grid, Line, Record, Table
 
 TOP = 20  # lines among which the header is looked for
-USUAL_LIMIT = 6
 
 
 class NoGamesError(InputError):
@@ -65,6 +64,8 @@ class GameTable:
     """A table whose columns have their roles. Making one raises InputError if there is a doubt."""
 
     def __init__(self, table: Table, named: Named) -> None:
+        if not table.records:
+            raise NoGamesError(f"{table} has a header, and no rows")
         self.table = table
         self.columns = columns = Columns(table, named)
         secret, layout = self._secret_column(), find_layout(columns)
@@ -76,7 +77,8 @@ class GameTable:
         self._mode, self._date = columns.take(roles.MODE), columns.take(roles.DATE)
         self._limit, self._variant = columns.take(roles.LIMIT), self._variant_column()
         if isinstance(layout, RowForEach):
-            self._games = self._rows_by_game(layout.guess)
+            self._by_game = GamesByRow(columns, layout.guess, secret, [self._model, self._player])
+            self._games = self._by_game.games
         else:
             self._games = [[each] for each in table.records]
         self._outcome, self._score = columns.take(roles.OUTCOME), self._score_column()
@@ -96,6 +98,8 @@ class GameTable:
         if variant:
             check_is_wordle(variant)
         secret = self._text(first, self._secret) or ""
+        if isinstance(self._layout, RowForEach):
+            self._by_game.check_is_whole(rows)
         turns = self._layout.turns(rows, secret)
         if self._wins_are_left_out and self._lacks_its_win(last, len(turns)):
             turns.append(LoggedTurn(secret))
@@ -115,7 +119,7 @@ class GameTable:
     @staticmethod
     def _text(fields: Fields, column: str | None) -> str | None:
         cell = fields.get(column or "")
-        return None if cell is None else normalize("NFC", str(cell)).strip() or None
+        return None if cell is None else cells.typed(cell) or None
 
     def _claims(self, fields: Fields) -> Iterator[Claim]:
         if self._outcome and self._outcome in fields:
@@ -178,48 +182,6 @@ class GameTable:
             cause = "has no guesses"
             cure = "name their column guesses, or give --column guesses=NAME"
         return NoGamesError(f"{self.table} {cause}: it has {listing(self.table)}; {cure}")
-
-    # Rows that are single guesses
-
-    def _rows_by_game(self, guess: str) -> list[list[Record]]:
-        game, turn = self.columns.take(roles.GAME), self.columns.take(roles.TURN)
-        shared = [each for each in (game, self._secret, self._model, self._player) if each]
-        groups: dict[tuple[str, ...], list[Record]] = defaultdict(list)
-        above: Fields = {}
-        for place, fields in self.table.records:
-            same_game = game is None or fields.get(game) in (None, above.get(game))
-            if self._secret not in fields and same_game:  # only a game's first row has these
-                fields = {name: above[name] for name in shared if name in above} | dict(fields)
-            groups[tuple(cells.plain(fields.get(name)) for name in shared)].append(
-                Record(place, fields)
-            )
-            above = fields
-        games = [each for rows in groups.values() for each in self._split(rows, guess, turn)]
-        if game is None and turn is None:
-            long = next((rows for rows in games if len(rows) > USUAL_LIMIT), None)
-            if long:
-                doubt = f"the {len(long)} rows from {long[0].place} on may be one game, or two"
-                raise InputError(f"{self.table}: {doubt}; number them in a column game or turn")
-        return games
-
-    def _split(self, rows: list[Record], guess: str, turn: str | None) -> Iterator[list[Record]]:
-        """Part one player's games on one secret: after a win, or where the turns start anew."""
-
-        def number(row: Record) -> int:
-            return cells.score(row.fields.get(turn or "")) or 0
-
-        if turn and len(set(map(number, rows))) == len(rows):
-            yield sorted(rows, key=number)
-            return
-        game = rows[:1]
-        for row in rows[1:]:
-            last = game[-1].fields
-            is_won = cells.plain(last.get(guess)) == cells.plain(last.get(self._secret))
-            if is_won or number(row) < number(game[-1]):
-                yield game
-                game = []
-            game.append(row)
-        yield game
 
     # What would be misread if it went unseen
 

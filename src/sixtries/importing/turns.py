@@ -9,6 +9,7 @@ from sixtries.errors import InputError
 from sixtries.game.letters import fold
 from sixtries.importing import cells, roles, transcripts
 from sixtries.importing.logged import LoggedTurn, Taken, check_attempts
+from sixtries.limits import MAX_ATTEMPTS
 from sixtries.models.protocol import Reply
 from sixtries.reading.columns import SAMPLE, Columns, listing
 from sixtries.reading.documents import Fields
@@ -116,6 +117,10 @@ def find_layout(columns: Columns) -> Layout | None:
 
 
 def _of_numbered(columns: Columns, numbered: dict[int, str]) -> Layout:
+    missing = set(range(1, min(max(numbered), MAX_ATTEMPTS))) - numbered.keys()
+    if missing:
+        cure = "add it, or name each column with --column guesses=NAME"
+        raise InputError(f"{columns.table} has no column for guess {min(missing)}: {cure}")
     guesses = columns.give(roles.GUESSES, list(numbered.values()))
     if "feedback" not in columns.named:
         shown = columns.numbered(roles.FEEDBACK)
@@ -137,7 +142,10 @@ def _of_columns(columns: Columns, found: list[str], may_be_one_guess: bool) -> L
         return _of_objects(columns, column, objects)
     if any(isinstance(cell, list) for cell in islice(table.values(column), SAMPLE)):
         return Listed(found, _feedback(columns))
-    if any(len(cells.items_in(cell)) > 1 for cell in table.values(column)):
+    has_turns = "turn" in columns.named or bool(columns.ranked(roles.TURN))
+    several = [len(cells.items_in(cell)) > 1 for cell in table.values(column)]
+    is_a_slip = may_be_one_guess and has_turns and 2 * sum(several) < len(several)
+    if any(several) and not is_a_slip:
         return Listed(found, _feedback(columns))
 
     # One word in each cell: the others are in the cells beside it, or in the rows below.
@@ -146,7 +154,7 @@ def _of_columns(columns: Columns, found: list[str], may_be_one_guess: bool) -> L
     if beside:
         return Listed(found + columns.give(roles.GUESSES, beside), _feedback(columns))
     _refuse_cells_past_the_header(table, column)
-    if may_be_one_guess or "turn" in columns.named or columns.ranked(roles.TURN):
+    if may_be_one_guess or has_turns:
         return RowForEach.of(columns, column)
     return Listed(found, _feedback(columns))
 
@@ -198,7 +206,7 @@ def _turn(guess: Any, shown: Any, secret: str) -> LoggedTurn:
     """Read a guess, which may have its colours with it: as `crane:apaac`, a pair, or its tiles."""
     if isinstance(guess, list):
         guess, shown = _of_list(guess, shown)
-    word, _, own = str(guess).replace("=", ":").partition(":")
+    word, _, own = cells.typed(guess).replace("=", ":").partition(":")
     shown = own or shown
     if shown is None or shown == "" or (shown in cells.EMPTY and len(str(shown)) != len(secret)):
         return LoggedTurn(word)

@@ -2,16 +2,19 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from sixtries.errors import InputError
 from sixtries.files import read_text
 from sixtries.limits import MAX_LINES
 from sixtries.reading import source_code
-from sixtries.reading.documents import Wanted, parse_json, tables_in
+from sixtries.reading.documents import Wanted, loads, parse_json, tables_in
 from sixtries.reading.lines import delimited, hunspell, without_comments
 from sixtries.reading.tables import Grid, MalformedError, Table
 from sixtries.reading.workbooks import WORKBOOKS, sheets
+
+OPENING = 10_000  # characters, in which JSON shows its first bracket
 
 _OPENS_JSON = re.compile(r"\s*[\[{]")
 
@@ -32,24 +35,26 @@ def read_rows(path: str | Path, wanted: Wanted, *, comments: bool = False) -> li
         raise InputError(f"{file} is too long: a file may have {MAX_LINES:,} lines")
     if suffix == ".dic":
         return [hunspell(text, file)]
-    plain = without_comments(text) if comments else text
     try:
-        if _OPENS_JSON.match(plain):
-            return _json(text, plain, file, wanted)
+        if _OPENS_JSON.match(without_comments(text[:OPENING])):
+            return tables_in(_json(text, file), file, wanted)
         if source_code.is_source(text, suffix):
             return tables_in(source_code.literals(text, file), file, wanted)
     except RecursionError:
         raise MalformedError(file, "its brackets are nested too deeply") from None
-    return [delimited(plain, file)]
+    return [delimited(without_comments(text) if comments else text, file)]
 
 
-def _json(text: str, plain: str, file: str, wanted: Wanted) -> list[Table | Grid]:
-    """Read JSON, or else the same as a program prints it: with comments, or in single quotes."""
+def _json(text: str, file: str) -> object:
+    """Read JSON, also with comments, or in single quotes as Python prints it."""
+    with suppress(json.JSONDecodeError):
+        return loads(text)
+    plain = without_comments(text)
     try:
-        value = parse_json(text)
+        return parse_json(plain)
     except json.JSONDecodeError as error:
         value = source_code.only_literal(plain)
         if value is None:
             place = f"line {error.lineno}, column {error.colno}"
             raise MalformedError(file, f"it is not valid JSON at {place} ({error.msg})") from None
-    return tables_in(value, file, wanted)
+        return value

@@ -15,25 +15,26 @@ PADDING = " \t\n\xa0\u200b\u200e\u200f"
 SAMPLE, LONGEST = 200, 10_000  # so many lines, up to so many characters, show the delimiter
 
 # Before a digit or a delimiter, # is the sign of a number.
-_COMMENT = re.compile(r"(?:^|(?<=[ \t]))(?:#(?![\d,;\t])|//)")
+_COMMENT = re.compile(r"(?:^|(?<=[ \t]))(?:#(?![\d,;\t])|//)|^```")
 
 
 def without_comments(text: str) -> str:
-    """Blank out comments outside quotes, and Markdown's fences. Every line keeps its number."""
+    """Blank out comments and Markdown's fences. Every line keeps its number."""
     lines = text.split("\n")
     for index, line in enumerate(lines):
         found = _COMMENT.search(line)
-        if found and line.count('"', 0, found.start()) % 2 == 0:
+        is_quoted = (
+            found is not None and '"' in line[: found.start()] and '"' in line[found.end() :]
+        )
+        if found and not is_quoted:
             lines[index] = line[: found.start()]
-        elif line.startswith("```"):
-            lines[index] = ""
     return "\n".join(lines)
 
 
 def delimited(text: str, file: str) -> Grid:
     """Read cells between tabs, semicolons, bars or commas. With none, each line is one cell."""
     csv.field_size_limit(MAX_FILE_BYTES)  # a cell can hold a whole transcript
-    text = re.sub(r"\Asep=.$", "", text, flags=re.MULTILINE)  # a hint for Excel
+    text = re.sub(r"\Asep=.$|^```\w*$", "", text, flags=re.MULTILINE)  # for Excel, or Markdown
     texts = text.split("\n")
     sample = [line[:LONGEST] for line in islice(filter(str.strip, texts), SAMPLE)]
     delimiter = max(DELIMITERS, key=lambda each: _fit(each, sample))
