@@ -107,10 +107,50 @@ def test_another_runs_games_are_all_added(bring, later, name):
     assert counts(bring(f"model,secret,guesses\n{later}", name)) == (3, 0, 0)
 
 
+FOUR = "abbey,crane abbey\nmango,crane mango\nfrost,crane slate frost\nchair,crane moist chair\n"
+
+
+def of_a_model(rows):
+    return "secret,guesses,model\n" + rows.replace("\n", ",gpt\n")
+
+
+def test_a_second_run_that_is_half_alike_replaces_nothing(bring):
+    bring(of_a_model(FOUR))
+    rerun = FOUR.replace("slate frost", "moist frost").replace("moist chair", "chair")
+    assert counts(bring(of_a_model(rerun))) == (2, 0, 2)
+
+
+def test_a_move_is_remembered_and_an_old_copy_undoes_no_mend(bring):
+    bring(of_a_model(FOUR), "a/games.csv", grade=True)
+    moved = bring(of_a_model(FOUR), "b/games.csv")
+    assert counts(moved) == (0, 0, 4)
+    assert None not in [game["loss"] for game in moved.games_table()]
+    assert counts(bring(of_a_model(FOUR.replace("moist", "slate")), "b/games.csv")) == (0, 1, 3)
+    run = bring(of_a_model(FOUR), "backup.csv")
+    assert (counts(run), games(run)[3]) == ((0, 0, 4), "chair crane slate chair")
+
+
+def test_a_name_that_was_misspelt_in_every_row(bring):
+    bring(of_a_model(FOUR).replace("gpt", "gtp"))
+    assert [(each.entry, each.played) for each in bring(of_a_model(FOUR)).results] == [("gpt", 4)]
+
+
+def test_another_column_for_the_secret_replaces_what_was_misread(bring):
+    text = "word,truth,guesses\nslate,abbey,crane slate\nmoist,frost,crane moist"
+    bring(text)
+    assert games(bring(text, column="secret=truth")) == ["abbey crane slate", "frost crane moist"]
+
+
+def test_another_persons_file_is_theirs_though_it_has_the_same_games(bring):
+    bring(f"secret,guesses\n{FOUR}", "ann.csv")
+    run = bring(f"secret,guesses\n{FOUR}level,level", "ben.csv")
+    assert [(each.entry, each.played) for each in run.results] == [("ann", 4), ("ben", 5)]
+
+
 def test_the_pages_state_is_saved_over_as_a_game_goes_on_and_on_the_next_day(bring):
-    for secret, board in (("mango", "slate"), ("mango", "slate mango"), ("frost", "slate frost")):
+    for secret, board in (("light", "slate"), ("light", "slate light"), ("night", "slate night")):
         run = bring({"solution": secret, "boardState": board.split()}, "state.json")
-    assert games(run) == ["mango slate mango", "frost slate frost"]
+    assert games(run) == ["light slate light", "night slate night"]
 
 
 def test_a_removed_row_stays_and_a_backup_beside_the_file_changes_nothing(bring, tmp_path):

@@ -51,8 +51,8 @@ def test_a_workbook_reads_as_its_csv(tmp_path, name):
 
 
 def test_a_workbook_has_a_player_in_each_sheet_and_its_dates_and_noughts_come_back(tmp_path):
-    head = ["Date", "Answer", "Try 1", "Try 2", "Colours 1"]
-    ann = [["Ann's games"], [], head, [datetime(2024, 2, 1), False, "crane", False, 102]]
+    head = ["Date", "Answer", "Try 1", "Try 2", "Colours 1", "Colours 2"]
+    ann = [["Ann's games"], [], head, [datetime(2024, 2, 1), False, "crane", False, 102, 22222]]
     sheets = {"Ann": ann, "Ben": [head, [None, "abbey", "abbey"]], "Notes": [["Have fun"]]}
     run = import_games(save_workbook(tmp_path / "a.xlsx", **sheets), tmp_path / "run", grade=False)
     assert played(run) == [("Ann", "false", "crane false"), ("Ben", "abbey", "abbey")]
@@ -105,6 +105,17 @@ def test_games_that_agree_give_no_interval_of_no_width(tmp_path):
         "secret,guesses\nabbey,\"[{'word': 'crane'}, {'word': 'kebab'}, {'word': 'abbey'}]\"\n"
         'moist,"[{""word"": ""slate""}, {""word"": ""moist""}]"',
         {"name": "My benchmark", "won": 2, "words": ["abbey", "moist"], "rows": [ABBEY, MOIST]},
+        "secret,first_guess,guesses\nabbey,crane,crane kebab abbey\nmoist,slate,slate moist",
+        "game,guess,answer,status\n1,crane,,0\n1,kebab,,0\n1,abbey,abbey,1\n2,slate,,0\n"
+        "2,moist,moist,1",
+        "game,word,guesses,result,time\nWordle 940,abbey,crane kebab abbey,3/6,12345\n"
+        "941,moist,slate moist,2/6,20",
+        "[draft] Mine|2024\nsecret,guesses\nabbey,crane|kebab|abbey\nmoist,slate|moist",
+        "Player,Ann,Date,2024-01-01,Score,3\nsecret,guesses\nabbey,crane kebab abbey\n"
+        "moist,slate moist",
+        {"solution": "mango", "guesses": ["crane"], "games": [ABBEY, MOIST], "best": MOIST},
+        {"goal": "speed", "games": [{"word": word, "guesses": row} for word, row in TWO]},
+        [ABBEY, {"Secret": "moist", "words": "slate moist"}],
         {"results": {"games": {"a1": ABBEY, "b2": MOIST}}},
         {"best": ABBEY, "worst": MOIST, "count": 2},
         [{"id": 1, "game": ABBEY}, {"id": 2, "game": MOIST}],
@@ -138,6 +149,7 @@ def test_the_same_games_however_they_are_kept(bring, content):
         {"models": [{"id": "a", "games": [ABBEY]}, {"id": "b", "games": [MOIST]}]},
         {"model": "all", "games": [ABBEY | {"model_name": "a"}, MOIST | {"model_name": "b"}]},
         json.dumps({"n": 1, "base": ABBEY | {"model": "a"}, "tuned": MOIST | {"model": "b"}}),
+        [ABBEY | {"model": "a"}, MOIST | {"model_name": "b"}],
         "llm,secret,guesses\na,abbey,crane kebab abbey\nb,moist,slate moist",
     ],
     ids=lambda content: str(content)[:40],
@@ -224,6 +236,14 @@ def test_a_doubt_is_refused_with_the_option_that_settles_it(
         ("secret,turn,guess\nabbey,1,crane\nabbey,3,abbey", {}, "no row with 'turn' 2"),
         ("secret,turn,guess\nabbey,1,a b\nabbey,2,crane\nabbey,3,abbey", {}, "'a b' has not 5"),
         ("secret,Try 2,Try 3\nabbey,crane,abbey", {}, "has no column for guess 1"),
+        ("secret,guesses\nabbey,crane abbey\nmoist,crane,moist", {}, "line 3 has more cells than"),
+        ("secret,guesses,notes\nabbey,crane,abbey", {}, "line 2 has its secret under 'notes'"),
+        ("secret,turn,guess\nabbey,1,crane\nabbey,1,slate\nabbey,2,abbey", {}, "two rows with"),
+        ("secret,guesses,score\nabbey,crane slate,3", {}, "'score' is 3, but it is not won"),
+        ("word,answer,guesses\nabbey,slate,crane slate", {}, "'answer' and 'word' could each be"),
+        ("Word,Guesses\nabbey,4", {}, "has counts of guesses, and not their words"),
+        ("Word,First word\nabbey,crane", {}, "has no guesses"),
+        ([{"word": "abbey", "messages": [{"role": "p1"}]}], {}, "has the role 'p1'"),
         ("secret,guesses\n", {}, "has a header, and no rows"),
         ("secret,guess,won\nabbey,crane,yes", {}, "'won' is yes, but it is not won"),
         (
@@ -292,12 +312,28 @@ def test_a_folder_with_a_file_for_each_game_and_its_games_saved_twice(tmp_path):
     assert (run.imported, run.known, run.other_files) == (4, 2, 1)
 
 
+def test_files_of_one_name_are_players_of_their_folders(tmp_path):
+    for name, game in (("ann", ABBEY), ("ben", MOIST)):
+        (tmp_path / "logs" / name).mkdir(parents=True)
+        (tmp_path / "logs" / name / "games.json").write_text(json.dumps([game]))
+    run = import_games(tmp_path / "logs", tmp_path / "run", grade=False)
+    assert played(run) == [("ann/games", *TWO[0]), ("ben/games", *TWO[1])]
+
+
+def test_games_on_one_secret_are_parted_by_their_days_and_an_error_is_no_loss(bring):
+    text = "date,secret,guess,status\n2024-01-01,abbey,crane,timeout\n2024-02-01,abbey,abbey,won"
+    assert [game[1:3] for game in games_in(bring(text))] == [
+        ("crane:aapap", "errored"),
+        ("abbey:ccccc", "won"),
+    ]
+
+
 def chat(*said):
     return [{"role": ("assistant", "user")[n % 2], "content": text} for n, text in enumerate(said)]
 
 
-def called(word):
-    function = {"name": "guess_word", "arguments": json.dumps({"word": word})}
+def called(word, tool="guess_word"):
+    function = {"name": tool, "arguments": json.dumps({"word": word})}
     return {"role": "assistant", "content": None, "tool_calls": [{"id": "1", "function": function}]}
 
 
@@ -310,6 +346,10 @@ def called(word):
         (chat("crane", "BBYBY", "moist", "Invalid word.\nBBYBY", "I wonder.", "?", "abbey"), 2),
         (chat("crane", "crane BBYBY", "abbey", "crane BBYBY\nabbey GGGGG"), 0),
         ([called("crane"), {"role": "tool", "content": "CRANE -> aapap"}, called("abbey")], 0),
+        ([called("crane", "play"), {"role": "tool", "content": "BBYBY"}, called("abbey")], 0),
+        (chat("crane", "C, R and N are not in the word. Invalid words cost a turn.", "abbey"), 0),
+        (chat("crane", "Tokens left: 12000\nKnown: ____Y", "abbey"), 0),
+        ([{"role": "model", "parts": [{"text": word}]} for word in ("crane", "abbey")], 0),
         ([{"from": "gpt", "value": word} for word in ("crane", "abbey")], 0),
         (json.dumps(chat([{"type": "text", "text": "crane"}], "", "abbey")), 0),
     ],
@@ -374,3 +414,10 @@ def test_an_export_keeps_wrong_colours_wrong(sixtries_cli, bring, what):
     run = import_games("again.csv", "other", grade=False)
     assert run.games_table()[0]["shown_rows"] == ["kebab:ppcpp", "abbey:ccccc"]
     assert [game.outcome for game in run.games()][1:] == (["errored"] if what == "games" else [])
+
+
+def test_our_puzzles_are_known_whatever_columns_are_named(sixtries_cli, ours):
+    assert sixtries_cli("export", "games", ours / "puzzles", "--out", "puzzles.csv")[0] == 0
+    for column in ("score=", "player=run"):
+        with pytest.raises(InputError, match="it is a puzzle"):
+            import_games("puzzles.csv", "run", column=column)

@@ -43,6 +43,7 @@ _COLOUR = "green|yellow|gr[ae]y"
 _BRACKETED = re.compile(r"(?:\[[^\W\d]\]|\([^\W\d]\)|(?<!\S)[^\W\d](?!\S))")
 _MARK_OF_BRACKET = {"[": CORRECT, "(": PRESENT}
 _MARK_OF_COLOUR = {name: mark for mark, name in COLOURS.items()}
+_LABELS = ("feedback", "result", "guess")
 EXAMPLE = "write a row as crane:apaac, CRANE=BYBBG or crane 01002"
 
 
@@ -59,12 +60,19 @@ def read_feedback(text: str) -> str | None:
 def colours_in(text: str, length: int) -> list[str]:
     """Find the rows of colours in a game's message to its player, in their order.
 
-    Blanks alone, as in `_____`, are passed over: they may show the letters that are not yet known.
+    Digits among other words may be a count, and `____Y` the known letters, so those are left out.
     """
-    lines = (_plain_row(line[:500], length) for line in _NOISE.sub("", text).splitlines())
-    tokens = (token.strip("\"'`*()[].!") for line in lines for token in _TOKEN.findall(line))
-    rows = (read_feedback(token) for token in tokens if len(token) == length and token.strip("_-"))
-    return [row for row in rows if row]
+    found = []
+    for line in _NOISE.sub("", text).splitlines():
+        line = _plain_row(line[:500], length)
+        tokens = [token.strip("\"'`*()[].!") for token in _TOKEN.findall(line)]
+        has_prose = any(each.isalpha() and each.lower() not in _LABELS for each in tokens)
+        for token in tokens:
+            is_doubtful = "_" in token or not token.strip("-") or (token.isdigit() and has_prose)
+            row = read_feedback(token) if len(token) == length and not is_doubtful else None
+            if row:
+                found.append(row)
+    return found
 
 
 def shared_from_hard_mode(text: str) -> bool:

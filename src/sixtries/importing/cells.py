@@ -1,8 +1,7 @@
 """What the cells of a table of games say: guesses, colours, outcomes, scores and modes."""
 
-import ast
-import json
 import re
+from contextlib import suppress
 from typing import Any
 from unicodedata import normalize
 
@@ -12,6 +11,7 @@ from sixtries.game.rules import Mode
 from sixtries.game.typed_rows import read_feedback
 from sixtries.limits import MAX_ATTEMPTS, MAX_GUESSES
 from sixtries.reading.documents import loads
+from sixtries.reading.source_code import only_literal
 
 YES = ("true", "yes", "y", "1", "1.0", "on", "✓", "✔", "✅")
 NO = ("false", "no", "n", "0", "0.0", "off", "x", "✗", "❌")
@@ -22,6 +22,8 @@ NOT_WON = (
     *("forfeited", "abort", "aborted", "in_progress"),
 )
 ACCEPTED, REFUSED = (*YES, "ok", "valid", "accepted", "late"), (*NO, "invalid", "rejected")
+ERRORED = ("error", "errored", "api_error", "timeout")
+STATUSES = ("ok", "valid", "accepted", "invalid", "rejected")
 MODES = {
     **dict.fromkeys((*NO, "easy", "normal", "regular", "standard", "default"), Mode.NORMAL),
     **dict.fromkeys((*YES, "hard"), Mode.HARD),
@@ -37,6 +39,7 @@ TILE_FIELDS = ("status", "state", "color", "colour", "result", "feedback", "eval
 EMPTY = ("-", "–", "—", "nan", "NaN", "None", "null", "N/A", "#N/A")  # as people and pandas mark it
 
 LONGEST = 50 * MAX_ATTEMPTS  # characters of a cell that are split, which is enough to refuse more
+LONGEST_LITERAL = 1_000_000  # characters, of which Python needs 200 bytes each to read them
 
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]+")
 _ITEM = re.compile(r"""(?:(?!->)[^\s,;|/\[\]'"→>])+""")
@@ -62,14 +65,10 @@ def structured(cell: Any) -> Any:
     """Turn a list that was written into a cell, as JSON or as pandas does it, back into a list."""
     if not isinstance(cell, str) or not cell.startswith(('["', "[{", "[[", "[(", "[\n")):
         return cell
-    try:
+    with suppress(ValueError):
         return loads(cell)
-    except ValueError:
-        pass
-    try:
-        return json.loads(json.dumps(ast.literal_eval(cell)))
-    except (ValueError, TypeError, SyntaxError, MemoryError):
-        return cell
+    literal = only_literal(cell) if len(cell) <= LONGEST_LITERAL else None
+    return cell if literal is None else literal
 
 
 def items_in(cell: Any) -> list[Any]:
@@ -138,14 +137,12 @@ def _is_one_tile(item: Any) -> bool:
 
 
 def holds_colours(cell: Any) -> bool:
-    """Tell whether a cell has a row of colours, or begins with one."""
-    if plain(cell) in ("0", "1", "2"):  # which is an outcome far more often
-        return False
-    for each in (cell, *colour_rows(cell, 5)[:1]):
-        found = colours(each)
-        if found and (len(found) > 3 or str(each).isdigit()):
-            return True
-    return False
+    """Tell whether a cell has a row of colours, or begins with one. It may have lost noughts."""
+    return holds_a_whole_row(cell) or re.fullmatch("[012]{1,3}", plain(cell)) is not None
+
+
+def holds_a_whole_row(cell: Any) -> bool:
+    return any(len(colours(each) or "") > 3 for each in (cell, *colour_rows(cell, 5)[:1]))
 
 
 def won(cell: Any) -> bool | None:

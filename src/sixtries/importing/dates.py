@@ -62,11 +62,11 @@ def _day_comes_first(text: str) -> bool | None:
 def _day(text: str, day_first: bool) -> str | None:
     with suppress(ValueError):
         return date.fromisoformat(text[:10] if "-" in text else text).isoformat()
-    if re.fullmatch(r"\d{5}(\.\d+)?", text):
+    if re.fullmatch(r"[45]\d{4}(\.\d+)?", text):  # a spreadsheet's, from 2009 to 2064
         return (SPREADSHEET_DAY_0 + timedelta(int(text[:5]))).isoformat()
     if re.fullmatch(r"\d{10}(\d{3})?(\.\d+)?", text):  # seconds or milliseconds
         return day_of(int(text[:10]))
-    if len(text) > 60 or not _HAS_YEAR.search(text):
+    if len(text) > 60 or text.isdigit() or not _HAS_YEAR.search(text):
         return None
     with suppress(ValueError, ArithmeticError), warnings.catch_warnings(action="ignore"):
         day: date = parser.parse(text, dayfirst=day_first and not _YEAR_FIRST.match(text)).date()

@@ -7,6 +7,7 @@ from functools import partial
 from sixtries.errors import InputError, warn
 from sixtries.formatting import without
 from sixtries.game.board import Outcome
+from sixtries.game.kinds import Puzzle
 from sixtries.game.puzzles import is_puzzle_id
 from sixtries.importing import cells
 from sixtries.importing.logged import Claim, Games, Logged
@@ -61,7 +62,7 @@ def games_of(table: Table) -> Games:
 
 def _game(record: Record) -> Logged:
     fields = record.fields
-    _check_is_whole(fields)
+    check_is_whole(fields)
     secret, model = str(fields.get("secret", "")), fields.get("model") and str(fields["model"])
     outcome = str(fields.get("outcome"))
     rows = "shown_rows" if fields.get("shown_rows") else "rows"
@@ -81,7 +82,7 @@ def _game(record: Record) -> Logged:
 
 def _game_of_moves(rows: Sequence[Record]) -> Logged:
     fields = rows[0].fields
-    _check_is_whole(fields)
+    check_is_whole(fields)
     secret = str(fields.get("secret", ""))
     as_seen = [Record(at, {"shown": each.get("feedback"), **each}) for at, each in rows]
     return Logged(
@@ -92,6 +93,7 @@ def _game_of_moves(rows: Sequence[Record]) -> Logged:
     )
 
 
-def _check_is_whole(fields: Fields) -> None:
-    if fields.get("theme") or is_puzzle_id(str(fields.get("task"))):
+def check_is_whole(fields: Fields) -> None:
+    """Refuse a row of our puzzles, whose first guesses were not the player's."""
+    if fields.get("kind") == Puzzle.name or is_puzzle_id(str(fields.get("task"))):
         raise InputError("it is a puzzle, and import takes only whole games")

@@ -23,6 +23,7 @@ from sixtries.records.store import Store
 from sixtries.review.stored_grades import forget_grades
 
 SECRETS = "imported-secrets.txt"
+MOST_MARKS = 12  # of the paths and versions of its file that a game remembers
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Changes:
     new: list[Game] = field(default_factory=list)
     updated: dict[GameKey, Game] = field(default_factory=dict)  # by the keys that they had
     known: int = 0
+    moved: dict[GameKey, Game] = field(default_factory=dict)  # known, and stored with its new path
 
 
 class Counts(NamedTuple):
@@ -60,18 +62,18 @@ def add_to_run(out: Path, logs: Sequence[Log]) -> Counts:
 
 def _write(store: Store, changes: Changes) -> None:
     keys = _Keys(store)
-    replacements = {
-        old: (keys.of(game, old), _verdict(game)) for old, game in changes.updated.items()
-    }
+    stored_anew = changes.updated | changes.moved
+    replacements = {old: (keys.of(game, old), _verdict(game)) for old, game in stored_anew.items()}
     added = [keys.of(game) for game in changes.new]
     with store.open() as writer:
+        if changes.updated:
+            forget_grades(writer.folder, changes.updated)
         if replacements:
-            forget_grades(writer.folder, replacements)
             writer.replace_games(replacements)
         for key, game in zip(added, changes.new, strict=True):
             writer.add_game(key, _verdict(game))
-        if replacements:
-            writer.drop_unplayed(replacements)
+        if changes.updated:
+            writer.drop_unplayed(changes.updated)
         _write_secrets(store)
 
 
@@ -79,39 +81,51 @@ def _changes(logs: Sequence[Log], earlier: EarlierLogs) -> Changes:
     changes, seen = Changes(), set[object]()
     for log in sorted(logs, key=earlier.has_path_of, reverse=True):  # a file before its copies
         # A program may save its games twice, as in results.csv and results.json.
-        played = [(game.secret, game.verdict.rows, game.model) for game in log.games]
+        played = [(g.secret, g.verdict.rows, g.model, g.is_named and g.player) for g in log.games]
         twins = {(log.bytes_mark, played[0]), (log.stem_mark, hash(tuple(played)))}
         if twins & seen or earlier.is_copy_of_one_taken(log):
             changes.known += len(log.games)
         else:
-            _sort_out(log, earlier.pair(log), changes)
+            _sort_out(log, earlier.pair(log), changes, is_elsewhere=not earlier.has_path_of(log))
         seen |= twins
         log.games.clear()
     return changes
 
 
-def _sort_out(log: Log, pairing: Pairing, changes: Changes) -> None:
+def _sort_out(log: Log, pairing: Pairing, changes: Changes, is_elsewhere: bool) -> None:
     """Count each game of a log as new, as updated or as known."""
-    # A player that was called after its file keeps that name when the file gets another.
-    called: dict[str, set[str]] = defaultdict(set)
-    for index, stored in pairing.stored.items():
-        if not log.games[index].is_named and stored.version.model is None:
-            called[log.games[index].player].add(stored.version.player)
-    names = {new: old.pop() for new, old in called.items() if len(old) == 1}
-
-    marks = log.path_mark, log.bytes_mark
+    names = _earlier_name(log, pairing)
     for index, game in enumerate(log.games):
         old = pairing.stored.get(index)
+        marks = (log.path_mark, log.bytes_mark, *(old.marks if old else ()))
         date = game.source.date or (old.version.date if old else None)
-        source = structs.replace(game.source, log=pairing.log_id, marks=marks, date=date)
+        source = structs.replace(
+            game.source,
+            log=pairing.log_id,
+            marks=tuple(dict.fromkeys(marks))[:MOST_MARKS],
+            date=date,
+        )
         player = game.player if game.is_named else names.get(game.player, game.player)
         game = log.games[index] = game._replace(player=player, source=source)
         if old is None:
             changes.new.append(game)
-        elif old.checksum == checksum_of(game, source):
-            changes.known += 1
-        else:
+        elif index not in pairing.outdated and old.checksum != checksum_of(game, source):
             changes.updated[old.key] = game
+        else:
+            changes.known += 1
+            if is_elsewhere and not pairing.outdated:  # one game remembers the path for them all
+                changes.moved[old.key] = game._replace(
+                    source=structs.replace(source, where=old.where)
+                )
+                is_elsewhere = False
+
+
+def _earlier_name(log: Log, pairing: Pairing) -> dict[str, str]:
+    """A player that was called after its file keeps that name when the file gets another."""
+    now = {game.player for game in log.games if not game.is_named}
+    paired = (old.version for index, old in pairing.stored.items() if not log.games[index].is_named)
+    before = {old.player for old in paired if old.model is None}
+    return {now.pop(): before.pop()} if len(now) == len(before) == 1 else {}
 
 
 def _verdict(game: Game) -> Verdict:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -109,9 +109,11 @@ class Reading:
             raise InputError(f"cannot read {path}: no such file or folder; check the path")
         if not path.is_dir():
             self._read_file(path, path.name, in_folder=False)
+        before = len(self.logs)
         for file in sorted(path.rglob("*")):
             if _may_be_a_log(file):
                 self._read_file(file, file.relative_to(path).as_posix(), in_folder=True)
+        _tell_namesakes_apart(self.logs[before:])
 
     def check(self) -> None:
         """Refuse an import that found no game, or that has probably misread its logs."""
@@ -182,7 +184,7 @@ class Reading:
                   for each in parts if not isinstance(each, Grid) or each.lines]  # fmt: skip
         del parts
         found, refusals = [], []
-        for table in tables:
+        for table in _without_excerpts(tables):
             try:
                 found.append((table.part, self._games_in(table, log.name)))
             except NoGamesError as error:
@@ -198,7 +200,9 @@ class Reading:
 
     def _games_in(self, table: Table, name: str) -> Games:
         exported = exports.columns_of(table)
-        if exported and not self._named.names:
+        if exported and not any(
+            self._named.among(role, table.columns) for role in self._named.names
+        ):
             used = {column for columns in exported.values() for column in columns}
             self._note(name, exported, [each for each in table.columns if each not in used])
             return exports.games_of(table)
@@ -244,6 +248,33 @@ class Reading:
         is_named = bool(logged.player or logged.model)
         secret = variant.rules.alphabet.fold(logged.secret)
         return Game(player, logged.model, is_named, variant, secret, verdict, source)
+
+
+def _tell_namesakes_apart(logs: list[Log]) -> None:
+    """Call the players of `ann/games.csv` and `ben/games.csv` after their folders too."""
+    folders: dict[str, set[Path]] = defaultdict(set)
+    for log in logs:
+        folders[Path(log.name).stem].add(Path(log.name).parent)
+    for log in logs:
+        name = Path(log.name)
+        if len(folders[name.stem]) > 1:
+            for index, game in enumerate(log.games):
+                if not game.is_named:
+                    log.games[index] = game._replace(player=(name.parent / game.player).as_posix())
+
+
+def _without_excerpts(tables: list[Table]) -> list[Table]:
+    """Beside its `games`, a log may show some of them again, such as the best or the failures."""
+    whole = next((each for each in tables if each.part == "games"), None)
+    if whole is None or len(tables) == 1:
+        return tables
+
+    def rows(table: Table) -> set[str]:
+        own = [column for column in whole.columns if column not in whole.inherited]
+        return {repr([each.fields.get(column) for column in own]) for each in table.records}
+
+    games = rows(whole)
+    return [each for each in tables if each is whole or not rows(each) <= games]
 
 
 def _went_past_the_limit(game: Game) -> bool:

@@ -57,6 +57,7 @@ FEEDBACK = Role(
     (*_COLOURS, *_ALSO_COLOURS, "colour", "color"),
     beside=("guess", "history", "list", "row", "all", "number"),
     holds=cells.holds_colours,
+    shows=cells.holds_a_whole_row,
     inherits=False,
 )
 MODEL = Role(
@@ -79,7 +80,7 @@ MODE = Role(
 )
 DATE = Role(
     "date",
-    ("date", "day", "timestamp", "datetime", "played", "created", "time"),
+    ("date", "day", "timestamp", "datetime", "played", "created"),
     beside=("played", "at", "on", "last", "ts", "game", "run", "puzzle", "time"),
     holds=holds_date,
 )
@@ -92,13 +93,13 @@ VARIANT = Role(
     "variant",
     ("variant", "game", "env", "environment", "puzzle", "task"),
     beside=("name", "type", "id"),
-    holds=lambda cell: isinstance(cell, str),
+    shows=lambda cell: isinstance(cell, str) and "ordle" in cell.lower(),  # Wordle, or Quordle
 )
 OUTCOME = Role(
     "outcome",
     ("won", "win", "solved", "success", "outcome", "result", "status"),
     beside=("is", "has", "game", "final"),
-    holds=lambda cell: cells.won(cell) is not None,
+    holds=lambda cell: cells.won(cell) is not None or cells.plain(cell) in cells.ERRORED,
     inherits=False,
 )
 SCORE = Role(
@@ -106,6 +107,7 @@ SCORE = Role(
     (*_COUNTS, "solved in", "result"),
     beside=("num", "n", "number", "of", "no", "total", "count", "used", "taken"),
     holds=cells.holds_count_of_guesses,
+    shows=lambda cell: (cells.score(cell) or 0) > 1,  # or it is a reward
     inherits=False,
 )
 
@@ -125,11 +127,13 @@ TURN = Role(
 )
 VALID = Role(
     "valid",
-    ("valid", "accepted", "legal", "status"),
+    ("valid", "accepted", "legal"),
     beside=("is", "word", "guess"),
     holds=lambda cell: cells.plain(cell) in (*cells.ACCEPTED, *cells.REFUSED),
     inherits=False,
 )
+# Under this name, yes or no is more likely to say whether the guess won.
+STATUS = replace(VALID, names=("status",), holds=lambda cell: cells.plain(cell) in cells.STATUSES)
 REPLY = Role(
     "reply",
     ("reply", "response", "output", "completion"),
@@ -138,4 +142,5 @@ REPLY = Role(
     inherits=False,
 )
 
-OF_A_HEADER = (SECRET, GUESSES, GUESS, TRANSCRIPT, FEEDBACK, MODEL, PLAYER, DATE, SCORE, TURN)
+NEEDED = (SECRET, GUESSES, GUESS, TRANSCRIPT)
+USUAL = (FEEDBACK, MODEL, PLAYER, DATE, SCORE, TURN)

@@ -18,17 +18,20 @@ from sixtries.players.markup import lone_word
 from sixtries.players.parsing import bracketed_answer, final_answer, last_line_answer
 
 ROLES: dict[str, Any] = {
-    **dict.fromkeys(("assistant", "model", "ai", "gpt"), "assistant"),
+    **dict.fromkeys(("assistant", "model", "ai", "gpt", "player", "agent", "bot"), "assistant"),
     **dict.fromkeys(("system", "developer"), "system"),
-    "tool": "tool",
+    **dict.fromkeys(("user", "human", "game", "env", "environment"), "user"),
+    **dict.fromkeys(("tool", "function"), "tool"),
 }
 
 _TAGGED = re.compile(r"<(answer|guess)>([^<]{0,80})</\1>", re.IGNORECASE)
 _REFUSAL = re.compile(
-    r"\binvalid\b|\bnot (?:a |an )?(?:valid|real|word|accepted)|not in (?:the )?(?:word|dictionary)"
-    r"|\bwas rejected\b",
+    r"\binvalid(?: (?:word|guess|move|input|format|length|action)\b|\s*(?:[.!:,]|$))"
+    r"|\bnot (?:a |an )(?:valid|real|word|accepted)|\bnot valid\b|\bwas rejected\b"
+    r"|\bnot in (?:the |my |our )?(?:word ?list|dictionary)",
     re.IGNORECASE,
 )
+_GUESSING = re.compile("guess|submit", re.IGNORECASE)  # in the name of a tool
 
 
 def is_message(item: Any) -> bool:
@@ -36,15 +39,17 @@ def is_message(item: Any) -> bool:
 
 
 def message_of(wire: Any) -> Message:
-    """Read a message in the form of OpenAI, Anthropic or ShareGPT."""
+    """Read a message in the form of OpenAI, Anthropic, Gemini or ShareGPT."""
     if not is_message(wire):
         raise InputError(f"its transcript has an item that is no message: {str(wire)[:40]!r}")
     role = str(wire.get("role") or wire.get("from")).lower()
-    content = wire.get("content") or wire.get("value") or ""
+    if role not in ROLES:
+        raise InputError(f"its transcript has the role {role[:20]!r}: write assistant or user")
+    content = next(filter(None, map(wire.get, ("content", "parts", "value", "text"))), "")
     parts = content if isinstance(content, list) else [content]
     calls = wire.get("tool_calls")
     made = [*_calls(calls if isinstance(calls, list) else []), *_calls(parts)]
-    return Message(ROLES.get(role, "user"), "\n".join(filter(None, map(_text, parts))), tuple(made))
+    return Message(ROLES[role], "\n".join(filter(None, map(_text, parts))), tuple(made))
 
 
 def _text(part: Any) -> str:
@@ -73,7 +78,7 @@ def turns_of(wire: Sequence[Any], secret: str) -> list[LoggedTurn]:
         reasoning, text = split_thinking(said.text)
         reply = Reply(text, reasoning, said.calls)
         answer = "\n".join(each.text for each in answers)
-        words = _guesses_in(reply)
+        words = _guesses_in(reply, is_coloured=bool(colours_in(answer, len(secret))))
         if not answer and turns and fold(secret) in (each.guess for each in turns[-2:]):
             words = []  # a last word after the win
         if not words:
@@ -85,11 +90,13 @@ def turns_of(wire: Sequence[Any], secret: str) -> list[LoggedTurn]:
     return turns
 
 
-def _guesses_in(reply: Reply) -> list[str]:
+def _guesses_in(reply: Reply, is_coloured: bool) -> list[str]:
     """List a reply's guesses. One that should have a guess and has none gives an empty word."""
     if reply.calls:
-        guessing = [each for each in reply.calls if re.search("guess|submit", each.name, re.I)]
-        return [_argument(each.arguments) for each in guessing]
+        words = [_argument(call.arguments) for call in reply.calls if _GUESSING.search(call.name)]
+        if not words and is_coloured:  # so the tool plays a word, whatever its name
+            words = list(filter(None, (_argument(call.arguments) for call in reply.calls)))
+        return words
     tagged = _TAGGED.findall(reply.text)
     if tagged:
         return [fold(lone_word(tagged[-1][1]) or "")]

@@ -64,21 +64,26 @@ class RowForEach:
 
     @classmethod
     def of(cls, columns: Columns, guess: str) -> "RowForEach":
-        others = (columns.take(role) for role in (roles.FEEDBACK, roles.VALID, roles.REPLY))
-        return cls(guess, *others)
+        feedback = columns.take(roles.FEEDBACK)
+        valid = columns.take(roles.VALID) or columns.take(roles.STATUS)
+        return cls(guess, feedback, valid, columns.take(roles.REPLY))
 
     def turns(self, rows: Sequence[Record], secret: str) -> list[LoggedTurn]:
         check_attempts(len(rows))
         return [self._turn(each.fields, secret) for each in rows]
 
+    def refuses(self, fields: Fields) -> bool:
+        """Tell whether a row has no guess, or says that its guess was refused."""
+        valid, shown = (cells.plain(fields.get(each or "")) for each in (self.valid, self.feedback))
+        is_empty = not any(_one(fields.get(self.guess)))
+        return is_empty or valid in cells.REFUSED or shown in ("invalid", "rejected")
+
     def _turn(self, fields: Fields, secret: str) -> LoggedTurn:
         word = "".join(map(str, _one(fields.get(self.guess))))
-        shown = fields.get(self.feedback or "")
-        said = (cells.plain(fields.get(self.valid or "")), cells.plain(shown))
-        if not word or said[0] in cells.REFUSED or said[1] in ("invalid", "rejected"):
+        if self.refuses(fields):
             turn = LoggedTurn(word, taken=Taken.REFUSED)
         else:
-            turn = _turn(word, shown, secret)
+            turn = _turn(word, fields.get(self.feedback or ""), secret)
         reply = fields.get(self.reply or "")
         return turn._replace(reply=Reply(str(reply))) if reply else turn
 
@@ -105,14 +110,19 @@ def find_layout(columns: Columns) -> Layout | None:
         found = columns.give(roles.GUESSES, columns.named["guesses"])
         return _of_columns(columns, found, may_be_one_guess=True) if found else None
     numbered = columns.numbered(roles.NUMBERED_GUESS)
-    if numbered:
+    # Beside a list of all guesses, a column such as `first_guess` only repeats one.
+    lists = (table.values(column) for _, column in columns.ranked(roles.GUESSES))
+    has_lists = any(
+        len(cells.items_in(cell)) > 1 for each in lists for cell in islice(each, SAMPLE)
+    )
+    is_an_opener = len(numbered) == 1 and "1" not in numbered.get(1, "")
+    if numbered and not has_lists and not is_an_opener:
         return _of_numbered(columns, numbered)
     for role in (roles.GUESSES, roles.GUESS, roles.TRANSCRIPT):
         column = columns.take(role)
         if column:
             return _of_columns(columns, [column], may_be_one_guess=role is roles.GUESS)
-    empty = [each for each in table.columns if not any(True for _ in table.values(each))]
-    unfilled = [each for each in empty if roles.GUESSES.rank(each)]
+    unfilled = [c for c in table.columns if c not in table.filled and roles.GUESSES.rank(c)]
     return Listed(columns.give(roles.GUESSES, unfilled[:1]), []) if unfilled else None
 
 
@@ -146,6 +156,7 @@ def _of_columns(columns: Columns, found: list[str], may_be_one_guess: bool) -> L
     several = [len(cells.items_in(cell)) > 1 for cell in table.values(column)]
     is_a_slip = may_be_one_guess and has_turns and 2 * sum(several) < len(several)
     if any(several) and not is_a_slip:
+        _refuse_cells_past_the_header(table, column)
         return Listed(found, _feedback(columns))
 
     # One word in each cell: the others are in the cells beside it, or in the rows below.
@@ -156,6 +167,7 @@ def _of_columns(columns: Columns, found: list[str], may_be_one_guess: bool) -> L
     _refuse_cells_past_the_header(table, column)
     if may_be_one_guess or has_turns:
         return RowForEach.of(columns, column)
+    _refuse_guesses_in_other_columns(table, column)
     return Listed(found, _feedback(columns))
 
 
@@ -184,12 +196,25 @@ def _feedback(columns: Columns) -> list[str]:
 
 def _refuse_cells_past_the_header(table: Table, column: str) -> None:
     """Commas between guesses, with no quotes around them, move all later cells to the right."""
-    if table.columns[-1] not in table.nameless or len(table.nameless) == len(table.columns):
+    past = list(takewhile(table.nameless.__contains__, reversed(table.columns)))
+    if not past or column in past:
         return
-    place = next((each.place for each in table.records if table.columns[-1] in each.fields), None)
-    if place:
-        cure = f"put quotes around the words under {column!r}, or give each column a name"
-        raise InputError(f"{table}, {place} has more cells than the header: {cure}")
+    for place, fields in table.records:
+        if past[-1] in fields and len(cells.items_in(fields.get(column))) == 1:
+            cure = f"put quotes around the words under {column!r}, or give each column a name"
+            raise InputError(f"{table}, {place} has more cells than the header: {cure}")
+
+
+def _refuse_guesses_in_other_columns(table: Table, column: str) -> None:
+    """Such commas can also move a win into the next columns, such as one for notes."""
+    secrets = [each for each in table.columns if roles.SECRET.rank(each)]
+    after = [c for c in table.columns[table.columns.index(column) + 1 :] if c not in secrets]
+    for place, fields in table.records:
+        sought = {cells.plain(fields[each]) for each in secrets if each in fields}
+        moved = [each for each in after if cells.plain(fields.get(each)) in sought]
+        if moved and cells.plain(fields.get(column)) not in sought:
+            cure = f"put quotes around the words under {column!r}"
+            raise InputError(f"{table}, {place} has its secret under {moved[0]!r}: {cure}")
 
 
 def _as_record(item: dict[str, Any]) -> Record:

@@ -38,6 +38,8 @@ class Stored(NamedTuple):
     key: GameKey
     version: Version
     checksum: bytes  # of all that an import decides
+    where: str
+    marks: tuple[str, ...]
 
 
 @dataclass(eq=False)
@@ -53,6 +55,7 @@ class EarlierLog:
 class Pairing(NamedTuple):
     log_id: str
     stored: dict[int, Stored]  # by the index of the game in the new version
+    outdated: frozenset[int] = frozenset()  # those of an old copy, which were mended since
 
 
 def checksum_of(game: Game | GameRecord, source: Source) -> bytes:
@@ -102,9 +105,11 @@ class EarlierLogs:
             if log is None:
                 log = logs[source.log or name] = EarlierLog(source.log or name, name)
                 log.has_marks = bool(source.log)
-                self._by_name[Path(name).stem].append(log)
+                self._by_name[_first_word(name)].append(log)
                 self._by_first_game[_play(version)].append(log)
-            log.games.append(Stored(record.key, version, checksum_of(record, source)))
+            log.games.append(
+                Stored(record.key, version, checksum_of(record, source), source.where, source.marks)
+            )
             for mark in source.marks if source.log else ():
                 if log not in self._by_mark[mark][-1:]:
                     self._by_mark[mark].append(log)
@@ -123,51 +128,56 @@ class EarlierLogs:
             return Pairing(log.path_mark, {})
         new = [version_of(game) for game in log.games]
         for earlier in self._candidates(log, new):
-            pairs = self._pairs(earlier, log, new)
-            if pairs is not None:
+            pairing = self._pairing(earlier, log, new)
+            if pairing is not None:
                 self._taken.add(earlier)
-                paired = {each.key for each in pairs.values()}
+                paired = {each.key for each in pairing.stored.values()}
                 earlier.games = [each for each in earlier.games if each.key not in paired]
-                return Pairing(earlier.id, pairs)
+                return pairing
         return Pairing(log.path_mark, {})
 
     def _candidates(self, log: Log, new: Sequence[Version]) -> list[EarlierLog]:
         found = [*self._by_mark.get(log.path_mark, []), *self._by_mark.get(log.bytes_mark, [])]
         if not found:
-            found += self._by_name.get(Path(log.name).stem, []) if len(new) > 1 else []
+            found += self._by_name.get(_first_word(log.name), []) if len(new) > 1 else []
             for play in dict.fromkeys(map(_play, new)):
                 found += self._by_first_game.get(play, [])
         found = list(dict.fromkeys(found))
         return [each for each in found if each not in self._taken or not each.has_marks]
 
-    def _pairs(self, earlier: EarlierLog, log: Log, new: list[Version]) -> dict[int, Stored] | None:
+    def _pairing(self, earlier: EarlierLog, log: Log, new: list[Version]) -> Pairing | None:
         """Pair the games, or return None if the file is not that log."""
         matching = _Matching(earlier.games, new, log)
-        matching.pair_equal()
-        equal, old = len(matching.pairs), len(earlier.games)
-        has_its_name = Path(earlier.name).stem == Path(log.name).stem
-        is_mostly_intact = equal > 0 and 2 * equal >= min(old, len(new))
-
-        if earlier in self._by_mark.get(log.bytes_mark, []):  # only the options can differ
-            matching.pair_by(lambda each: each.words)
-            if not matching.pairs and not self.has_path_of(log):
-                return None  # as when two episodes differ only in the file beside them
-        is_at_its_path = earlier in self._by_mark.get(log.path_mark, [])
-        if is_at_its_path or (not earlier.has_marks and has_its_name and is_mostly_intact):
-            if is_mostly_intact:
-                matching.pair_changed(_differ_in_a_word)
-            elif old <= TYPO:  # with more, and none intact, another run was saved over the file
-                matching.pair_changed(_differ_by_a_typo)
-            return matching.pairs
+        has_its_path = earlier in self._by_mark.get(log.path_mark, [])
         if earlier in self._by_mark.get(log.bytes_mark, []):
-            matching.pair_changed(_differ_by_a_typo)
-            return matching.pairs
+            matching.pair_under_other_options(by_place=has_its_path)
+            if not has_its_path:
+                before = set(matching.pairs)
+                matching.pair_changed(lambda old, new: _differ_in_a_word(new, old))
+                outdated = frozenset(matching.pairs.keys() - before)
+                # With no pair, two episodes differ only in the file beside them.
+                return Pairing(earlier.id, matching.pairs, outdated) if matching.pairs else None
 
-        # Elsewhere, a file is that log only if it has all of its games, and they are no accident.
-        if has_its_name and is_mostly_intact:
+        stem, old_stem = Path(log.name).stem, Path(earlier.name).stem
+        has_its_name = re.match(rf"{re.escape(old_stem)}($| )", stem) is not None  # as in "a (1)"
+        is_of_format_2 = has_its_name and not earlier.has_marks and matching.is_mostly_intact
+        if has_its_path or is_of_format_2 or (has_its_name and matching.is_a_diary):
+            matching.pair_mended()
+            return Pairing(earlier.id, matching.pairs)
+
+        # Elsewhere, what two files share may be an accident, or a second run of the same model.
+        equal = len(matching.pairs)
+        if has_its_name and matching.is_mostly_intact:
             matching.pair_changed(_differ_by_a_typo)
-        is_telling = equal > 1 or (has_its_name and len(new) > 1) or not earlier.has_marks
-        return matching.pairs if equal and is_telling and len(matching.pairs) == old else None
+            if len(matching.old) == 1 and not any(each.model for each in new):
+                matching.pair_changed(_differ_in_a_word)
+            is_that_log = len(new) > 1 and not matching.has_replayed_secrets()
+            is_that_log = is_that_log and (equal > 1 or not matching.old)
+        else:
+            is_named = all(game.is_named for game in log.games)
+            is_telling = (is_named and equal > 1) or (equal > 0 and not earlier.has_marks)
+            is_that_log = is_telling and not matching.old
+        return Pairing(earlier.id, matching.pairs) if is_that_log else None
 
 
 class _Matching:
@@ -175,11 +185,49 @@ class _Matching:
 
     def __init__(self, old: Sequence[Stored], new: Sequence[Version], log: Log) -> None:
         self.pairs: dict[int, Stored] = {}
-        self._old, self._new, self._log = list(old), new, log
-
-    def pair_equal(self) -> None:
+        self.old, self._new, self._log = list(old), new, log  # `old` has those without a pair
+        self._fewer = min(len(old), len(new))
         self.pair_by(lambda each: each)
         self.pair_by(_play, self._may_be_one)
+
+    @property
+    def is_mostly_intact(self) -> bool:
+        return bool(self.pairs) and 2 * len(self.pairs) >= self._fewer
+
+    @property
+    def is_a_diary(self) -> bool:
+        """This is true if equal games have several dates, which is neither accident nor rerun."""
+        return len({each.version.date for each in self.pairs.values()} - {None}) > 1
+
+    def has_replayed_secrets(self) -> bool:
+        """Tell whether a secret of the stored games was played otherwise in the new ones."""
+        secrets = {each.version.words[0] for each in self.old}
+        return any(self._new[index].words[0] in secrets for index in self._unpaired())
+
+    def pair_under_other_options(self, by_place: bool) -> None:
+        """Pair the games of a file that is as it was, whatever is read of them now."""
+        self.pair_by(lambda each: each.words)
+        if by_place:
+            places = {each.where: each for each in self.old if self._log.bytes_mark in each.marks}
+            for index in self._unpaired():
+                where = self._log.games[index].source.where
+                if where in places:
+                    self.pairs[index] = places.pop(where)
+            paired = {each.key for each in self.pairs.values()}
+            self.old = [each for each in self.old if each.key not in paired]
+
+    def pair_mended(self) -> None:
+        """Pair what a person changed in a file. A run that was saved over it differs in more."""
+        plays = {_play(each) for each in self._new}
+        has_all_plays = self._fewer > 1 and all(_play(each.version) in plays for each in self.old)
+        if has_all_plays or self.is_mostly_intact:
+            self.pair_by(_play, self._is_relabelled)
+        if self.is_mostly_intact:
+            self.pair_changed(_differ_by_a_typo)
+            if self.is_a_diary or len(self.old) <= max(1, len(self.pairs) // 5):
+                self.pair_changed(_differ_in_a_word)
+        elif len(self.old) <= 2:
+            self.pair_changed(_is_one_game_mended)
 
     def pair_by(
         self,
@@ -187,7 +235,7 @@ class _Matching:
         fits: Callable[[Version, int], bool] = lambda old, index: True,
     ) -> None:
         waiting: dict[Hashable, list[Stored]] = defaultdict(list)
-        for each in reversed(self._old):
+        for each in reversed(self.old):
             waiting[key(each.version)].append(each)
         for index in self._unpaired():
             alike = waiting.get(key(self._new[index]), [])
@@ -196,25 +244,31 @@ class _Matching:
                     self.pairs[index] = alike.pop(place)
                     break
         left = {each.key for alike in waiting.values() for each in alike}
-        self._old = [each for each in self._old if each.key in left]
+        self.old = [each for each in self.old if each.key in left]
 
     def pair_changed(self, are_close: Callable[[Version, Version], bool]) -> None:
         unpaired = self._unpaired()
-        if len(self._old) * len(unpaired) > MOST_COMPARED:
+        if len(self.old) * len(unpaired) > MOST_COMPARED:
             return
-        for old in self._old[:]:
+        for old in self.old[:]:
             for index in unpaired:
                 new = self._new[index]
-                is_mended = are_close(old.version, new) and self._may_be_one(old.version, index)
-                is_relabelled = are_close is _differ_in_a_word and _play(old.version) == _play(new)
-                if is_mended or is_relabelled:
+                if are_close(old.version, new) and self._may_be_one(old.version, index):
                     self.pairs[index] = old
-                    self._old.remove(old)
+                    self.old.remove(old)
                     unpaired.remove(index)
                     break
 
     def _unpaired(self) -> list[int]:
         return [index for index in range(len(self._new)) if index not in self.pairs]
+
+    def _is_relabelled(self, old: Version, index: int) -> bool:
+        """Tell whether an equal game has only another date, or a name that is spelt otherwise."""
+        new = self._new[index]
+        if self._may_be_one(old._replace(date=None), index):
+            return True
+        names = zip((old.player, old.model or ""), (new.player, new.model or ""), strict=True)
+        return all(a == b or _is_misspelt(a, b) for a, b in names)
 
     def _may_be_one(self, old: Version, index: int) -> bool:
         """Tell whether the two agree on the date and on who played, as far as each knows those."""
@@ -228,6 +282,10 @@ class _Matching:
         return old.model == new.model and old.player in (new.player, log.format)
 
 
+def _first_word(name: str) -> str:
+    return Path(name).stem.partition(" ")[0]
+
+
 def _play(version: Version) -> Hashable:
     return version.words, version.replies
 
@@ -238,6 +296,18 @@ def _differ_by_a_typo(old: Version, new: Version) -> bool:
         return old.words == new.words[: len(old.words)]
     changes = _changes(old, new)
     return old.replies == new.replies and len(changes) == 1 and _is_typo(*changes.pop())
+
+
+def _is_one_game_mended(old: Version, new: Version) -> bool:
+    """With no other game to go by, LIGHT in two and NIGHT in two are two games."""
+    keeps_a_part = old.words[0] == new.words[0] or old.words[1:] == new.words[1:]
+    return keeps_a_part and _differ_by_a_typo(old, new)
+
+
+def _is_misspelt(old: str, new: str) -> bool:
+    """Names that differ in a digit, or have hardly more than their difference, are two names."""
+    digits = [re.findall(r"\d", name) for name in (old, new)]
+    return digits[0] == digits[1] and min(len(old), len(new)) > TYPO and _is_typo(old, new)
 
 
 def _differ_in_a_word(old: Version, new: Version) -> bool:

@@ -59,6 +59,7 @@ class Role:
     names: Sequence[str]  # that its column goes by, the best first
     beside: Sequence[str] = ()  # words that such a name may also have, as `correct` in `answer`
     holds: Callable[[Any], bool] = _anything  # true of at least half of its column's cells
+    shows: Callable[[Any], bool] = _anything  # true of one cell at least
     inherits: bool = True  # in JSON, a field of the object around the rows will do
 
     @lru_cache(maxsize=4096)  # noqa: B019 (roles are constants)
@@ -77,7 +78,8 @@ class Role:
         if column in table.inherited and not self.inherits:
             return False
         cells = list(islice(table.values(column), SAMPLE))
-        return bool(cells) and 2 * sum(map(self.holds, cells)) >= len(cells)
+        is_usual = 2 * sum(map(self.holds, cells)) >= len(cells)
+        return is_usual and any(map(self.shows, table.values(column)))
 
 
 @dataclass(frozen=True)
@@ -156,7 +158,7 @@ class Columns:
     def account(self) -> tuple[dict[str, list[str]], list[str]]:
         """Return the used columns by role, and the others that have anything in them."""
         used = dict(self.used)
-        unused = [each for each in self.unused if next(self.table.values(each), None) is not None]
+        unused = [each for each in self.unused if each in self.table.filled]
         for column, inner in self._inner.items():
             inner_used, inner_unused = inner.account()
             used |= {role: [f"{column}.{key}" for key in keys] for role, keys in inner_used.items()}
@@ -164,14 +166,26 @@ class Columns:
         return used, unused
 
     def take(self, role: Role) -> str | None:
-        """Give the role its column, if there is one. Two that fit alike and differ are refused."""
+        """Give the role its column, if there is one. Two that fit alike and differ are refused.
+
+        Where rows call one thing by several names, the others' cells are moved into that column.
+        """
         if role.name in self.named:
-            found = self.named[role.name]
-        else:
-            ranked = self.ranked(role)
-            found = [column for rank, column in ranked if rank == ranked[0][0]]
-            self.refuse_rivals(role, found)
-        return self.give(role, found[:1])[0] if found else None
+            found = self.named[role.name][:1]
+            return self.give(role, found)[0] if found else None
+        ranked = self.ranked(role)
+        if not ranked:
+            return None
+        best_rank, best = ranked[0]
+        self.refuse_rivals(role, [column for rank, column in ranked if rank == best_rank])
+        self.give(role, [best])
+        for _, other in ranked[1:]:
+            rows = [each.fields for each in self.table.records if other in each.fields]
+            if not any(best in fields for fields in rows):
+                self.give(role, [other])
+                for fields in rows:
+                    fields[best] = fields[other]
+        return best
 
     def give(self, role: Role, columns: list[str]) -> list[str]:
         if columns:
@@ -179,12 +193,14 @@ class Columns:
         return columns
 
     def ranked(self, role: Role) -> list[tuple[Rank, str]]:
-        """List the free columns that fit the role by name and by contents, the best first."""
+        """List the free columns that fit the role by name and by contents, the best first.
+
+        A field of the JSON around the rows is listed only if they have none of their own.
+        """
         ranks = ((role.rank(column), column) for column in self.free)
         fitting = [(rank, c) for rank, c in ranks if rank and role.suits(self.table, c)]
-        # A row's own field goes before one around it. But its `word` may be the guess at a secret.
         own = [(rank, c) for rank, c in fitting if c not in self.table.inherited]
-        return sorted(own if own and role.name != "secret" else fitting)
+        return sorted(own or fitting)
 
     def numbered(self, role: Role) -> dict[int, str]:
         """Find the free columns such as `Guess 1` and `Guess 2`, by their numbers."""
@@ -200,10 +216,9 @@ class Columns:
         return dict(sorted(found.items()))
 
     def refuse_rivals(self, role: Role, columns: Sequence[str]) -> None:
-        def cells(column: str) -> list[str]:
-            return [str(each.fields.get(column)).lower() for each in self.table.records[:SAMPLE]]
-
-        if any(cells(column) != cells(columns[0]) for column in columns[1:]):
+        rows = (each.fields for each in self.table.records[:SAMPLE])
+        cells = ({str(row[c]).lower() for c in columns if c in row} for row in rows)
+        if any(len(different) > 1 for different in cells):
             doubt = f"{in_series([repr(each) for each in columns])} could each be the {role.name}"
             raise InputError(
                 f"{self.table}: {doubt}; choose, as in {option(role.name, columns[0])}"

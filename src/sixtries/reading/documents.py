@@ -1,13 +1,14 @@
 """The tables in JSON, however deep they lie: arrays of objects, keyed objects, and plain arrays."""
 
 import json
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from types import MappingProxyType
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any
 
 from sixtries.errors import InputError
-from sixtries.limits import MAX_COLUMNS, MAX_LINES
+from sixtries.limits import MAX_CELLS, MAX_COLUMNS, MAX_LINES
 from sixtries.reading.tables import Grid, Line, Record, Table
 
 Fields = Mapping[str, Any]
@@ -63,27 +64,30 @@ def _line(text: str) -> Any:
         return BrokenLine(f"it is not valid JSON ({error.msg}, column {error.colno})")
 
 
-def tables_in(value: Any, file: str, wanted: Wanted) -> list[Table | Grid]:
+def tables_in(value: Any, file: str, wanted: Wanted | None) -> list[Table | Grid]:
     """Return the tables whose rows are wanted, or else the outermost collections of any kind."""
     value = _by_rows(value)
-    search = _Search(wanted)
-    search.look(value, _Where())
-    if search.found:
-        return [rows.table(file, part) for part, rows in search.found.items()]
-    found = list(_collections(value, _Where())) or [(_Where(), value)]
-    return [_as_it_is(each, where, file) for where, each in found]
+    if wanted:
+        search = _Search(wanted)
+        search.look(value, _Where())
+        if search.found:
+            return [rows.table(file, part) for part, rows in search.found.items()]
+    found = list(_collections(value, _Where()))
+    arrays = [(where, each) for where, each in found if isinstance(each, list)]
+    return [_as_it_is(each, where, file) for where, each in arrays or found]
 
 
-class _Where(NamedTuple):
+@dataclass(frozen=True)
+class _Where:
     part: str = ""  # the keys that lead here, as in results.games
     place: str = ""  # the items that do, as in item 2, item 5
-    around: Fields = MappingProxyType({})  # the plain fields of the objects that hold it
+    around: dict[str, Any] = field(default_factory=dict)  # the fields of the objects that hold it
 
     def under(self, key: str) -> "_Where":
-        return self._replace(part=f"{self.part}.{key}" if self.part else key)
+        return _Where(f"{self.part}.{key}" if self.part else key, self.place, self.around)
 
     def at(self, place: str) -> "_Where":
-        return self._replace(place=f"{self.place}, {place}" if self.place else place)
+        return _Where(self.part, f"{self.place}, {place}" if self.place else place, self.around)
 
 
 @dataclass
@@ -91,13 +95,16 @@ class _Rows:
     records: list[Record] = field(default_factory=list)
     own: dict[str, None] = field(default_factory=dict)  # the columns, in order
     around: dict[str, None] = field(default_factory=dict)
+    _last_around: object = None
 
     def add(self, fields: Fields, where: _Where) -> None:
         self.own.update(dict.fromkeys(fields))
-        self.around.update(dict.fromkeys(where.around))
-        merged = {**where.around, **fields}
-        filled = {name: value for name, value in merged.items() if value not in (None, "")}
-        self.records.append(Record(where.place, filled))
+        if where.around is not self._last_around:
+            self.around.update(dict.fromkeys(where.around))
+            self._last_around = where.around
+        filled = {name: value for name, value in fields.items() if value not in (None, "")}
+        merged = ChainMap(filled, where.around) if where.around else filled
+        self.records.append(Record(where.place, merged))
 
     def table(self, file: str, part: str) -> Table:
         columns = list(self.own | self.around)
@@ -131,33 +138,35 @@ class _Search:
                 self._add(fields, where.at(place))
         elif isinstance(value, dict):
             self._look_inside(value, where, depth)
-        else:
+        elif _has_objects(some):
             for place, item in _numbered(value):
                 self.look(item, where.at(place), depth + 1)
 
     def _look_inside(self, value: dict[str, Any], where: _Where, depth: int) -> None:
-        where = where._replace(around={**where.around, **self._description(value, where)})
+        where = replace(where, around=where.around | self._description(value, where))
         for key, child in value.items():
             if isinstance(child, dict) and self._is_row(child, where):
                 self._add({KEY: key} | _flat(child), where.at(key[:40]))
             else:
                 self.look(child, where.under(key), depth + 1)
 
-    def _description(self, value: dict[str, Any], where: _Where) -> Fields:
+    def _description(self, value: dict[str, Any], where: _Where) -> dict[str, Any]:
         """Return the fields that hold for all rows in an object, such as their model's name."""
         if _is_keyed(value):
             return {}
         beside = {key: each for key, each in value.items() if not self._rows_within([each])}
         prefix = f"{where.part.rpartition('.')[2]}." if where.part else ""
-        plain = {k: v for k, v in _flat(beside, prefix).items() if not isinstance(v, list | dict)}
+        plain = {k: v for k, v in _flat(beside, prefix).items() if _is_plain(v)}
         return plain if len(plain) <= MOST_AROUND else {}
 
     def _is_row(self, value: dict[str, Any], where: _Where) -> bool:
         """An object is a row if it has the wanted fields, or its inner objects make up one row."""
         if _is_keyed(value):
             return False
-        if self._wanted({**where.around, **value}):
-            return True
+        if self._wanted(where.around | value):
+            # A game's own guesses may look like rows. Any other rows make it a mere wrapping.
+            rest = {key: each for key, each in value.items() if not self._rows_within([each])}
+            return len(rest) == len(value) or not self._wanted(where.around | rest)
         return self._wanted({**where.around, **_flat(value)}) and self._rows_within(value) < 2
 
     def _rows_within(self, value: list[Any] | dict[str, Any], depth: int = 0) -> int:
@@ -173,6 +182,15 @@ class _Search:
         if where.part not in self.found:
             self.found[where.part] = _Rows()
         self.found[where.part].add(fields, where)
+
+
+def _is_plain(value: Any) -> bool:
+    return value not in (None, "") and not isinstance(value, list | dict)
+
+
+def _has_objects(items: list[Any]) -> bool:
+    inner = (each[:SAMPLE] for each in items if isinstance(each, list))
+    return any(isinstance(each, dict) for each in chain(items, *inner))
 
 
 def _flat(value: Fields, prefix: str = "", depth: int = 0) -> dict[str, Any]:
@@ -242,7 +260,9 @@ def _collections(value: Any, where: _Where, depth: int = 0) -> Iterator[tuple[_W
         ]
         if inner:
             yield from inner
-        elif len(value) > 2 or len(value) > depth:  # with fewer it may be settings
+        elif len(value) == 1 and depth == 0:  # one line of JSON Lines
+            yield where, [value]
+        elif len(value) > 2 or (value and depth == 0):  # with fewer it may be settings
             yield where, value
 
 
@@ -250,7 +270,9 @@ def _as_it_is(value: Any, where: _Where, file: str) -> Table | Grid:
     if isinstance(value, list) and not any(isinstance(item, dict) for item in value):
         if len(value) > MAX_LINES:
             raise InputError(f"{file} has {len(value):,} items: an array may have {MAX_LINES:,}")
-        rows = (item if isinstance(item, list) else [item] for item in value)
+        rows = [item if isinstance(item, list) else [item] for item in value]
+        if sum(map(len, rows)) > MAX_CELLS:
+            raise InputError(f"{file} is too large: a table may have {MAX_CELLS:,} cells")
         lines = [Line(number, list(map(as_text, row))) for number, row in enumerate(rows, 1)]
         return Grid(file, where.part, "item", [line for line in lines if any(line.cells)])
     found = _Rows()

@@ -16,10 +16,10 @@ from sixtries.reading.workbooks import WORKBOOKS, sheets
 
 OPENING = 10_000  # characters, in which JSON shows its first bracket
 
-_OPENS_JSON = re.compile(r"\s*[\[{]")
 
-
-def read_rows(path: str | Path, wanted: Wanted, *, comments: bool = False) -> list[Table | Grid]:
+def read_rows(
+    path: str | Path, wanted: Wanted | None = None, *, comments: bool = False
+) -> list[Table | Grid]:
     """Return the rows of a file: one set of them, or one for each sheet or array.
 
     `wanted` tells a row from the JSON around it. With `comments`, `#` and `//` end a line of text.
@@ -36,13 +36,22 @@ def read_rows(path: str | Path, wanted: Wanted, *, comments: bool = False) -> li
     if suffix == ".dic":
         return [hunspell(text, file)]
     try:
-        if _OPENS_JSON.match(without_comments(text[:OPENING])):
+        if suffix not in source_code.SUFFIXES and _is_json(text, suffix):
             return tables_in(_json(text, file), file, wanted)
-        if source_code.is_source(text, suffix):
-            return tables_in(source_code.literals(text, file), file, wanted)
+        literals = source_code.literals(text, file) if source_code.is_source(text, suffix) else {}
+        if literals or suffix in source_code.SUFFIXES:
+            return tables_in(literals, file, wanted)
     except RecursionError:
         raise MalformedError(file, "its brackets are nested too deeply") from None
     return [delimited(without_comments(text) if comments else text, file)]
+
+
+def _is_json(text: str, suffix: str) -> bool:
+    """Under the name of a table, a bracket may also open a title, as in `[draft] My games`."""
+    opening = without_comments(text[:OPENING]).lstrip()
+    if suffix in (".csv", ".tsv"):
+        return re.match(r'\{\s*"|\[\s*["{[]', opening) is not None
+    return opening.startswith(("[", "{"))
 
 
 def _json(text: str, file: str) -> object:

@@ -50,13 +50,13 @@ def delimited(text: str, file: str) -> Grid:
     return Grid(file, "", "line", lines)
 
 
-def _fit(delimiter: str, sample: list[str]) -> tuple[float, int, bool]:
-    """The best delimiter splits the largest share of the records, into the fewest widths."""
+def _fit(delimiter: str, sample: list[str]) -> tuple[float, int, int]:
+    """The best delimiter splits the most records, into the fewest widths, and not just a title."""
     records = list(csv.reader(sample, delimiter=delimiter, skipinitialspace=True))
-    widths = [len(cells) for cells in records if len(cells) > 1]
+    widths = {index: len(cells) for index, cells in enumerate(records) if len(cells) > 1}
     if not widths:
         return 0, 0, delimiter == ","
-    return len(widths) / len(records), -len(set(widths)), False
+    return len(widths) / len(records), -len(set(widths.values())), min(widths)
 
 
 def _records(texts: list[str], delimiter: str, file: str) -> Iterator[tuple[int, list[str]]]:
@@ -89,7 +89,8 @@ def hunspell(text: str, file: str) -> Grid:
         if stem and not stem.isdigit() and not stem.startswith("#"):
             lines.append(Line(number, [stem]))
     common = [line for line in lines if not line.cells[0][0].isupper()]
-    if 2 * len(common) < len(lines):  # as in German, where every noun has a capital
+    is_a_plain_list = "/" not in text and not text.partition("\n")[0].strip().isdigit()
+    if is_a_plain_list or 2 * len(common) < len(lines):  # in German, every noun has a capital
         return Grid(file, "", "line", lines)
     if len(common) < len(lines):
         warn(f"{file}: left out {counted(len(lines) - len(common), 'name')} with a capital")

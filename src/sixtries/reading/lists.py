@@ -65,7 +65,8 @@ def split_at_spaces(grid: Grid) -> Grid:
     one_to_a_line = 2 * sum(len(row) == 1 for row in rows) >= len(rows)
     lines = []
     for line, text, row in zip(grid.lines, texts, rows, strict=True):
-        is_phrase = one_to_a_line and len(set(map(len, row))) > 1
+        are_words = len(set(map(len, row))) == 1 and not any(map(is_figure, row))
+        is_phrase = one_to_a_line and not are_words
         lines.append(Line(line.number, [text] if is_phrase else row))
     return replace(grid, lines=lines)
 

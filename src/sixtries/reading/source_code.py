@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from enum import Enum, auto
 from itertools import groupby
 from pathlib import Path
@@ -17,6 +17,7 @@ SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".jsx", ".ts", ".tsx")
 OPENING, CLOSING = ("[", "{", "("), ("]", "}", ")")
 BEFORE_A_LITERAL = ("=", "(", ",", "+", ":", "default", "return")  # others index, call or nest code
 
+_SPLIT_NAME = re.compile(r"\b(\w{1,99})(?:\.(?:trim|strip)\(\))?\.split")
 _SCRIPT = re.compile(r"^[ \t]*(?:(?:const|let|var) +\w+ *[:=]|export +\w+ |//|/\*)", re.MULTILINE)
 _ASSIGNMENT = re.compile(
     r"""^\w[\w :.\[\]]{0,99}= *(?:(?:new )?\w*[\[{(]|["'`])|^export default""", re.M
@@ -56,7 +57,7 @@ def literals(text: str, file: str) -> dict[str, Any]:
         limit = f"source code may have {MAX_SOURCE_CHARACTERS:,} characters"
         raise InputError(f"{file} is too long: {limit}; save the words one to a line")
     try:
-        return _assigned(_tokens(text, Path(file).suffix.lower()), splits=".split" in text)
+        return _assigned(_tokens(text, Path(file).suffix.lower()), set(_SPLIT_NAME.findall(text)))
     except EOFError:
         raise MalformedError(file, "it ends before its brackets are closed") from None
 
@@ -72,24 +73,34 @@ def only_literal(text: str) -> Any:
         return None
 
 
-def _assigned(tokens: Iterator[Token], splits: bool) -> dict[str, Any]:
+def _assigned(tokens: Iterator[Token], split_names: Container[str]) -> dict[str, Any]:
     found: dict[str, Any] = {}
-    name, before, in_a_type = "", "", False
+    name, before, in_a_type = "", "=", False
+    string = ""  # one that was just assigned, and may be split next
     for token in tokens:
         value = None
         if token.sign in OPENING and before in BEFORE_A_LITERAL:
             value = _bracketed(tokens)
-        elif token.kind is Kind.STRING and before == "=" and splits:
-            words = re.findall(r"[^\s,;|]+", token.text)
-            value = words if len(words) > 1 else None
+        elif token.kind is Kind.STRING and before == "=":
+            string = token.text
+            value = _split(string) if name in split_names else None
+        elif token.sign == "split":
+            value = _split(string)
         elif token.sign in (":", "=", ";"):
             in_a_type = token.sign == ":"
-        elif token.kind is Kind.NAME and not in_a_type:
+        elif token.kind is Kind.NAME and not in_a_type and before != ".":
             name = token.text
         if _has_strings(value):
             found[f"{name} {len(found) + 1}" if name in found else name] = value
+        if value or token.sign not in ("", ".", "trim", "strip", "(", ")"):
+            string = ""
         before = token.sign
     return found
+
+
+def _split(string: str) -> list[str]:
+    words = re.findall(r"[^\s,;|]+", string)
+    return words if len(words) > 1 else []
 
 
 def _bracketed(tokens: Iterator[Token]) -> list[Any] | dict[str, Any]:

@@ -1,8 +1,9 @@
 """The two shapes in which a file's rows come: under column names, or not yet."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, MutableMapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from sixtries.errors import InputError
@@ -19,7 +20,7 @@ class MalformedError(InputError):
 
 class Record(NamedTuple):
     place: str  # such as "line 3"
-    fields: Mapping[str, Any]  # by column; an empty cell is left out
+    fields: MutableMapping[str, Any]  # by column; an empty cell is left out
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,18 @@ class Table:
 
     def values(self, column: str) -> Iterator[Any]:
         """Yield the column's cells that are not empty."""
-        return (each.fields[column] for each in self.records if column in each.fields)
+        records = self.records if column in self.filled else ()
+        return (each.fields[column] for each in records if column in each.fields)
+
+    @cached_property
+    def filled(self) -> frozenset[str]:
+        """These columns have something in them."""
+        wanted, found = set(self.columns), set(self.inherited)
+        for record in self.records:
+            if found == wanted:
+                break
+            found.update(record.fields)
+        return frozenset(found)
 
 
 class Line(NamedTuple):

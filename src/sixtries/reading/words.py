@@ -13,7 +13,7 @@ from sixtries.game.letters import PLAIN, Alphabet, fold, is_letters
 from sixtries.limits import MAX_WORDS
 from sixtries.reading import lists
 from sixtries.reading.columns import NO_NAMES, Columns, Named, listing, option
-from sixtries.reading.documents import KEY, Fields, as_text
+from sixtries.reading.documents import KEY, VALUE, as_text
 from sixtries.reading.forms import read_rows
 from sixtries.reading.lists import WORD
 from sixtries.reading.tables import Grid, MalformedError, Table
@@ -80,7 +80,7 @@ def read_words(
 def _entries(path: str | Path, named: Named, use: Use) -> list[Entry]:
     names = Named({"word": named.names.get(use, ()) + named.names.get("word", ())})
     try:
-        parts = read_rows(path, _is_one_word, comments=True)
+        parts = read_rows(path, comments=True)
     except MalformedError as error:
         raise InputError(f"{path} cannot be read as a list: {error.cause}") from None
     entries = []
@@ -96,11 +96,6 @@ def _entries(path: str | Path, named: Named, use: Use) -> list[Entry]:
     if len(entries) > MAX_WORDS:
         raise InputError(f"{path} holds {len(entries):,} words: a list may have {MAX_WORDS:,}")
     return entries
-
-
-def _is_one_word(fields: Fields) -> bool:
-    has_word = any(WORD.rank(name) and isinstance(cell, str) for name, cell in fields.items())
-    return has_word and not any(isinstance(cell, list | dict) for cell in fields.values())
 
 
 def _one_of(parts: Sequence[Table | Grid], names: Named, role: str) -> Table | Grid:
@@ -148,9 +143,8 @@ def _in_table(table: Table, names: Named) -> Iterator[Entry]:
     if not table.records:
         return
     column, empty = _column(table, names), []
-    namesakes = [column, *(each for each in table.columns if each.endswith(f".{column}"))]
     for place, fields in table.records:
-        cell = next((fields[each] for each in namesakes if each in fields), None)
+        cell = fields.get(column)
         if cell is None:
             empty.append(place)
             continue
@@ -176,8 +170,10 @@ def _column(table: Table, names: Named) -> str:
     if by_name:
         return by_name
     by_contents = lists.columns_of_words(table)
-    if KEY in by_contents and len(set(map(len, table.values(KEY)))) == 1:
-        return KEY
+    if KEY in by_contents:
+        glosses = [not lists.is_word(each) for each in table.values(VALUE)]
+        if 2 * sum(glosses) > len(glosses) or len(set(map(len, table.values(KEY)))) == 1:
+            return KEY
     if len(by_contents) != 1:
         raise lists.doubt(table, by_contents)
     return by_contents[0]
