@@ -148,9 +148,11 @@ def test_another_persons_file_is_theirs_though_it_has_the_same_games(bring):
 
 
 def test_the_pages_state_is_saved_over_as_a_game_goes_on_and_on_the_next_day(bring):
+    for secret in ("mango", "frost"):
+        bring({"solution": secret, "boardState": [secret]}, "state.json")
     for secret, board in (("light", "slate"), ("light", "slate light"), ("night", "slate night")):
         run = bring({"solution": secret, "boardState": board.split()}, "state.json")
-    assert games(run) == ["light slate light", "night slate night"]
+    assert games(run)[2:] == ["light slate light", "night slate night"]
 
 
 def test_a_removed_row_stays_and_a_backup_beside_the_file_changes_nothing(bring, tmp_path):

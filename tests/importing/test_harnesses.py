@@ -148,3 +148,8 @@ def test_a_damaged_game_is_named_in_the_logs_own_terms(bring):
     causes = ["at `$.word`", "at `$.tokens`", "Expected `object`", "no name", "half of a character"]
     assert run.imported == 1
     assert all(cause in each.why for cause, each in zip(causes, run.skipped, strict=True))
+
+
+def test_a_trace_is_recognised_with_a_byte_order_mark_and_what_python_alone_writes(bring):
+    text = "\ufeff" + json.dumps(trace(model=float("nan")) | {"note": "\ud800"})
+    assert played(bring(text, "traces.jsonl")) == [("traces", "abbey", "abbey")]

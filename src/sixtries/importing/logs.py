@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -27,13 +26,6 @@ from sixtries.records.folder import MANIFEST
 from sixtries.records.games import Source, Verdict
 
 Format = Literal["table", "inspect", "verifiers", "verifiers-results", "clembench", "wordlebench"]
-HARNESSES: dict[str, Callable[[Path], Games]] = {
-    "inspect": harnesses.inspect_log,
-    "verifiers": harnesses.verifiers_traces,
-    "verifiers-results": harnesses.verifiers_results,
-    "clembench": harnesses.clembench,
-    "wordlebench": harnesses.wordlebench,
-}
 JSON = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (*JSON, ".eval", ".csv", ".tsv", *WORKBOOKS)  # of the files that are read in a folder
 MAX_NAME = 200  # characters, of a model or a player
@@ -150,7 +142,7 @@ class Reading:
             if format == "table":
                 self._read_tables(path, log)
             else:
-                self._audit(HARNESSES[format](path), log, "", Path(name).stem)
+                self._audit(harnesses.READERS[format](path), log, "", Path(name).stem)
         except NoGamesError as error:
             self._lacks_games(
                 Skipped(name, _without(path, error)), in_folder and path.suffix in JSON

@@ -34,7 +34,7 @@ class JsonLines(list[Any]):
 def loads(text: str | bytes) -> Any:
     """Read JSON. pandas and Python write NaN for what is missing, so that is null."""
     try:
-        return _DECODER.decode(text if isinstance(text, str) else text.decode())
+        return _DECODER.decode(text if isinstance(text, str) else text.decode("utf-8-sig"))
     except json.JSONDecodeError:
         raise
     except ValueError:  # Python has a limit of its own on digits
