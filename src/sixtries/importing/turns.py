@@ -210,7 +210,7 @@ def _refuse_guesses_in_other_columns(table: Table, column: str) -> None:
     secrets = [each for each in table.columns if roles.SECRET.rank(each)]
     after = [c for c in table.columns[table.columns.index(column) + 1 :] if c not in secrets]
     for place, fields in table.records:
-        sought = {cells.plain(fields[each]) for each in secrets if each in fields}
+        sought = {cells.plain(fields[each]) for each in secrets if each in fields} - {"false"}
         moved = [each for each in after if cells.plain(fields.get(each)) in sought]
         if moved and cells.plain(fields.get(column)) not in sought:
             cure = f"put quotes around the words under {column!r}"
