@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sixtries.errors import InputError, check_at_least, warn
 from sixtries.formatting import counted
@@ -14,7 +14,9 @@ from sixtries.game.splits import FULLER, tasks
 from sixtries.game.tasks import Task, tasks_for
 from sixtries.game.variants import DEFAULT, Variant, variant
 from sixtries.reading.columns import Named
-from sixtries.reading.words import Use, read_list, read_words
+
+if TYPE_CHECKING:  # every command loads this module, and few of them read a file
+    from sixtries.reading.words import Use
 
 DEFAULT_SPLIT = "test"
 
@@ -87,10 +89,14 @@ class RuleOptions:
         return list(found.values())
 
     def _words(
-        self, given: str | Path | Sequence[str] | None, length: int | None, of: Alphabet, use: Use
+        self, given: str | Path | Sequence[str] | None, length: int | None, of: Alphabet, use: "Use"
     ) -> Sequence[str] | None:
         named = Named.of(self.column)
-        return read_list(given, length, of, named, use) if isinstance(given, str | Path) else given
+        if not isinstance(given, str | Path):
+            return given
+        from sixtries.reading.words import read_list
+
+        return read_list(given, length, of, named, use)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,6 +166,8 @@ def _own_tasks(secrets: str | Path | Sequence[str], of: Variant, named: Named) -
         return "is not an accepted guess, so nobody could win: remove it, or add it with --answers"
 
     if isinstance(secrets, str | Path):
+        from sixtries.reading.words import read_words
+
         secrets = read_words(secrets, of.rules.length, objection, of.rules.alphabet, named)
     if not secrets:
         raise InputError("there are no secrets: give at least one")
