@@ -1,14 +1,18 @@
-"""The paths, text files and Python files that users bring."""
+"""The paths, text files and Python files that users bring, and writing a file in one step."""
 
+import errno
 import importlib.util
 import json
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from sixtries.errors import InputError, describe
 from sixtries.limits import MAX_FILE_BYTES
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)  # a full disk, a quota, a cap on a file's size
 _USER = "sixtries_user:"  # starts the module name of a user's file
 
 
@@ -38,6 +42,39 @@ def read_text(path: str | Path) -> str:
         raise InputError(f"{path}, line {line}: this is not Unicode; save it as UTF-8") from error
     text = text.replace("\ufeff", "").removesuffix("\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+
+
+class NoRoomError(OSError):
+    """A write found no room. The message names the file and the cause."""
+
+    def __str__(self) -> str:
+        return f"cannot write {self.filename}: {self.strerror}"
+
+
+@contextmanager
+def writing(path: Path | str) -> Iterator[None]:
+    """Name `path` if the block runs out of room, since the system's error names no file."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in NO_ROOM or isinstance(error, NoRoomError):
+            raise
+        raise NoRoomError(error.errno, error.strerror, str(path)) from error
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """A hidden file to write. It takes the place of `path` if the block ends without an error."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with writing(path):
+            yield draft
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())  # or a power cut could leave the name on an empty file
+            draft.replace(path)
+    finally:
+        if os.path.exists(draft):  # noqa: PTH110 (Path.exists raises if access is denied)
+            draft.unlink()
 
 
 def names_code(name: str) -> bool:

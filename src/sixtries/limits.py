@@ -13,6 +13,7 @@ MAX_COLUMNS = 2_000
 MAX_CELLS = 5_000_000
 MAX_WORDS = 500_000  # in one list
 MAX_ATTEMPTS = 2_000  # in one imported game, with the refused ones
+MAX_NAME = 200  # characters, of an imported model or player
 MAX_GUESSES = 1_000  # in one game
 MAX_REJECTIONS = 1_000
 MAX_STEPS = 10_000  # model calls in one game

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 import sixtries
-from sixtries.records.storage import Appender, NoRoomError
+from sixtries.files import NoRoomError
+from sixtries.records.storage import Appender
 from tests.support.processes import capped, start
 
 FULL = Path("/dev/full")

@@ -6,9 +6,8 @@ from sixtries.engine.book import SUFFIX
 from sixtries.engine.book_making import BEST_OPENERS, make_book
 from sixtries.errors import InputError, check_at_least
 from sixtries.evaluation.cluster.connection import connected
-from sixtries.files import expanded
+from sixtries.files import drafting, expanded
 from sixtries.records.outputs import replacing
-from sixtries.records.storage import drafting
 from sixtries.report.terminal.analysis import print_book
 from sixtries.report.terminal.progress import Bar
 from sixtries.report.terminal.screen import console

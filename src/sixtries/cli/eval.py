@@ -12,9 +12,9 @@ from sixtries.evaluation.dry_run import Estimate
 from sixtries.evaluation.evaluate import Evaluation
 from sixtries.evaluation.experiment import read_experiment
 from sixtries.evaluation.settings import EvalSettings, ModelOptions, PlayerOptions, RunOptions
+from sixtries.files import NoRoomError
 from sixtries.formatting import counted, in_series
 from sixtries.records.folder import MANIFEST
-from sixtries.records.storage import NoRoomError
 from sixtries.report.terminal.progress import Announcer, ProgressBar, Watcher
 from sixtries.report.terminal.screen import console, safe, table
 

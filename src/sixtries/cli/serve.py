@@ -5,7 +5,7 @@ import os
 import socket
 import sys
 from contextlib import closing
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Literal
@@ -26,6 +26,7 @@ from sixtries.environment.serving import STAGE_GAMES
 from sixtries.errors import InputError, needs_extra
 from sixtries.files import expanded
 from sixtries.formatting import plain
+from sixtries.reading.selection import listed
 from sixtries.records.entries import EntryInfo, OverMcp
 from sixtries.records.folder import new_folder
 from sixtries.records.manifest import RunSettings
@@ -168,12 +169,13 @@ def mcp(
                 "name": name,
                 **asdict(episodes),
                 **asdict(which),
-                **asdict(replace(rules, column=())),
+                **asdict(rules),
+                "tool": assists,
             }
             usual = {"max_rejections": USUAL_EPISODES.max_rejections}
-            options = [_option(k, v) for k, v in given.items() if v and v != usual.get(k)]
-            options += [f"--column={each}" for each in rules.column]
-            arguments = ["-m", "sixtries", "mcp", *options, *(f"--tool={each}" for each in assists)]
+            changed = {name: v for name, v in given.items() if v and v != usual.get(name)}
+            options = [_option(name, each) for name, v in changed.items() for each in listed(v)]
+            arguments = ["-m", "sixtries", "mcp", *options]
             print_json({"mcpServers": {"sixtries": {"command": sys.executable, "args": arguments}}})
         else:
             print(f"Serving Wordle over stdio. The games go to {folder}", file=sys.stderr)

@@ -1,19 +1,16 @@
 """The tables that `export games` and `export moves` write, whose columns we know."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
 from sixtries.errors import InputError, warn
 from sixtries.formatting import without
 from sixtries.game.board import Outcome
-from sixtries.game.kinds import Puzzle
-from sixtries.game.puzzles import is_puzzle_id
 from sixtries.importing import cells
-from sixtries.importing.logged import Claim, Games, Logged
+from sixtries.importing.logged import Claim, Games, Logged, check_is_no_puzzle
 from sixtries.importing.turns import Listed, RowForEach
-from sixtries.reading.documents import Fields
 from sixtries.reading.tables import Record, Table
+from sixtries.stats.forms import grouped
 
 _OF_BOTH = ("entry", "variant", "task", "repeat", "secret")
 # The columns that are read, by the roles that they have in any table.
@@ -53,16 +50,15 @@ def games_of(table: Table) -> Games:
             yield record.place, partial(_game, record)
         return
     warn(f"{table} has moves, so a game that errored is taken for a forfeit: export games instead")
-    games: dict[tuple[str, ...], list[Record]] = defaultdict(list)
-    for record in table.records:
-        games[tuple(str(record.fields.get(name)) for name in ("run", *_OF_BOTH))].append(record)
+    names = ("run", *_OF_BOTH)
+    games = grouped(table.records, lambda row: tuple(str(row.fields.get(each)) for each in names))
     for rows in games.values():
         yield rows[0].place, partial(_game_of_moves, rows)
 
 
 def _game(record: Record) -> Logged:
     fields = record.fields
-    check_is_whole(fields)
+    check_is_no_puzzle(str(fields.get("task")), fields.get("kind"))
     secret, model = str(fields.get("secret", "")), fields.get("model") and str(fields["model"])
     outcome = str(fields.get("outcome"))
     rows = "shown_rows" if fields.get("shown_rows") else "rows"
@@ -76,13 +72,13 @@ def _game(record: Record) -> Logged:
         variant=str(fields.get("variant")),
         date=fields.get("date") and str(fields["date"])[:10],
         error=str(fields.get("error", "it errored")) if outcome == Outcome.ERRORED else None,
-        claims=[Claim("outcome", "outcome", outcome, won=cells.won(outcome))],
+        claims=[Claim("outcome", outcome, won=cells.won(outcome))],
     )
 
 
 def _game_of_moves(rows: Sequence[Record]) -> Logged:
     fields = rows[0].fields
-    check_is_whole(fields)
+    check_is_no_puzzle(str(fields.get("task")), fields.get("kind"))
     secret = str(fields.get("secret", ""))
     as_seen = [Record(at, {"shown": each.get("feedback"), **each}) for at, each in rows]
     return Logged(
@@ -91,9 +87,3 @@ def _game_of_moves(rows: Sequence[Record]) -> Logged:
         player=str(fields.get("entry")),
         variant=str(fields.get("variant")),
     )
-
-
-def check_is_whole(fields: Fields) -> None:
-    """Refuse a row of our puzzles, whose first guesses were not the player's."""
-    if fields.get("kind") == Puzzle.name or is_puzzle_id(str(fields.get("task"))):
-        raise InputError("it is a puzzle, and import takes only whole games")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from sixtries.errors import InputError
+from sixtries.files import drafting
 from sixtries.game.kinds import WHOLE_GAME, WholeGame
 from sixtries.game.tasks import Task
 from sixtries.importing.logs import Game, Log
@@ -18,7 +19,6 @@ from sixtries.models.protocol import FatalModelError
 from sixtries.records.entries import EntryInfo, Imported
 from sixtries.records.games import GameKey, Verdict
 from sixtries.records.manifest import ROLLOUTS, RunSettings, TaskSet
-from sixtries.records.storage import drafting
 from sixtries.records.store import Store
 from sixtries.review.stored_grades import forget_grades
 

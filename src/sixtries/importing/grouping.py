@@ -1,7 +1,7 @@
 """In a table with a row for each guess: which rows are one game."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sixtries.errors import InputError
@@ -11,6 +11,7 @@ from sixtries.importing.turns import RowForEach
 from sixtries.reading.columns import Columns
 from sixtries.reading.documents import Fields
 from sixtries.reading.tables import Record
+from sixtries.stats.forms import grouped
 
 USUAL_LIMIT = 6  # guesses
 
@@ -36,9 +37,10 @@ class GamesByRow:
         if date and has_days and self._game is None:
             shared.append(date)
         self._fill_in(shared)
-        groups: dict[tuple[str, ...], list[Record]] = defaultdict(list)
-        for row in self._table.records:
-            groups[tuple(cells.plain(row.fields.get(name)) for name in shared)].append(row)
+        groups = grouped(
+            self._table.records,
+            lambda row: tuple(cells.plain(row.fields.get(name)) for name in shared),
+        )
         self.games = [game for rows in groups.values() for game in self._parted(rows)]
         long = [rows for rows in self.games if len(rows) > USUAL_LIMIT]
         if long and self._game is None and self._turn is None:

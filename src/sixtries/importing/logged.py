@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
 from sixtries.errors import InputError
@@ -10,6 +11,8 @@ from sixtries.formatting import counted
 from sixtries.game.board import Board, Outcome
 from sixtries.game.endings import Ending
 from sixtries.game.feedback import Row
+from sixtries.game.kinds import Puzzle
+from sixtries.game.puzzles import is_puzzle_id
 from sixtries.game.rules import MAX_ECHO, Rejection, RejectionKind, Rules
 from sixtries.limits import MAX_ATTEMPTS
 from sixtries.models.encoding import mended
@@ -40,7 +43,6 @@ class Claim(NamedTuple):
     """How a log says that a game went, in one of its fields."""
 
     field: str  # the log's name for it
-    role: str  # by which `--column` turns it off
     written: object
     won: bool | None = None
     guesses: int | None = None  # a score that may count refusals, and may be a loss's
@@ -86,6 +88,12 @@ def check_is_wordle(name: str) -> None:
         raise OtherGameError(name[:40])
 
 
+def check_is_no_puzzle(task: str, kind: object = None) -> None:
+    """Refuse one of our puzzles, whose first guesses were not the player's."""
+    if kind == Puzzle.name or is_puzzle_id(task):
+        raise InputError("it is a puzzle, and import takes only whole games")
+
+
 def replies_in(messages: Iterable[Message]) -> Iterator[tuple[tuple[Message, ...], Message]]:
     """Yield each of the model's messages, after those that it was sent since its last."""
     told: list[Message] = []
@@ -95,6 +103,14 @@ def replies_in(messages: Iterable[Message]) -> Iterator[tuple[tuple[Message, ...
             told = []
         else:
             told.append(message)
+
+
+def answered_replies_in(
+    messages: Iterable[Message],
+) -> Iterator[tuple[tuple[Message, ...], Message, tuple[Message, ...]]]:
+    """Yield what `replies_in` does, and then the messages that answered that reply."""
+    for (told, said), (answers, _) in pairwise(replies_in([*messages, Message("assistant", "")])):
+        yield told, said, answers
 
 
 def audited(game: Logged, rules: Rules) -> Verdict:
@@ -173,7 +189,8 @@ def _check(claim: Claim, board: Board, events: Sequence[Event]) -> None:
     if agrees:
         return
     read = f"it is {'won' if board.won else 'not won'} in {counted(rows, 'guess', 'guesses')}"
-    cure = f"mend it, or leave that unchecked with --column {claim.role}="
+    role = "score" if claim.won is None else "outcome"
+    cure = f"mend it, or leave that unchecked with --column {role}="
     if not board.won and any(isinstance(each, Overran) for each in events):
         cure = f"if the game allowed more than {rows}, give --max-guesses"
     written = str(claim.written)[:20]

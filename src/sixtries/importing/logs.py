@@ -16,10 +16,11 @@ from sixtries.importing import exports, harnesses
 from sixtries.importing.logged import ContradictedError, Games, Logged, OtherGameError, audited
 from sixtries.importing.rules import LoggedRules
 from sixtries.importing.table import GameTable, NoGamesError, is_game, under_header
-from sixtries.reading.columns import Named, listing
+from sixtries.limits import MAX_NAME
+from sixtries.reading.columns import Columns, Named, listing
 from sixtries.reading.forms import read_rows
 from sixtries.reading.selection import RuleOptions
-from sixtries.reading.tables import Grid, Table
+from sixtries.reading.tables import Table
 from sixtries.reading.workbooks import WORKBOOKS
 from sixtries.records.events import Miscoloured, Overran
 from sixtries.records.folder import MANIFEST
@@ -28,7 +29,6 @@ from sixtries.records.games import Source, Verdict
 Format = Literal["table", "inspect", "verifiers", "verifiers-results", "clembench", "wordlebench"]
 JSON = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (*JSON, ".eval", ".csv", ".tsv", *WORKBOOKS)  # of the files that are read in a folder
-MAX_NAME = 200  # characters, of a model or a player
 CONTRADICTED_SHARE = 0.05  # of all games; more, and it is likelier that we misread the logs
 
 
@@ -144,9 +144,10 @@ class Reading:
             else:
                 self._audit(harnesses.READERS[format](path), log, "", Path(name).stem)
         except NoGamesError as error:
-            self._lacks_games(
-                Skipped(name, _without(path, error)), in_folder and path.suffix in JSON
-            )
+            # Beside their logs, programs keep settings and sums in JSON. Those are only counted.
+            is_expected = in_folder and path.suffix in JSON
+            listed = self._without_games if is_expected else self.skipped
+            listed.append(Skipped(name, _without(path, error)))
         except InputError as error:
             self.skipped.append(Skipped(name, _without(path, error)))
         except OSError as error:
@@ -159,24 +160,13 @@ class Reading:
             log.mark(path)
             self.logs.append(log)
 
-    def _lacks_games(self, what: Skipped, is_expected: bool) -> None:
-        """Beside their logs, programs keep settings and sums in JSON. So those are only counted."""
-        if is_expected:
-            self._without_games.append(what)
-        else:
-            self.skipped.append(what)
-
     @property
     def other_files(self) -> int:
         return len(self._without_games)
 
     def _read_tables(self, path: Path, log: Log) -> None:
-        parts = read_rows(path, partial(is_game, self._named))
-        tables = [under_header(each, self._named) if isinstance(each, Grid) else each
-                  for each in parts if not isinstance(each, Grid) or each.lines]  # fmt: skip
-        del parts
         found, refusals = [], []
-        for table in _without_excerpts(tables):
+        for table in _without_excerpts(self._tables_in(path)):
             try:
                 found.append((table.part, self._games_in(table, log.name)))
             except NoGamesError as error:
@@ -190,11 +180,18 @@ class Reading:
             else:
                 self._audit(games, log, "", Path(log.name).stem)
 
+    def _tables_in(self, path: Path) -> list[Table]:
+        tables = []
+        for rows in read_rows(path, partial(is_game, self._named)):
+            if isinstance(rows, Table):
+                tables.append(rows)
+            elif rows.lines:
+                tables.append(under_header(rows, self._named))
+        return tables
+
     def _games_in(self, table: Table, name: str) -> Games:
         exported = exports.columns_of(table)
-        if exported and not any(
-            self._named.among(role, table.columns) for role in self._named.names
-        ):
+        if exported and not Columns(table, self._named).met:
             used = {column for columns in exported.values() for column in columns}
             self._note(name, exported, [each for each in table.columns if each not in used])
             return exports.games_of(table)

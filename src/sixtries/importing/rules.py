@@ -60,7 +60,7 @@ class LoggedRules:
             (given.mode is not None and own.mode != usual.mode)
             or (given.max_guesses is not None and own.max_guesses != usual.max_guesses)
             or (given.variant is not None and own != usual)
-            or own.lexicon != usual.lexicon != variant().rules.lexicon
+            or (usual.lexicon != variant().rules.lexicon and own.lexicon != usual.lexicon)
         )
         if overruled:
             warn(

@@ -5,10 +5,17 @@ from functools import partial
 
 from sixtries.errors import InputError, warn
 from sixtries.game.letters import fold
-from sixtries.importing import cells, exports, roles
+from sixtries.importing import cells, roles
 from sixtries.importing.dates import iso_dates
 from sixtries.importing.grouping import USUAL_LIMIT, GamesByRow
-from sixtries.importing.logged import Claim, Games, Logged, LoggedTurn, check_is_wordle
+from sixtries.importing.logged import (
+    Claim,
+    Games,
+    Logged,
+    LoggedTurn,
+    check_is_no_puzzle,
+    check_is_wordle,
+)
 from sixtries.importing.players import check_for_other_players
 from sixtries.importing.turns import RowForEach, find_layout
 from sixtries.reading.columns import Columns, Named, Role, listing, number_in
@@ -74,15 +81,15 @@ class GameTable:
         self._player = self._player_column()
         self._mode, self._date = columns.take(roles.MODE), columns.take(roles.DATE)
         self._limit, self._variant = columns.take(roles.LIMIT), columns.take(roles.VARIANT)
+        who = [self._model, self._player]
         if isinstance(layout, RowForEach):
-            who = [self._model, self._player]
             self._by_game = GamesByRow(columns, layout, secret, who, self._date)
             self._games = self._by_game.games
         else:
             self._games = [[each] for each in table.records]
         self._outcome, self._score = columns.take(roles.OUTCOME), columns.take(roles.SCORE)
         self._dates = iso_dates(map(str, table.values(self._date or "")), str(table))
-        check_for_other_players(columns, self._games, secret, [self._model, self._player])
+        check_for_other_players(columns, self._games, secret, who)
         self._wins_are_left_out = self._leaves_out_wins()
 
     def games(self) -> Games:
@@ -96,7 +103,7 @@ class GameTable:
         variant = self._text(first, self._variant)
         if variant and any(map(str.isalpha, variant)) and not cells.mode(variant):
             check_is_wordle(variant)
-        exports.check_is_whole(first)
+        check_is_no_puzzle(str(first.get("task")), first.get("kind"))
         secret = self._text(first, self._secret) or ""
         if isinstance(self._layout, RowForEach):
             self._by_game.check_is_whole(rows)
@@ -132,12 +139,12 @@ class GameTable:
     def _claims(self, fields: Fields) -> Iterator[Claim]:
         if self._outcome and self._outcome in fields:
             cell = fields[self._outcome]
-            yield Claim(self._outcome, "outcome", cell, won=cells.won(cell))
+            yield Claim(self._outcome, cell, won=cells.won(cell))
             if cells.won(cell) is False:  # a loss's score may count attempts that are not listed
                 return
         if self._score and self._score in fields:
             cell = fields[self._score]
-            yield Claim(self._score, "score", cell, guesses=cells.score(cell))
+            yield Claim(self._score, cell, guesses=cells.score(cell))
 
     def _secret_column(self) -> str | None:
         """Beside `target`, a column `answer` may be what the player said last, which is a doubt."""

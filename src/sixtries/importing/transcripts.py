@@ -3,14 +3,14 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import Any
 
 from sixtries.errors import InputError
 from sixtries.game.feedback import score
 from sixtries.game.letters import fold
+from sixtries.game.rules import Rejection
 from sixtries.game.typed_rows import colours_in
-from sixtries.importing.logged import LoggedTurn, Taken, check_attempts, replies_in
+from sixtries.importing.logged import LoggedTurn, Taken, answered_replies_in, check_attempts
 from sixtries.limits import read_json
 from sixtries.models.protocol import Message, Reply, ToolCall
 from sixtries.models.thinking import split_thinking
@@ -71,14 +71,14 @@ def _calls(parts: Sequence[Any]) -> Iterator[ToolCall]:
 def turns_of(wire: Sequence[Any], secret: str) -> list[LoggedTurn]:
     """Read each reply's guess, and from the message after it what became of that guess."""
     check_attempts(len(wire) // 2)
-    exchanges = replies_in([*map(message_of, wire), Message("assistant", "")])
+    exchanges = answered_replies_in(map(message_of, wire))
     turns: list[LoggedTurn] = []
     rows_so_far: list[str] = []
-    for number, ((told, said), (answers, _)) in enumerate(pairwise(exchanges), 1):
+    for number, (told, said, answers) in enumerate(exchanges, 1):
         reasoning, text = split_thinking(said.text)
         reply = Reply(text, reasoning, said.calls)
         answer = "\n".join(each.text for each in answers)
-        words = _guesses_in(reply, is_coloured=bool(colours_in(answer, len(secret))))
+        words = _guesses_in(reply, answer, len(secret))
         if not answer and turns and fold(secret) in (each.guess for each in turns[-2:]):
             words = []  # a last word after the win
         if not words:
@@ -90,21 +90,28 @@ def turns_of(wire: Sequence[Any], secret: str) -> list[LoggedTurn]:
     return turns
 
 
-def _guesses_in(reply: Reply, is_coloured: bool) -> list[str]:
+def _guesses_in(reply: Reply, answer: str, length: int) -> list[str]:
     """List a reply's guesses. One that should have a guess and has none gives an empty word."""
     if reply.calls:
         words = [_argument(call.arguments) for call in reply.calls if _GUESSING.search(call.name)]
-        if not words and is_coloured:  # so the tool plays a word, whatever its name
+        if not words and colours_in(answer, length):  # so it plays a word, whatever its name
             words = list(filter(None, (_argument(call.arguments) for call in reply.calls)))
         return words
     tagged = _TAGGED.findall(reply.text)
     if tagged:
         return [fold(lone_word(tagged[-1][1]) or "")]
-    readings = (final_answer(reply), _argument(reply.text), last_line_answer(reply))
-    for word in (*readings, bracketed_answer(reply.text)):
+    for word in _readings(reply):
         if word and isinstance(word, str):
             return [fold(word)]
     return [""]
+
+
+def _readings(reply: Reply) -> Iterator[str | Rejection]:
+    """Yield what each parser makes of a reply, the surest first."""
+    yield final_answer(reply)
+    yield _argument(reply.text)
+    yield last_line_answer(reply)
+    yield bracketed_answer(reply.text)
 
 
 def _argument(text: str) -> str:

@@ -1,6 +1,7 @@
 """The ways in which a table keeps its games' guesses. `find_layout` tells which one it uses."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice, takewhile, zip_longest
 from typing import Any, Protocol
@@ -32,7 +33,7 @@ class Listed:
         fields = rows[0].fields
         if len(self.feedback) > 1 and len(self.guesses) > 1:  # each guess has its own colours
             pairs = zip_longest(map(fields.get, self.guesses), map(fields.get, self.feedback))
-            return [_turn(word, shown, secret) for cell, shown in pairs for word in _one(cell)]
+            return [_turn(word, shown, secret) for word, shown in pairs if not _is_blank(word)]
         words = [item for column in self.guesses for item in cells.items_in(fields.get(column))]
         check_attempts(len(words))
         filled = [fields[column] for column in self.feedback if column in fields]
@@ -75,11 +76,13 @@ class RowForEach:
     def refuses(self, fields: Fields) -> bool:
         """Tell whether a row has no guess, or says that its guess was refused."""
         valid, shown = (cells.plain(fields.get(each or "")) for each in (self.valid, self.feedback))
-        is_empty = not any(_one(fields.get(self.guess)))
+        guess = fields.get(self.guess)
+        is_empty = not guess or _is_blank(guess)
         return is_empty or valid in cells.REFUSED or shown in ("invalid", "rejected")
 
     def _turn(self, fields: Fields, secret: str) -> LoggedTurn:
-        word = "".join(map(str, _one(fields.get(self.guess))))
+        guess = fields.get(self.guess)
+        word = "" if _is_blank(guess) else str(guess)
         if self.refuses(fields):
             turn = LoggedTurn(word, taken=Taken.REFUSED)
         else:
@@ -153,15 +156,14 @@ def _of_columns(columns: Columns, found: list[str], may_be_one_guess: bool) -> L
     if any(isinstance(cell, list) for cell in islice(table.values(column), SAMPLE)):
         return Listed(found, _feedback(columns))
     has_turns = "turn" in columns.named or bool(columns.ranked(roles.TURN))
-    several = [len(cells.items_in(cell)) > 1 for cell in table.values(column)]
-    is_a_slip = may_be_one_guess and has_turns and 2 * sum(several) < len(several)
-    if any(several) and not is_a_slip:
+    if _has_several_words(table, column, allow_slips=may_be_one_guess and has_turns):
         _refuse_cells_past_the_header(table, column)
         return Listed(found, _feedback(columns))
 
     # One word in each cell: the others are in the cells beside it, or in the rows below.
     after = table.columns[table.columns.index(column) + 1 :]
-    beside = list(takewhile(lambda each: each in table.nameless and each in columns.free, after))
+    spare = table.nameless.intersection(columns.free)
+    beside = list(takewhile(lambda each: each in spare, after))
     if beside:
         return Listed(found + columns.give(roles.GUESSES, beside), _feedback(columns))
     _refuse_cells_past_the_header(table, column)
@@ -169,6 +171,15 @@ def _of_columns(columns: Columns, found: list[str], may_be_one_guess: bool) -> L
         return RowForEach.of(columns, column)
     _refuse_guesses_in_other_columns(table, column)
     return Listed(found, _feedback(columns))
+
+
+def _has_several_words(table: Table, column: str, allow_slips: bool) -> bool:
+    """Tell whether any cell has several words, or with `allow_slips` whether half of them do."""
+    several = (len(cells.items_in(cell)) > 1 for cell in table.values(column))
+    if not allow_slips:
+        return any(several)
+    counts = Counter(several)
+    return counts[True] > 0 and counts[True] >= counts[False]
 
 
 def _of_objects(columns: Columns, column: str, objects: list[dict[str, Any]]) -> Layout:
@@ -208,7 +219,8 @@ def _refuse_cells_past_the_header(table: Table, column: str) -> None:
 def _refuse_guesses_in_other_columns(table: Table, column: str) -> None:
     """Such commas can also move a win into the next columns, such as one for notes."""
     secrets = [each for each in table.columns if roles.SECRET.rank(each)]
-    after = [c for c in table.columns[table.columns.index(column) + 1 :] if c not in secrets]
+    later = table.columns[table.columns.index(column) + 1 :]
+    after = [each for each in later if each in table.filled and each not in secrets]
     for place, fields in table.records:
         sought = {cells.plain(fields[each]) for each in secrets if each in fields} - {"false"}
         moved = [each for each in after if cells.plain(fields.get(each)) in sought]
@@ -221,10 +233,8 @@ def _as_record(item: dict[str, Any]) -> Record:
     return Record("", {name: value for name, value in item.items() if value not in (None, "")})
 
 
-def _one(cell: Any) -> Iterator[Any]:
-    """Yield the guess of a cell that has one, unless it is empty."""
-    if cell is not None and cell not in cells.EMPTY:
-        yield cell
+def _is_blank(cell: Any) -> bool:
+    return cell is None or cell in cells.EMPTY
 
 
 def _turn(guess: Any, shown: Any, secret: str) -> LoggedTurn:

@@ -11,7 +11,6 @@ from sixtries.limits import MAX_CELLS, MAX_FILE_BYTES
 from sixtries.reading.tables import Grid, Line
 
 DELIMITERS = "\t;|,"  # the rarest in ordinary text first, which settles a tie
-PADDING = " \t\n\xa0\u200b\u200e\u200f"
 SAMPLE, LONGEST = 200, 10_000  # so many lines, up to so many characters, show the delimiter
 
 # Before a digit or a delimiter, # is the sign of a number.
@@ -42,11 +41,9 @@ def delimited(text: str, file: str) -> Grid:
         raise InputError(f"{file} is too large: a table may have {MAX_CELLS:,} cells")
     lines = []
     for number, cells in _records(texts, delimiter, file):
-        cells = [cell.strip(PADDING) for cell in cells]
-        while cells and not cells[-1]:
-            cells.pop()
-        if "".join(cells).strip("-:"):  # it is neither blank, nor the rule of a Markdown table
-            lines.append(Line(number, cells))
+        line = Line.trimmed(number, cells)
+        if "".join(line.cells).strip("-:"):  # it is neither blank, nor a Markdown table's rule
+            lines.append(line)
     return Grid(file, "", "line", lines)
 
 

@@ -15,7 +15,7 @@ from sixtries.reading.columns import SAMPLE, Role, listing, option
 from sixtries.reading.tables import Grid, Line, Table
 
 SINGULARS = ("secret", "answer", "solution", "word", "guess", "target")
-PLURALS = ("secrets", "answers", "solutions", "words", "guesses", "targets", "wordlist")
+PLURALS = ("secrets", "answers", "solutions", "words", "guesses", "targets")
 QUOTES = "\"'“”‘’"
 TOP = 8  # lines among which a header is looked for, since titles may stand above it
 
@@ -37,7 +37,7 @@ def _may_hold_words(cell: Any) -> bool:
 
 WORD = Role(
     "word",
-    [name for pair in zip(SINGULARS, PLURALS, strict=False) for name in pair] + ["wordlist"],
+    [name for pair in zip(SINGULARS, PLURALS, strict=True) for name in pair] + ["wordlist"],
     beside=(
         *("word", "words", "list", "the", "of", "day", "daily", "wordle", "correct", "target"),
         *("valid", "allowed", "possible", "all", "five", "5", "letter", "english", "text"),
@@ -104,7 +104,7 @@ def _is_header(grid: Grid, index: int, name: str) -> bool:
         return True
     if len(labels) > 1 and not all(fits(cell) for each in below for cell in each.cells if cell):
         return True
-    if column == 0 and fold(name) in ("word", *PLURALS):
+    if column == 0 and fold(name) in ("word", "wordlist", *PLURALS):
         others = " with all other columns" if len(labels) > 1 else ""
         warn(f"{grid}, {grid.place(line)}: {name!r} is read as a header, and left out{others}")
         return True

@@ -1,13 +1,15 @@
 """The two shapes in which a file's rows come: under column names, or not yet."""
 
 from collections import Counter
-from collections.abc import Iterator, MutableMapping, Sequence
+from collections.abc import Iterable, Iterator, MutableMapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from sixtries.errors import InputError
 from sixtries.limits import MAX_COLUMNS
+
+PADDING = " \t\n\xa0\u200b\u200e\u200f"
 
 
 class MalformedError(InputError):
@@ -56,6 +58,14 @@ class Table:
 class Line(NamedTuple):
     number: int  # from 1
     cells: Sequence[str]
+
+    @classmethod
+    def trimmed(cls, number: int, cells: Iterable[str]) -> "Line":
+        """Make a line with no padding around its cells, and no empty ones at its end."""
+        kept = [cell.strip(PADDING) for cell in cells]
+        while kept and not kept[-1]:
+            kept.pop()
+        return cls(number, kept)
 
 
 @dataclass(frozen=True)

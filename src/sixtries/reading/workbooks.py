@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING
 from sixtries.errors import InputError
 from sixtries.files import read_bytes
 from sixtries.limits import MAX_CELLS, MAX_UNPACKED_BYTES
-from sixtries.reading.lines import PADDING
 from sixtries.reading.tables import Grid, Line
 
 if TYPE_CHECKING:
@@ -72,14 +71,9 @@ def _lines(sheet: "CalamineSheet", path: str | Path) -> list[Line]:
     if sheet.start is None:
         return []
     _check_cells(sheet.height * sheet.width, path)
-    lines = []
-    for number, row in enumerate(sheet.to_python(), sheet.start[0] + 1):
-        cells = list(map(_text, row))
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            lines.append(Line(number, cells))
-    return lines
+    rows = enumerate(sheet.to_python(), sheet.start[0] + 1)
+    lines = (Line.trimmed(number, map(_text, row)) for number, row in rows)
+    return [line for line in lines if line.cells]
 
 
 def _text(cell: object) -> str:
@@ -88,4 +82,4 @@ def _text(cell: object) -> str:
         return cell.isoformat()
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return str(cell).strip(PADDING)
+    return str(cell)

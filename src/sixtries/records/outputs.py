@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import TextIO
 
 from sixtries.errors import InputError
-from sixtries.files import expanded
+from sixtries.files import drafting, expanded, writing
 from sixtries.records.folder import GAMES, GRADES, JOURNAL, MANIFEST, TASKS, WORD_LISTS
-from sixtries.records.storage import drafting, writing
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Files that a killed process leaves readable: they only grow, or are replaced in one step."""
 
-import errno
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -12,6 +11,7 @@ import filelock
 import msgspec
 
 from sixtries.errors import InputError
+from sixtries.files import drafting, writing
 from sixtries.models.encoding import encode
 
 T = TypeVar("T")
@@ -19,25 +19,6 @@ T = TypeVar("T")
 LOCK = ".lock"
 READ_BUFFER = 1 << 20  # bytes; one game's line is often longer than the usual buffer
 UNREADABLE = (ValueError, RecursionError)  # what decoding damaged JSON raises
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)  # a full disk, a quota, a cap on a file's size
-
-
-class NoRoomError(OSError):
-    """A write found no room. The message names the file and the cause."""
-
-    def __str__(self) -> str:
-        return f"cannot write {self.filename}: {self.strerror}"
-
-
-@contextmanager
-def writing(path: Path | str) -> Iterator[None]:
-    """Name `path` if the block runs out of room, since the system's error names no file."""
-    try:
-        yield
-    except OSError as error:
-        if error.errno not in NO_ROOM or isinstance(error, NoRoomError):
-            raise
-        raise NoRoomError(error.errno, error.strerror, str(path)) from error
 
 
 def as_read_back(value: T, what: str) -> T:
@@ -140,21 +121,6 @@ def locked(folder: Path, name: str = LOCK, doing: str = "is using") -> Iterator[
         raise InputError(f"cannot write in {folder}: {error.strerror}; {cure}") from error
     with lock:
         yield
-
-
-@contextmanager
-def drafting(path: Path) -> Iterator[Path]:
-    """A hidden file to write. It takes the place of `path` if the block ends without an error."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with writing(path):
-            yield draft
-            with draft.open("r+b") as file:
-                os.fsync(file.fileno())  # or a power cut could leave the name on an empty file
-            draft.replace(path)
-    finally:
-        if os.path.exists(draft):  # noqa: PTH110 (Path.exists raises if access is denied)
-            draft.unlink()
 
 
 def write_json(path: Path, value: object) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from sixtries.errors import warn
+from sixtries.files import NoRoomError
 from sixtries.formatting import counted, html_table, number, percent, percent_range
 from sixtries.game.kinds import find_kind
 from sixtries.models.protocol import NOTHING_USED, Usage
@@ -17,7 +18,7 @@ from sixtries.records.folder import FAULTS, JOURNAL, RESULTS, RunFolder
 from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.journal import UNCOUNTED, read_journal
 from sixtries.records.manifest import TaskSet
-from sixtries.records.storage import NoRoomError, write_json, write_lines
+from sixtries.records.storage import write_json, write_lines
 from sixtries.review.games import NamedRun, games_of, open_runs
 from sixtries.review.protocol_faults import protocol_faults
 from sixtries.review.tables import GameRow, as_records, game_row, move_rows

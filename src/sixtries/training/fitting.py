@@ -18,8 +18,9 @@ from accelerate.utils import broadcast_object_list
 from transformers.integrations.integration_utils import get_available_reporting_integrations
 
 from sixtries.errors import InputError
+from sixtries.files import NO_ROOM, NoRoomError, writing
 from sixtries.records.migration import completed
-from sixtries.records.storage import NO_ROOM, UNREADABLE, NoRoomError, locked, write_json, writing
+from sixtries.records.storage import UNREADABLE, locked, write_json
 from sixtries.records.store import differences
 from sixtries.training.loading import ADAPTER, in_bf16
 from sixtries.training.settings import TrainConfig, Trained

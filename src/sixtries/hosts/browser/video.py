@@ -1,7 +1,6 @@
 """A film of a page. Playwright's own recorder needs a download, and writes one format only."""
 
 import asyncio
-import os
 import shutil
 import subprocess
 import tempfile
@@ -15,7 +14,7 @@ from typing import Any
 from playwright.async_api import Error, Page
 
 from sixtries.errors import InputError, needs_extra, warn
-from sixtries.files import expanded
+from sixtries.files import drafting, expanded
 from sixtries.hosts.browser.chromium import WINDOW
 
 # The first frames can have another size, from before the window took ours.
@@ -87,10 +86,5 @@ class Video:
         suffix = self._file.suffix.lower()
         command = [self._ffmpeg, *f"{READING} {ENCODINGS[suffix]} film{suffix}".split()]
         subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
-        real = self._file.resolve()
-        draft = real.with_name(f".{real.name}.{os.getpid()}")
-        try:
+        with drafting(self._file.resolve()) as draft:  # so a full disk spares an earlier film
             shutil.copyfile(folder / f"film{suffix}", draft)
-            draft.replace(real)  # so a full disk leaves an earlier film as it was
-        finally:
-            draft.unlink(missing_ok=True)

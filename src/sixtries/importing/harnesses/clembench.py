@@ -79,7 +79,7 @@ def _clem_game(path: Path) -> Logged:
         turns=turns,
         model=model if model and isinstance(model, str) else None,
         date=day_in(events[0].timestamp) if events else None,
-        claims=[Claim("game_result", "outcome", written, won=cells.won(written))],
+        claims=[Claim("game_result", written, won=cells.won(written))],
     )
 
 

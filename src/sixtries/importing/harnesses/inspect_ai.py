@@ -8,7 +8,6 @@ from typing import Any
 from sixtries.errors import InputError, needs_extra
 from sixtries.importing.harnesses.shared import (
     day_in,
-    refuse_puzzle,
     with_rows,
 )
 from sixtries.importing.logged import (
@@ -17,6 +16,7 @@ from sixtries.importing.logged import (
     LoggedTurn,
     OtherGameError,
     Taken,
+    check_is_no_puzzle,
     replies_in,
 )
 from sixtries.models.protocol import Message, Reply, ToolCall, Usage
@@ -42,7 +42,7 @@ def _inspect_game(run: Any, sample: Any) -> Logged:
     score = (sample.scores or {}).get("outcome")
     if sample.error or score is None or "secret" not in (score.metadata or {}):
         raise InputError("it failed or was not scored, so its log holds no secret")
-    refuse_puzzle(str(sample.id))
+    check_is_no_puzzle(str(sample.id))
     outputs = (each.output for each in sample.events if each.event == "model")
     used = (output.usage for output in outputs if output.choices)  # a failed attempt has none
     messages = [Message(each.role, each.text, _calls(each)) for each in sample.messages]

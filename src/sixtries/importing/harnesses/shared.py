@@ -8,7 +8,6 @@ import msgspec
 from msgspec import Meta
 
 from sixtries.errors import InputError
-from sixtries.game.puzzles import is_puzzle_id
 from sixtries.importing import cells
 from sixtries.importing.logged import LoggedTurn, Taken
 from sixtries.reading.documents import loads
@@ -37,11 +36,6 @@ def document_in(text: str | bytes, shape: type[T]) -> T:
 def day_in(timestamp: object) -> str | None:
     found = re.match(r"\d{4}-\d\d-\d\d", str(timestamp))
     return found[0] if found else None
-
-
-def refuse_puzzle(task: str) -> None:
-    if is_puzzle_id(task):
-        raise InputError("it is a puzzle, and import takes only whole games")
 
 
 def with_rows(turns: list[LoggedTurn], rows: list[tuple[str, str]]) -> list[LoggedTurn]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
-from itertools import count, pairwise
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,19 +13,21 @@ from sixtries.environment.wording import read_answer
 from sixtries.errors import InputError
 from sixtries.importing import cells
 from sixtries.importing.dates import day_of
-from sixtries.importing.harnesses.shared import Count, document_in, refuse_puzzle, with_rows
+from sixtries.importing.harnesses.shared import Count, document_in, with_rows
 from sixtries.importing.logged import (
     Claim,
     Games,
     Logged,
     LoggedTurn,
     Taken,
+    answered_replies_in,
+    check_is_no_puzzle,
     check_is_wordle,
     replies_in,
 )
 from sixtries.importing.transcripts import message_of
 from sixtries.limits import MAX_FILE_BYTES
-from sixtries.models.protocol import Message, Reply, Usage
+from sixtries.models.protocol import Reply, Usage
 
 
 class _OlderRollout(Struct):
@@ -45,9 +47,7 @@ def older_results(path: Path) -> Games:
         row = document_in(line, _OlderRollout)
         messages = [message_of(each) for each in (*row.prompt, *row.completion)]
         turns = []
-        for (told, reply), (after, _) in pairwise(
-            replies_in([*messages, Message("assistant", "")])
-        ):
+        for told, reply, after in answered_replies_in(messages):
             word = "".join(re.findall(r"\[(\w+)\]", reply.text.rpartition("<guess>")[2])[:1])
             answer = "".join(each.text for each in after)
             # An answer can open with an earlier row, and with the refusals since.
@@ -61,7 +61,7 @@ def older_results(path: Path) -> Games:
             secret=row.answer,
             turns=turns,
             model=model.replace("--", "/") or None,
-            claims=[Claim("check_answer_reward_func", "outcome", reward, won=cells.won(reward))],
+            claims=[Claim("check_answer_reward_func", reward, won=cells.won(reward))],
         )
 
     return _by_line(path, game)
@@ -130,7 +130,7 @@ def traces(path: Path) -> Games:
 
     def game(line: bytes) -> Logged:
         trace = document_in(line, _Traces).traces[0]
-        refuse_puzzle(trace.task.data.id)
+        check_is_no_puzzle(trace.task.data.id)
         nodes = [node.message for node in trace.nodes]
         messages = list(map(message_of, nodes))
         own = (number for number, each in enumerate(messages) if each.role == "assistant")

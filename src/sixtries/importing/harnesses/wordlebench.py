@@ -50,7 +50,7 @@ def games(path: Path) -> Games:
             date=day_in(document.metadata.get("runDate")),
             tokens=each.tokens or None,
             seconds=(each.time_ms or 0) / 1000,
-            claims=[Claim("solved", "outcome", each.solved, won=each.solved)],
+            claims=[Claim("solved", each.solved, won=each.solved)],
         )
 
     for place, model in enumerate(document.models, 1):
