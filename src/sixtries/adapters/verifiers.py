@@ -33,6 +33,7 @@ class WordleConfig(vf.TasksetConfig):
     rejection_penalty: float = 0.0
     max_rejections: int = REJECTION_LIMIT
     prompt: str | None = None
+    critique: bool = False
     length: int | None = None
     max_guesses: int | None = None
     mode: str | None = None

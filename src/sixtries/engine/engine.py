@@ -128,6 +128,10 @@ class Engine:
         """
         return None
 
+    def waste(self, board: Board) -> float:
+        """The most that a guess can lose by telling nothing, which is that one guess."""
+        return 1.0
+
     def replies(self, opener: str) -> dict[str, Move]:
         """The best move in each large position that a first guess can lead to, by its key."""
         board = Board(self.rules)

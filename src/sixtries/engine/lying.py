@@ -71,6 +71,14 @@ class LyingEngine(Engine):
             return self._solved(board, 1, math.inf)[0].expected or 0
         return self._split.estimate(len(self._candidates(board)), board.guesses_left)
 
+    def waste(self, board: Board) -> float:
+        """An estimate can put a poor guess more than one guess behind the best."""
+        best = self.best_move(board)
+        if best.exact or best.total is None:
+            return 1.0
+        worst = _estimates(self._split, self._candidates(board), board.guesses_left).max()
+        return max(1.0, (round(float(worst), DIGITS) - best.total) / best.candidates)
+
     def entropy_guess(self, board: Board) -> str:
         """With two words left, or one guess, it plays a word that can win."""
         words = self._candidates(board)

@@ -28,6 +28,8 @@ class EpisodeOptions:
     """The rejection that forfeits a game; by default 10."""
     prompt: Path | None = None
     """A template of your own instructions, which can use {{ rules }} and {{ how_to_guess }}."""
+    critique: bool = False
+    """Review each game in plain sentences, in its last facts. The reward skill always does."""
 
     def __post_init__(self) -> None:
         check_reward(self.reward)
@@ -36,6 +38,8 @@ class EpisodeOptions:
             if isinstance(value, bool) or not isinstance(value, kind):
                 wanted = "an integer" if kind is int else "a number"
                 raise InputError(f"{name} must be {wanted}, not {reprlib.repr(value)}")
+        if not isinstance(self.critique, bool):
+            raise InputError(f"critique must be true or false, not {reprlib.repr(self.critique)}")
         check_at_least(0, rejection_penalty=self.rejection_penalty)
         Limits(self.max_rejections)
 
@@ -83,7 +87,7 @@ class EnvConfig:
     def episode(self, task: Task, max_rejections: int | None = None) -> Episode:
         own = self.options
         limit = own.max_rejections if max_rejections is None else max_rejections
-        return Episode(task, own.reward, limit, own.rejection_penalty)
+        return Episode(task, own.reward, limit, own.rejection_penalty, own.critique)
 
     def prompt(
         self,

@@ -4,14 +4,18 @@ from typing import Any, NamedTuple
 
 from msgspec import to_builtins
 
-from sixtries.engine import check_gradable
+from sixtries.engine import Engine, check_gradable, engine_for
+from sixtries.environment.credit import credits_of
 from sixtries.environment.rewards import Search, find_reward
 from sixtries.errors import InputError, check_at_least
 from sixtries.game.board import Board, Outcome
+from sixtries.game.endings import Ending
 from sixtries.game.feedback import Row
 from sixtries.game.rules import REJECTION_LIMIT, Rejection
 from sixtries.game.tasks import Task
+from sixtries.records.events import results_of
 from sixtries.records.judge import Judge
+from sixtries.review.critique import critique
 
 
 class Step(NamedTuple):
@@ -29,6 +33,8 @@ class Episode:
     Each rejection costs `rejection_penalty`. A forfeit also pays for all the rejections that were
     still allowed, or quitting would be a way to avoid them.
 
+    With `critique`, or under `skill`, the facts at the end have a review of the game.
+
     >>> from sixtries import task
     >>> episode = Episode(task("Wordle-v0", seed=0))
     >>> episode.guess("zzzzz").reward, episode.outcome.value, episode.secret
@@ -41,6 +47,7 @@ class Episode:
         reward: str = "win",
         max_rejections: int = REJECTION_LIMIT,
         rejection_penalty: float = 0.0,
+        critique: bool = False,
     ) -> None:
         if max_rejections < 1:
             raise InputError(f"max-rejections must be 1 or more, not {max_rejections}")
@@ -50,9 +57,11 @@ class Episode:
         self._game = task.start()
         self.judge = Judge(self._game.board, task.kind, max_rejections)
         self._reward = find_reward(reward, task.kind)
-        if self._reward.pays_moves:
+        if self._reward.pays_moves or critique:
             check_gradable(task.variant.rules)
-        self._penalty = rejection_penalty
+        self._max_rejections, self._penalty = max_rejections, rejection_penalty
+        self._reports_critique = critique or self._reward.credits_moves
+        self._critique: str | None = None
         self._paid = 0.0  # all that `pay` has given out
         self._unpaid_moves: list[tuple[Board, str]] = []  # if the reward pays for moves
         self._unpaid_penalties = 0.0
@@ -92,6 +101,23 @@ class Episode:
         """The secret, or None until the end."""
         return self.task.secret if self.judge.finished else None
 
+    @property
+    def move_rewards(self) -> list[float] | None:
+        """The credit for each guess and rejection so far, and for a `stop`. It needs `skill`."""
+        if not self._reward.credits_moves:
+            return None
+        judge = self.judge
+        results, stopped = results_of(judge.events), judge.ending is Ending.GAVE_UP
+        credits = credits_of(judge.start, results, stopped, self._max_rejections, self._penalty)
+        return [each.reward for each in credits]
+
+    @property
+    def critique(self) -> str | None:
+        """The game's review in plain sentences, or None until the end. It may wait for a search."""
+        if self._critique is None and self.judge.finished:
+            self._write_critique(engine_for(self.board.rules))
+        return self._critique
+
     def guess(self, word: str | Rejection) -> Step:
         """Play a word, or count a reply that held none. Raises GameOverError after the end."""
         result = self.play(word)
@@ -122,10 +148,13 @@ class Episode:
         return result
 
     def searches(self) -> list[Search]:
-        """The engine's work that `pay` and `total` would wait for. Any thread can do it first."""
-        if self._end_is_paid:
-            return []
-        return self._reward.searches(self.task, self._unpaid_moves, self.board)
+        """The engine's work that `pay` and `facts` would wait for. Any thread can do it first."""
+        searches = []
+        if not self._end_is_paid:
+            searches += self._reward.searches(self.task, self._unpaid_moves, self.board)
+        if self._reports_critique and self._critique is None and self.judge.finished:
+            searches.append(self._write_critique)
+        return searches
 
     def pay(self) -> float:
         """Give out what has been earned since the last payment."""
@@ -140,6 +169,10 @@ class Episode:
     def stop(self) -> None:
         """End it here. Unless it was over, that is a forfeit."""
         self.judge.give_up()
+
+    def _write_critique(self, engine: Engine) -> None:
+        rejections = [x for x in results_of(self.judge.events) if isinstance(x, Rejection)]
+        self._critique = critique(engine, self.task, self.board, rejections)
 
     def _unpaid(self) -> float:
         earned = 0.0
@@ -156,6 +189,7 @@ class Episode:
     def facts(self, last: Row | Rejection | None = None) -> dict[str, Any]:
         """The state as JSON, with the result of the last guess if that is given."""
         board, finished = self._game.board, self.judge.finished
+        credits = self.move_rewards
         return {
             "task": self.task.id,
             "row": list(last) if isinstance(last, Row) else None,
@@ -164,8 +198,10 @@ class Episode:
             "guesses_left": board.guesses_left,
             "won": self.won,
             "total_reward": self.total,
+            "move_reward": credits[-1] if credits else None,
             "outcome": str(self.judge.outcome) if finished else None,
             "secret": self.task.secret if finished else None,
+            "critique": self.critique if self._reports_critique else None,
         }
 
 

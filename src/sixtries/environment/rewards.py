@@ -16,13 +16,14 @@ from sixtries.review.grades import weigh
 
 Search = Callable[[Engine], object]  # work that a reward needs, whose result is remembered
 Moves = Sequence[tuple[Board, str]]  # words, each with the board that it was played on
-_SAVING, _CORRECTION = "(saving)", "(correction)"  # no word is spelt so
+_SAVING, _CORRECTION, _WASTE = "(saving)", "(correction)", "(waste)"  # no word is spelt so
 
 
 class Reward:
     """It pays 1 for a win. The other rewards override its parts."""
 
     pays_moves = False  # it has a `for_move` of its own, which asks the engine
+    credits_moves = False  # its episodes report `move_reward`: see `credit`
 
     def for_move(self, board: Board, word: str) -> float:
         """What a legal guess on this board earns. It cannot see the secret, nor the feedback."""
@@ -61,7 +62,7 @@ class Solution(Reward):
     pays_moves = True
 
     def for_move(self, board: Board, word: str) -> float:
-        return float(_loss(board, word) < SOLVED_BELOW)
+        return float(loss_of(board, word) < SOLVED_BELOW)
 
     def at_end(self, start: Board, end: Board, forfeited: bool) -> float:
         return 0.0
@@ -78,23 +79,27 @@ class Skill(Reward):
     pay most to a rollout that makes none.
     """
 
-    pays_moves = True
+    pays_moves = credits_moves = True
 
     def for_move(self, board: Board, word: str) -> float:
-        return 0.0 - _loss(board, word)
+        return 0.0 - loss_of(board, word)
 
     def at_end(self, start: Board, end: Board, forfeited: bool) -> float:
         corrections = sum(map(_correction, _estimated(start, end)))
-        return _saving(start) - corrections - (_saving(end) if forfeited else 0.0)
+        return saving_of(start) - corrections - (saving_of(end) if forfeited else 0.0)
 
     def searches(self, task: Task, moves: Moves, end: Board) -> list[Search]:
         start, searches = task.board, _losses_to_find(moves)
         for board in {start} if task.kind.is_done(start, end) else {start, end}:
             if not _found(board, _SAVING):
-                searches.append(partial(_saving, board))
+                searches.append(partial(saving_of, board))
         for board in _estimated(start, end):
             if not _found(board, _CORRECTION):
                 searches.append(partial(_correction, board))
+        if not (end.rules.is_plain or task.kind.is_done(start, end)):
+            for board in {end, *(board for board, _ in moves)}:
+                if not _found(board, _WASTE):
+                    searches.append(partial(waste_of, board))
         return searches
 
 
@@ -123,23 +128,31 @@ def _found(board: Board, asked: str) -> list[float]:
 
 
 def _losses_to_find(moves: Moves) -> list[Search]:
-    return [partial(_loss, board, word) for board, word in moves if not _found(board, word)]
+    return [partial(loss_of, board, word) for board, word in moves if not _found(board, word)]
 
 
-def _loss(board: Board, word: str, engine: Engine | None = None) -> float:
+def loss_of(board: Board, word: str, engine: Engine | None = None) -> float:
     found = _found(board, word)
     if not found:
         found.append(weigh(engine or engine_for(board.rules), board, word).loss)
     return found[0]
 
 
-def _saving(board: Board, engine: Engine | None = None) -> float:
+def saving_of(board: Board, engine: Engine | None = None) -> float:
     """The guesses that perfect play from here saves, on average, against giving up."""
     found = _found(board, _SAVING)
     if not found:
         needed = (engine or engine_for(board.rules)).best_move(board).expected
         assert needed is not None  # only an engine that must win has positions with no value
         found.append(board.guesses_left + 1 - needed)
+    return found[0]
+
+
+def waste_of(board: Board, engine: Engine | None = None) -> float:
+    """The most that is lost here by a guess that tells nothing."""
+    found = _found(board, _WASTE)
+    if not found:
+        found.append((engine or engine_for(board.rules)).waste(board))
     return found[0]
 
 
@@ -160,6 +173,6 @@ def _correction(board: Board, engine: Engine | None = None) -> float:
     if not found:
         engine = engine or engine_for(board.rules)
         rough = engine.value_after(Board(board.rules, board.rows[:-1]), board)
-        needed = board.guesses_left + 1 - _saving(board, engine)
+        needed = board.guesses_left + 1 - saving_of(board, engine)
         found.append(0.0 if rough is None else needed - rough)
     return found[0]

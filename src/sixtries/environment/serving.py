@@ -148,7 +148,7 @@ class ServedGame:
 
     async def refuse(self, text: str) -> Answer:
         """An answer that changes nothing. An exception would end the game for the client."""
-        facts = await self.facts() | {"error": text.removeprefix("Error: ")}
+        facts = await self.facts() | {"move_reward": None, "error": text.removeprefix("Error: ")}
         return Answer(text, facts, None, self.episode.finished)
 
     def close(self) -> None:

@@ -67,6 +67,15 @@ class Noted(_Event, frozen=True):
 Event = Asked | Guessed | Miscoloured | Rejected | Overran | Used | Claimed | Noted
 
 
+def results_of(events: Sequence[Event]) -> list[Row | Rejection]:
+    """What came of each guess, and of each reply that was rejected."""
+    return [
+        event.row if isinstance(event, Guessed) else event.rejection
+        for event in events
+        if isinstance(event, Guessed | Rejected)
+    ]
+
+
 def by_step(events: Sequence[Event]) -> Iterator[list[Event]]:
     starts = Asked if any(isinstance(e, Asked) for e in events) else Guessed | Rejected | Overran
     step: list[Event] = []

@@ -12,6 +12,7 @@ from gymnasium.vector.utils import batch_space
 
 from sixtries.adapters.gymnasium.arrays import MARKS, Array, Observation, marks_for, spelling_of
 from sixtries.adapters.gymnasium.single import WordleEnv, config_of
+from sixtries.environment import credit
 from sixtries.environment.catalogue import check_seed
 from sixtries.environment.dealing import Deck
 from sixtries.environment.rewards import REWARDS
@@ -114,6 +115,11 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
         if self._for_win is None:
             for game in moving.tolist():
                 rewards[game] = self._reward.for_move(self._board(game), self.words[actions[game]])
+        credits = np.full(self.num_envs, np.nan)
+        if self._reward.credits_moves:
+            credits = rewards.copy()
+            for game in np.flatnonzero(rejected).tolist():
+                credits[game] = self._for_rejection(game)
         won[moving] = self._play(moving, actions[moving])
         ended = won | (self._used == self.rules.max_guesses)
         ended |= self._rejections == self._max_rejections
@@ -127,6 +133,7 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
             rewards[rejected] -= self._penalty
         self._ended = ended
         info = {"won": won, "rejected": rejected, "guesses_used": self._used.copy()}
+        info["move_reward"] = credits
         info |= {f"_{name}": playing.copy() for name in info}  # which games each array speaks of
         return self._observe(), rewards, ended.copy(), np.zeros(self.num_envs, bool), info
 
@@ -143,6 +150,11 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
         if self.render_mode is None:
             return None
         return tuple("\n".join(map(str, self._board(game).rows)) for game in range(self.num_envs))
+
+    def _for_rejection(self, game: int) -> float:
+        if self._rejections[game] == self._max_rejections:
+            return credit.for_forfeit(self._board(game), self._penalty, 1)
+        return credit.for_rejection(self._board(game), self._penalty)
 
     def _masked(self, mask: object) -> Array:
         """The games that `reset_mask` names."""

@@ -1,0 +1,60 @@
+"""The credit for each move, which is what teaches: the fact `move_reward`.
+
+A total of `skill` mixes all of a game's moves, and among lost games it differs only by luck. A
+move's credit is its own doing alone. It has no constant, so the credits do not add up to the total.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sixtries.environment.rewards import loss_of, saving_of, waste_of
+from sixtries.game.board import Board
+from sixtries.game.feedback import Row
+from sixtries.game.rules import Rejection
+
+
+class Credit(NamedTuple):
+    board: Board  # on which the move was made
+    reward: float
+
+
+def for_guess(board: Board, word: str) -> float:
+    return 0.0 - loss_of(board, word)
+
+
+def for_rejection(board: Board, penalty: float) -> float:
+    """A rejection pays as a guess that is thrown away, or junk would be safer than a poor word."""
+    return -waste_of(board) - penalty
+
+
+def for_forfeit(board: Board, penalty: float, rejections_left: int) -> float:
+    """A forfeit loses all that play could still save, and is never better than a rejection.
+
+    `rejections_left` were left before it, so a rejection that forfeits counts among them.
+    """
+    return -max(saving_of(board), waste_of(board)) - penalty * rejections_left
+
+
+def credits_of(
+    start: Board,
+    results: Sequence[Row | Rejection],
+    stopped: bool,
+    max_rejections: int,
+    penalty: float,
+) -> list[Credit]:
+    """Give a credit for each result of a game, in order.
+
+    If the player `stopped` a game that could have gone on, one more follows for that decision.
+    """
+    board, left, credits = start, max_rejections, []
+    for result in results:
+        if isinstance(result, Row):
+            credits.append(Credit(board, for_guess(board, result.word)))
+            board = board.after(result)
+            continue
+        paid = for_rejection(board, penalty) if left > 1 else for_forfeit(board, penalty, left)
+        credits.append(Credit(board, paid))
+        left -= 1
+    if stopped:
+        credits.append(Credit(board, for_forfeit(board, penalty, left)))
+    return credits
