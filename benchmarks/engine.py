@@ -13,7 +13,6 @@ import json
 import math
 import os
 import random
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -26,7 +25,7 @@ from sixtries.engine.solver import load_kernels
 from sixtries.game.board import Board
 from sixtries.game.lexicon import load_lexicon
 from sixtries.game.rules import Rules
-from sixtries.game.splits import tasks
+from sixtries.game.typed_rows import read_board
 
 SIXTRIES = [sys.executable, "-c", "from sixtries.cli import main; raise SystemExit(main())"]
 DODDLE = """
@@ -58,6 +57,11 @@ def in_child(job, *arguments):
     if status:
         raise SystemExit(f"{job.__name__} failed")
     return usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+
+
+def keep_to_cores(count):
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:count])
 
 
 def show(label, what, wall, used):
@@ -121,8 +125,7 @@ def grading(core_counts=(1, 2)):
     """200 games of `Wordle-v0`, with the shipped books."""
 
     def timed(count):
-        if hasattr(os, "sched_setaffinity"):
-            os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:count])
+        keep_to_cores(count)
         with tempfile.TemporaryDirectory() as out:
             games = {"variant": "Wordle-v0", "split": "test-full", "limit": 200}
             sixtries.evaluate(RandomWords, grade=False, out=out, **games)
@@ -134,21 +137,39 @@ def grading(core_counts=(1, 2)):
         print(f"  peak memory {in_child(timed, count)} MB")
 
 
-def skill(steps=2000):
-    """The reward of `Wordle-v0` for any accepted word, with the shipped books."""
-    from sixtries.environment.rewards import REWARDS
+def skill(core_counts=(1, 2), games=64, steps=70):
+    """The vector of `Wordle-v0` under that reward, with the shipped books."""
+    import numpy as np
 
-    rng, seconds, paid, waiting = random.Random(0), [], 0.0, iter(tasks("all", "Wordle-v0"))
-    game = next(waiting).start()
-    while len(seconds) < steps:
-        game = next(waiting).start() if game.board.over else game
-        word, used = rng.choice(game.board.rules.lexicon.guesses), cpu()
-        paid += REWARDS["skill"].for_move(game.board, word)
-        seconds.append(cpu() - used)
-        game.guess(word)
-    mean, slow = statistics.fmean(seconds), statistics.quantiles(seconds, n=100)[98]
-    print(f"  {steps} steps that pay {paid:.6f}: mean {1000 * mean:.1f} CPU ms,", end=" ")
-    print(f"99th percentile {slow:.2f} s, slowest {max(seconds):.2f} s")
+    from sixtries.adapters.gymnasium import WordleVectorEnv
+
+    def actions_of(fitting):
+        """Played beforehand under another reward, so that choosing them is not timed."""
+        env, dice = WordleVectorEnv(games, render_mode="ansi"), random.Random(0)
+        numbers, batches = {word: number for number, word in enumerate(env.words)}, []
+        env.reset(seed=0)
+        for _ in range(steps):
+            boards = [read_board(rows, env.rules) for rows in env.render()]
+            words = [each.candidates().words if fitting else env.words for each in boards]
+            batches.append(np.array([numbers[dice.choice(each)] for each in words]))
+            env.step(batches[-1])
+        return batches
+
+    def timed(label, batches, count):
+        keep_to_cores(count)
+        env = WordleVectorEnv(games, reward="skill")
+        env.reset(seed=0)
+        wall, used = time.perf_counter(), cpu()
+        results = [env.step(batch) for batch in batches]
+        paid = np.round([result[1] for result in results], 9)
+        moves = sum(result[4]["_won"].sum() for result in results)
+        checksum = hashlib.sha256(paid.tobytes()).hexdigest()[:8]
+        show(f"{label}, cores: {count}", f"{moves} moves {checksum}", wall, used)
+
+    for label, fitting in (("random words", False), ("words that fit", True)):
+        batches = actions_of(fitting)
+        for count in core_counts:
+            in_child(timed, label, batches, count)
 
 
 def evaluation():

@@ -67,6 +67,8 @@ def test_the_vector_is_as_many_single_games(mode, lexicon, reward):
             assert all((seen[name][game] == alone[name]).all() for name in alone)
             assert (rewards[game], ended[game]) == (paid, finished)
             assert (info["won"][game], info["rejected"][game]) == (facts["won"], not facts["row"])
+            credit = info["move_reward"][game]
+            assert facts["move_reward"] == (None if np.isnan(credit) else credit)
             if finished:
                 playing.remove(game)
                 outcomes.add(facts["outcome"])

@@ -1,8 +1,8 @@
 """The engine as its users see it: boards in, moves out, and no search made twice."""
 
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import astuple
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
@@ -88,6 +88,8 @@ class Engine:
         The empty board gives no more than its book holds. If a win must be forced and cannot be,
         the result is one move with no total.
         """
+        if prepared := self._prepared(board, count):
+            return prepared
         candidates = self._candidates(board)
         self._check_count(count)
         if len(candidates) == 1 or (len(candidates) == 2 and count == 1):
@@ -95,17 +97,25 @@ class Engine:
             return (Move(candidates[0], total, len(candidates), True),)
         if not board.rows and (best := self._best_openers()):
             return tuple(Move(word, total, len(candidates), True) for word, total in best)[:count]
-        return self._best_moves(_position(board, candidates), count)
+        self._ask([(board, count)])
+        prepared = self._prepared(board, count)
+        return prepared or self._best_moves(_position(board, candidates), count)
 
     def evaluate(self, board: Board, word: str, *, as_played: bool = False) -> Move:
         """What one legal guess costs, or with `as_played` any string of the right length.
 
         The effort applies to each position that it can lead to.
         """
+        if prepared := self._prepared(board, word):
+            return prepared[0]
         candidates = self._candidates(board)
         self._check_guess(board, word, as_played)
         if self.book and not board.rows and word in self.book.openers:
             return Move(word, self.book.openers[word], len(candidates), True)
+        if len(candidates) > 2:
+            self._ask([(board, word)])
+        if prepared := self._prepared(board, word):
+            return prepared[0]
         position = _position(board, candidates)
 
         def search(call: Call) -> Moves:
@@ -120,6 +130,14 @@ class Engine:
             return self._results.once(position, word, partial(search, call), call)
 
         return (self._results.known(position, word) or self._call(position, once))[0]
+
+    def prepare(self, questions: Iterable[tuple[Board, str | int]]) -> None:
+        """Answer many questions at once, on all threads, so that each is then a look-up.
+
+        A board comes with a guess to `evaluate`, or with a count of `best_moves`. No result changes
+        by it. A question that is hard, or that would be refused, is left for when it is asked.
+        """
+        self._ask([each for each in questions if each[0].rules == self.rules])
 
     def value_after(self, before: Board, board: Board) -> float | None:
         """The mean guesses that `evaluate`, on the board before, took this one to need.
@@ -206,6 +224,41 @@ class Engine:
         for call in self._calls.copy():
             call.stop()
 
+    def _prepared(self, board: Board, asked: str | int) -> Moves | None:
+        if self._stopped:
+            raise SearchStoppedError
+        return (
+            self._results.by_board.get((board.rows, asked)) if board.rules == self.rules else None
+        )
+
+    def _ask(self, questions: Sequence[tuple[Board, str | int]]) -> None:
+        """Put a batch to the kernels. They do not seek sure wins, nor work on the empty board."""
+        known = self._results.by_board
+        if self.must_win or not self.effort or not self.rules.is_plain:
+            return
+        new = {
+            (board.rows, asked): None
+            for board, asked in questions
+            if board.rows and (board.rows, asked) not in known and not board.over
+            if not self._in_book(board, asked)
+        }
+        if not new:
+            return
+        from sixtries.engine.batches import Question, answers_to, can_batch
+
+        if can_batch(self.rules.lexicon):
+            with self._new_call(len(new)) as call:
+                asked = [Question(*each) for each in new]
+                found = answers_to(asked, self.rules, self.effort, self.threads, call)
+            self._results.keep_by_board(zip(new, found, strict=True))
+
+    def _in_book(self, board: Board, asked: str | int) -> bool:
+        if asked != 1 or len(board.rows) != 1 or not self.book:
+            return False
+        if board.rows[0].word not in self.book.openers:
+            return False
+        return len(board.candidates().words) >= REPLIES_FROM
+
     def _on_farm(self, call: Call, work: Callable[..., Any], *arguments: object) -> Any:
         assert self.farm is not None
         return self.farm.call(call.stopped, work, *arguments)
@@ -255,12 +308,17 @@ class Engine:
         return Solver(self.must_win, self.threads, call)
 
     def _call(self, position: "Position", search: Callable[[Call], T]) -> T:
-        call = Call(len(position.candidates))
+        with self._new_call(len(position.candidates)) as call:
+            return interruptibly(partial(search, call), call, self.on_progress)
+
+    @contextmanager
+    def _new_call(self, words: int) -> Iterator[Call]:
+        call = Call(words)
         self._calls.add(call)
         try:
             if self._stopped:
                 raise SearchStoppedError
-            return interruptibly(partial(search, call), call, self.on_progress)
+            yield call
         finally:
             self._calls.remove(call)
 

@@ -43,6 +43,8 @@ class Kernels:
         self._engine.finalize_object()
         self.tabulate, self.best_reach = self._entry("tabulate"), self._entry("best_reach")
         self.order_moves, self.try_moves = self._entry("order_moves"), self._entry("try_moves")
+        self.begin_table = self._entry("begin_table")
+        self.answer_batch = self._entry("answer_batch")
         self.crowding, self.spread = self._entry("crowding"), self._entry("spread")
 
     def _entry(self, name: str) -> Callable[..., int]:

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import astuple
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from sixtries.engine.store import DiskCache
 from sixtries.engine.threads import POLL_SECONDS, Call, after_fork
 from sixtries.engine.values import Move
+from sixtries.game.feedback import Row
 
 if TYPE_CHECKING:
     from sixtries.engine.position import Position
@@ -19,6 +20,7 @@ STORED_FROM = 50  # candidates; smaller positions are not looked for on disk
 MAX_REMEMBERED = 100_000  # results held in memory for each game
 
 Moves = tuple[Move, ...]
+Asked = tuple[tuple[Row, ...], str | int]
 
 _under_way: dict[tuple[str, str], threading.Event] = {}  # by game and key
 after_fork(_under_way.clear)
@@ -33,6 +35,13 @@ class Results:
     def __init__(self, game: str, store: DiskCache | None, effort: float) -> None:
         self._game, self._store, self._inexact = game, store, f" at effort {float(effort)}"
         self._found = _found_in(game, store and str(store.path))
+        # What batches found, by a board's rows and what was asked. None is what they gave up on.
+        self.by_board = _by_board_in(game, store and str(store.path))
+
+    def keep_by_board(self, answers: Iterable[tuple[Asked, Moves | None]]) -> None:
+        if len(self.by_board) > MAX_REMEMBERED:
+            self.by_board.clear()
+        self.by_board.update(answers)
 
     def known(self, position: "Position", question: str) -> Moves | None:
         exact_key = f"{position.key} {question}"
@@ -82,4 +91,9 @@ class Results:
 
 @lru_cache(maxsize=16)
 def _found_in(game: str, cache_file: str | None) -> dict[str, Moves]:
+    return {}
+
+
+@lru_cache(maxsize=16)
+def _by_board_in(game: str, cache_file: str | None) -> dict[Asked, Moves | None]:
     return {}

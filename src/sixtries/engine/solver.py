@@ -7,21 +7,19 @@ from functools import partial
 
 import numpy as np
 
-from sixtries.engine.kernels.layout import UNBOUNDED
+from sixtries.engine.kernels.layout import NARROW_FROM, UNBOUNDED
 from sixtries.engine.native import load_kernels
 from sixtries.engine.position import Position, vocabulary
 from sixtries.engine.ranking import Ranking
 from sixtries.engine.threads import Call, in_order
 from sixtries.engine.values import Move, Progress
-from sixtries.engine.workspace import Array, Root, Workspace, workspace
+from sixtries.engine.workspace import WORK_PER_EFFORT, Array, Root, Workspace, workspace
 
 __all__ = ["Solver", "load_kernels"]
 
-WORK_PER_EFFORT = 2.5e9  # so that one unit of effort is about a second of one core
 FALLBACK_BREADTH = 8  # moves tried once the work limit is reached; halved at each further guess
 GLANCE_UP_TO = 30  # candidates for each five letters; more are seldom settled by one of their own
 SHORTLIST_UP_TO = 200  # candidates; in a larger position most guesses have to be refuted anyway
-NARROW_FROM = 20_000  # moves times candidates; fewer are refuted before a table is narrowed
 THREADS_FROM = 20_000  # moves times candidates; fewer are refuted before a thread would start
 
 # Tries moves in order against their betas. It gives how many were refuted, and the total of the

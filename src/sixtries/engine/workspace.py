@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -19,6 +19,7 @@ from sixtries.game.rules import Mode, Rules
 
 Array = np.ndarray[Any, Any]
 
+WORK_PER_EFFORT = 2.5e9  # so that one unit of effort is about a second of one core
 MEMO_LINES = 1 << 20  # of four entries each, 64 MB in all
 SPARE_STACK = 64 << 20  # bytes, beyond those for tables
 SCRATCH = 1 << 20  # bytes; more than a kernel takes for itself before it reads a table
@@ -71,6 +72,15 @@ class Workspace:
         self._meter[layout.STACK] = _aligned(end)
         self._listed = np.empty(1 + 3 * len(words), np.int64)
 
+    def begin_table(self, at: int, words: Array, height: int) -> None:
+        """Make a table but for its cells, in memory that is not this workspace's."""
+        self._kernels.begin_table(self._at, at, words.ctypes.data, height, len(words))
+
+    def answer(self, table: int, filled: Array, left: int, questions: Array, queue: Array) -> bool:
+        """Answer some of a batch's questions, and say whether any may be left."""
+        batch = (questions.ctypes.data, queue.ctypes.data)
+        return bool(self._kernels.answer_batch(self._at, table, filled.ctypes.data, left, *batch))
+
     def least_floor(self, position: Position) -> int:
         return 3 * len(position.candidates) - self._kernels.best_reach(self._at, self._table)
 
@@ -102,19 +112,32 @@ class Workspace:
 _idle: list[Workspace] = []  # memory that is already paged in is much the faster to use
 
 
-@contextmanager
 def workspace(
     kernels: Kernels, position: Position, must_win: bool, call: Call
-) -> Iterator[Workspace]:
+) -> AbstractContextManager[Workspace]:
     """With room for the position's tables, and for a chain of smaller ones below them."""
     wanted = 3 * table_bytes(position.rules, len(position.candidates), len(position.legal))
+    return _borrowed(kernels, wanted, position.rules, must_win, call)
+
+
+def batch_workspace(
+    kernels: Kernels, rules: Rules, call: Call
+) -> AbstractContextManager[Workspace]:
+    """With room for small positions alone. A batch gives up on one that does not fit."""
+    return _borrowed(kernels, 0, rules, False, call)
+
+
+@contextmanager
+def _borrowed(
+    kernels: Kernels, wanted: int, rules: Rules, must_win: bool, call: Call
+) -> Iterator[Workspace]:
     try:
         space = _idle.pop()
     except IndexError:
         space = None
     if space is None or space.size < wanted + SPARE_STACK:
         space = Workspace(kernels, wanted + 2 * SPARE_STACK)
-    settings, _held = _settings(position.rules, must_win)
+    settings, _held = _settings(rules, must_win)
     space.begin(settings, call)
     try:
         yield space

@@ -4,13 +4,16 @@ A total of `skill` mixes all of a game's moves, and among lost games it differs 
 move's credit is its own doing alone. It has no constant, so the credits do not add up to the total.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sixtries.environment.rewards import loss_of, saving_of, waste_of
+from sixtries.engine import engine_for
+from sixtries.environment.rewards import Moves, loss_of, saving_of, waste_of
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
-from sixtries.game.rules import Rejection
+from sixtries.game.rules import Rejection, Rules
+from sixtries.review.grades import prepare_to_weigh, weigh
 
 
 class Credit(NamedTuple):
@@ -20,6 +23,24 @@ class Credit(NamedTuple):
 
 def for_guess(board: Board, word: str) -> float:
     return 0.0 - loss_of(board, word)
+
+
+def for_guesses(moves: Moves) -> list[float]:
+    """Give the credits of many guesses under the same rules, which the engine values at once."""
+    if not moves:
+        return []
+    engine = engine_for(moves[0][0].rules)
+    prepare_to_weigh(engine, moves)
+    return [0.0 - weigh(engine, board, word).loss for board, word in moves]
+
+
+def prepare(moves: Iterable[tuple[Board, str]]) -> None:
+    """Value these guesses at once, on all cores, so that their credits are then look-ups."""
+    by_rules: defaultdict[Rules, list[tuple[Board, str]]] = defaultdict(list)
+    for board, word in moves:
+        by_rules[board.rules].append((board, word))
+    for rules, alike in by_rules.items():
+        prepare_to_weigh(engine_for(rules), alike)
 
 
 def for_rejection(board: Board, penalty: float) -> float:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from sixtries.game.clues import Clues
 from sixtries.game.feedback import Row
+from sixtries.game.lexicon import Lexicon
 from sixtries.game.rules import Rejection, Rules
 from sixtries.game.svg import board_svg
+from sixtries.game.word_sets import WordIndex
 
 
 class Outcome(StrEnum):
@@ -87,10 +89,19 @@ class Board:
 @lru_cache(maxsize=512)  # boards are small, and grading asks each many times
 def _candidates(board: Board) -> Candidates:
     lexicon = board.rules.lexicon
-    answers = board.fitting(lexicon.answers)
+    if board.rules.is_plain:
+        index = _index_of(lexicon)
+        answers = index.words_in(index.fitting(board.clues))
+    else:
+        answers = board.fitting(lexicon.answers)
     if answers:
         return Candidates(answers, WordList.ANSWERS)
     common = board.fitting(lexicon.common)
     if common:
         return Candidates(common, WordList.COMMON)
     return Candidates(board.fitting(lexicon.guesses), WordList.ACCEPTED)
+
+
+@lru_cache(maxsize=16)
+def _index_of(lexicon: Lexicon) -> WordIndex:
+    return WordIndex(lexicon.answers)

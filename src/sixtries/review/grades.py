@@ -163,6 +163,11 @@ def weigh(engine: Engine, board: Board, word: str) -> Decision:
     return Decision(played, best)
 
 
+def prepare_to_weigh(engine: Engine, moves: Sequence[tuple[Board, str]]) -> None:
+    """Have the engine value these moves in one batch, so that `weigh` only looks each up."""
+    engine.prepare([*moves, *((board, 1) for board, _ in moves)])
+
+
 def grade_game(
     engine: Engine,
     rows: Sequence[Row],
@@ -187,7 +192,9 @@ def grade_game(
         raise InputError("the game is not over: add its other rows, or grade it as forfeited")
     played, lost = end.rows[given:], boards[0].guesses_left + 1
 
-    decisions = [weigh(engine, b, row.word) for b, row in zip(boards, played, strict=False)]
+    made = [(board, row.word) for board, row in zip(boards, played, strict=False)]
+    prepare_to_weigh(engine, made)
+    decisions = [weigh(engine, board, word) for board, word in made]
     # The value of each position as (V, exact). Out of guesses, the one extra of a loss remains.
     values = [(_mean(decision.best), decision.best.exact) for decision in decisions]
     answered = bool(played) and not kind.has_luck
@@ -261,6 +268,8 @@ class Alternatives(NamedTuple):
 def alternatives(engine: Engine, rows: Sequence[Row], given: int = 0) -> tuple[Alternatives, ...]:
     """One for each row but the given. After grading, the engine remembers most of what it needs."""
     boards = {n: Board(engine.rules, tuple(rows[:n])) for n in range(given, len(rows))}
+    ranked = (b for b in boards.values() if 2 < len(b.candidates().words) <= RANKED_UP_TO)
+    engine.prepare((board, BEST_MOVES) for board in ranked)
     return tuple(_alternatives(engine, board, rows[n].word) for n, board in boards.items())
 
 

@@ -113,8 +113,8 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
         moving = np.flatnonzero(playing & ~rejected)
         rewards, won = np.zeros(self.num_envs), np.zeros(self.num_envs, bool)
         if self._for_win is None:
-            for game in moving.tolist():
-                rewards[game] = self._reward.for_move(self._board(game), self.words[actions[game]])
+            moves = [(self._board(game), self.words[actions[game]]) for game in moving.tolist()]
+            rewards[moving] = credit.for_guesses(moves)
         credits = np.full(self.num_envs, np.nan)
         if self._reward.credits_moves:
             credits = rewards.copy()
@@ -206,9 +206,12 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
 
     def _board(self, game: int) -> Board:
         used = self._used[game]
-        words = ("".join(self.alphabet[n - 1] for n in row) for row in self._letters[game, :used])
-        marks = ("".join(_MARK_NUMBERED[n] for n in row) for row in self._marks[game, :used])
-        return Board(self.rules, tuple(map(Row, words, marks)))
+        words, marks = self._letters[game, :used].tolist(), self._marks[game, :used].tolist()
+        return Board(self.rules, tuple(map(self._row, words, marks)))
+
+    def _row(self, letters: list[int], marks: list[int]) -> Row:
+        word = "".join([self.alphabet[number - 1] for number in letters])
+        return Row(word, "".join([_MARK_NUMBERED[number] for number in marks]))
 
     def _pay_for_wins(self) -> list[float]:
         win = Row(self.words[0], CORRECT * self.rules.length)

@@ -8,6 +8,7 @@
     bounds     splitting a set by a guess, and lower bounds on the parts
     narrowing  dropping the guesses that a set has no use for
     search     branch and bound
+    batch      many small questions in one call
     entries    what Python calls
 
 `jit`, `memory`, `lanes` and `memo` are the tools that those are written with, and `build` compiles

@@ -60,6 +60,19 @@ class Buckets(NamedTuple):
     legal: Pointer  # the masks of the part that was last visited
 
 
+@inline
+def new_buckets(node: Node, number: int, free: Pointer) -> tuple[Buckets, Pointer]:
+    """Room for so many parts of a position, and what stays free."""
+    rows, free = take(free, node.size, np.uint16)
+    starts, free = take(free, number, np.int32)
+    sizes, free = take(free, number, np.int32)
+    bounds, free = take(free, number, np.int32)
+    stages, free = take(free, number, np.int32)
+    keys, free = take(free, 2 * number, np.int64)
+    legal, free = take(free, blocks_of(node.table.shape[WIDTH]), np.int64)
+    return Buckets(number, rows, starts, sizes, bounds, stages, keys, legal), free
+
+
 @kernel
 def split(s: Search, node: Node, column: int, free: Pointer) -> tuple[int, Buckets, Pointer]:
     """Play a guess. Returns its floor, the parts that may cost more than it allows, and `free`."""
@@ -68,13 +81,8 @@ def split(s: Search, node: Node, column: int, free: Pointer) -> tuple[int, Bucke
     patterns, free = take(free, size, np.int32)
     distinct, free = take(free, size + 1, np.int32)
     ranks, free = take(free, size, np.uint16)
-    rows, free = take(free, size, np.uint16)
-    starts, free = take(free, size // 3, np.int32)
-    sizes, free = take(free, size // 3, np.int32)
-    bounds, free = take(free, size // 3, np.int32)
-    stages, free = take(free, size // 3, np.int32)
-    keys, free = take(free, 2 * (size // 3), np.int64)
-    legal, free = take(free, blocks_of(node.table.shape[WIDTH]), np.int64)
+    parts, free = new_buckets(node, size // 3, free)
+    rows, starts, sizes = parts.rows, parts.starts, parts.sizes
     s.meter[WORK] += 8 * size + 100
 
     # Count the words that give each pattern.
@@ -109,6 +117,7 @@ def split(s: Search, node: Node, column: int, free: Pointer) -> tuple[int, Bucke
         floor = IMPOSSIBLE
     for i in range(found):
         tally[distinct[i]] = 0
+    bounds, stages, keys, legal = parts.bounds, parts.stages, parts.keys, parts.legal
     return floor, Buckets(number, rows, starts, sizes, bounds, stages, keys, legal), free
 
 

@@ -4,14 +4,25 @@ import numpy as np
 
 from sixtries.engine.kernels import layout
 from sixtries.engine.kernels.anchors import ADDED, new_anchors
+from sixtries.engine.kernels.batch import answer
 from sixtries.engine.kernels.counting import count
 from sixtries.engine.kernels.jit import kernel
-from sixtries.engine.kernels.memory import LINE, Pointer, address, ahead, array_at, take
+from sixtries.engine.kernels.memory import LINE, Pointer, address, ahead, array_at, fetch_add, take
 from sixtries.engine.kernels.narrowing import list_moves, narrow
 from sixtries.engine.kernels.search import move_total
 from sixtries.engine.kernels.sieve import PEERS_ROOM, RANKS
-from sixtries.engine.kernels.state import STRIDE, STRONG, WIDTH, Node, Search, halted
-from sixtries.engine.kernels.table import add_column, fill, new_table, pattern_at, table_at, whole
+from sixtries.engine.kernels.state import STRIDE, STRONG, WIDTH, Node, Search, Table, halted
+from sixtries.engine.kernels.table import (
+    add_column,
+    end_columns,
+    fill,
+    new_table,
+    pattern_at,
+    table_at,
+    whole,
+)
+
+QUESTIONS_A_CALL = 64
 
 
 @kernel
@@ -60,12 +71,43 @@ def tabulate(meter: int, at: int, words: int, height: int, width: int) -> int:
     Returns the address of its end.
     """
     s, _ = _enter(meter)
+    end: int = address(fill(s, _columns(s, at, words, height, width)))
+    return end
+
+
+@kernel
+def begin_table(meter: int, at: int, words: int, height: int, width: int) -> int:
+    """`tabulate`, but for the cells, which `answer_batch` works out as it needs them."""
+    s, _ = _enter(meter)
+    end_columns(s, _columns(s, at, words, height, width))
+    return width
+
+
+@kernel
+def _columns(s: Search, at: int, words: int, height: int, width: int) -> Table:
     table = new_table(s, array_at(at, np.uint8), height, width)
     for column in range(width):
         add_column(s, table, array_at(words, np.int32)[column] + 0, height)
     table.shape[STRONG] = width
-    end: int = address(fill(s, table))
-    return end
+    return table
+
+
+@kernel
+def answer_batch(meter: int, at: int, filled: int, left: int, questions: int, queue: int) -> int:
+    """Answer questions from a queue that threads share, on the table of all answers.
+
+    Returns 0 once the queue is empty. After a few questions it returns 1, for a look at Ctrl-C.
+    """
+    s, start, free = _open(meter, at, left, 0 * left)
+    waiting, allowed = array_at(queue, np.int64), s.meter[layout.WORK_LIMIT]
+    for _ in range(QUESTIONS_A_CALL):
+        number = fetch_add(ahead(waiting, layout.TAKEN), 1)
+        if number >= waiting[layout.ASKED]:
+            return 0
+        question = ahead(array_at(questions, np.int64), waiting[layout.STARTS + number])
+        answer(s, start, question, array_at(filled, np.int64), free)
+        s.meter[layout.WORK_LIMIT] = allowed
+    return 1
 
 
 @kernel

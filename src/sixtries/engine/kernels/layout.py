@@ -14,9 +14,20 @@ STACK, STACK_END, TALLY, STAMPS, STOP = range(4, 9)
 LENGTH, FEATURE_COUNT, MODE, MUST_WIN, SALT, FEATURES, MEMO = range(9, 16)
 SLOTS = 16
 
+# A question of a batch starts with these slots: its candidates once it is answered, the rows of its
+# board, and a column to value or else how many best moves to find. Each row is a column and the
+# features of it that the secret has. Then comes the answer: a total and a word for each move.
+SIZE, DEPTH, GUESS, PLACES, STEPS = range(5)
+# A batch's queue starts with these slots, and goes on with where each question starts.
+TAKEN, ASKED, STARTS = range(3)
+
+NARROW_FROM = 20_000  # moves times candidates; fewer are refuted before a table is narrowed
+
 # The kernels that Python calls, with how many numbers each takes.
 ENTRIES = {
     "tabulate": 5,
+    "begin_table": 5,
+    "answer_batch": 6,
     "best_reach": 2,
     "order_moves": 6,
     "try_moves": 8,

@@ -98,3 +98,13 @@ def prefetch(typing: Any, pointer: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(pointer), generate
+
+
+@intrinsic
+def fetch_add(typing: Any, pointer: Any, amount: Any) -> Any:
+    """Add to a number that threads share, and return what it was. Earlier writes show with it."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.atomic_rmw("add", args[0], args[1], "seq_cst")
+
+    return types.int64(pointer, types.int64), generate

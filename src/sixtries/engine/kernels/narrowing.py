@@ -58,6 +58,27 @@ def _sort(items: Pointer, number: int, keys: Pointer, top: int, free: Pointer) -
 
 
 @kernel
+def _merge_by_word(table: Table, columns: Pointer, number: int, free: Pointer) -> None:
+    """Merge the columns that are rows of the table, which come first, with the others.
+
+    Ties between guesses then fall alike on the table of all answers and on a position's own.
+    """
+    early = 0
+    while early < number and columns[early] < table.height:
+        early += 1
+    rows, _ = take(free, early, np.int32)
+    for i in range(early):
+        rows[i] = columns[i]
+    taken, other = 0, early
+    while taken < early:
+        place = taken + other - early
+        if other < number and table.words[columns[other]] < table.words[rows[taken]]:
+            columns[place], other = columns[other], other + 1
+        else:
+            columns[place], taken = rows[taken], taken + 1
+
+
+@kernel
 def _list_above(node: Node, reaches: Pointer, need: int, columns: Pointer) -> int:
     """List the legal columns that reach further than `need`, and say how many there are."""
     number = 0
@@ -152,6 +173,7 @@ def narrow(
 
     # The others, in an order that puts a guess before those that it dominates.
     number = _list_above(node, reaches, max(3 * size - beta, 1) if moves_only else 1, columns)
+    _merge_by_word(old, columns, number, scratch)
     for i in range(number):
         features, lively[columns[i]] = features_of(s, old.words[columns[i]]), 0
         for j in range(2 * s.length):

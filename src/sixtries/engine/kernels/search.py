@@ -14,7 +14,7 @@ NARROWING_COST = 400  # in words split by a move
 
 
 @inline
-def _fits(s: Search, node: Node, free: Pointer) -> bool:
+def fits(s: Search, node: Node, free: Pointer) -> bool:
     """Whether the stack has room for a table of this position, and for all its scratch lists."""
     width = node.table.shape[WIDTH]
     return room(s, free) > bytes_for(s, node.size, width) + 128 * width + (4 << 20)
@@ -50,7 +50,7 @@ def move_total(
         if buckets.stages[b] == EXACT:
             continue
         part = part_of(node, buckets, b, legal_after(s, node, column, buckets, b))
-        if not _fits(s, part, free):
+        if not fits(s, part, free):
             s.meter[WORK_LIMIT] = -1
         if halted(s):
             return beta

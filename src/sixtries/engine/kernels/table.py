@@ -101,26 +101,39 @@ def add_column(s: Search, table: Table, word: int, ceiling: int) -> None:
 @kernel
 def fill(s: Search, table: Table) -> Pointer:
     """Work out the keys and the cells, and return the memory after the table."""
-    width, length = table.shape[WIDTH], s.length
-    plane = LANES * (blocks_of(width) | 1)  # an odd number of lines spreads rows over the cache
-    stride = table.shape[STRIDE] = plane * s.planes
+    end_columns(s, table)
+    for row in range(table.height):
+        fill_row(s, table, row)
+    s.meter[WORK] += table.shape[WIDTH] * (table.height * s.length // 4 + 20)
+    free: Pointer = ahead(table.cells, table.height * table.shape[STRIDE])
+    return free
+
+
+@kernel
+def end_columns(s: Search, table: Table) -> None:
+    """Make all of a table but its cells."""
+    width = table.shape[WIDTH]
+    # An odd number of lines spreads rows over the cache.
+    table.shape[STRIDE] = LANES * (blocks_of(width) | 1) * s.planes
     for row in range(table.height):
         table.keys[2 * row] = scramble(2 * table.words[row])
         table.keys[2 * row + 1] = scramble(2 * table.words[row] + 1)
     for column in range(width, blocks_of(width) * LANES):
         table.ceilings[column] = 0
-    for row in range(table.height):
-        secret = features_of(s, table.words[row])
-        for block in range(blocks_of(width)):
-            holders = holders_of(s, table, block)
-            out = ahead(table.cells, row * stride + LANES * block)
-            if length == 5:  # the same code, unrolled by the compiler
-                _score_block(holders, secret, length & 5, s.tile, out, plane)
-            else:
-                _score_block(holders, secret, length, s.tile, out, plane)
-    s.meter[WORK] += width * (table.height * length // 4 + 20)
-    free: Pointer = ahead(table.cells, table.height * stride)
-    return free
+
+
+@kernel
+def fill_row(s: Search, table: Table, row: int) -> None:
+    """Work out the feedback of every column on one candidate."""
+    length, stride, secret = s.length, table.shape[STRIDE], features_of(s, table.words[row])
+    plane = stride // s.planes
+    for block in range(blocks_of(table.shape[WIDTH])):
+        holders = holders_of(s, table, block)
+        out = ahead(table.cells, row * stride + LANES * block)
+        if length == 5:  # the same code, unrolled by the compiler
+            _score_block(holders, secret, length & 5, s.tile, out, plane)
+        else:
+            _score_block(holders, secret, length, s.tile, out, plane)
 
 
 @inline
