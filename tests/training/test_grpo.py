@@ -7,23 +7,27 @@ import random
 import shutil
 import subprocess
 import sys
+from statistics import fmean
 from unittest import mock
 
 import pytest
 
 pytest.importorskip("trl", reason="needs the train extra: make test-all")
 
+import llguidance
+import llguidance.hf
 import torch
 from trl.generation.vllm_generation import VLLMGeneration
 
 import sixtries
+from sixtries.environment.episode import Episode
 from sixtries.game.kinds import Puzzle, Theme
 from sixtries.game.lies import lying_tiles
 from sixtries.models.local.chat_format import prompt_text
 from sixtries.models.local.reading import split_calls
 from sixtries.players.teacher import Method, Teacher
-from sixtries.records.events import Guessed, Rejected, exchanges
-from sixtries.training import fitting, grpo, loading
+from sixtries.records.events import Asked, Guessed, Rejected, by_step, exchanges, results_of
+from sixtries.training import fitting, grpo, loading, vllm_engine
 from sixtries.training.conversations import Conversation, conversations_of
 from sixtries.training.grpo import GameTrainer, reinforce
 from sixtries.training.lessons import calls_of, taught
@@ -144,6 +148,150 @@ def test_a_group_has_one_secret_and_the_loss_falls_on_replies_alone(
     assert pulled >= 2
 
 
+def one_step(course, player, sampling, monkeypatch):
+    """Train for a step, and give its games, its gradient before clipping, and its curve's line."""
+    games, gradient = [], {}
+    play, before_update = GameTrainer.play, fitting.Pace.on_pre_optimizer_step
+
+    def spy_on_play(trainer, ids):
+        found = play(trainer, ids)
+        games.extend(found["games"])
+        return found
+
+    def spy_on_update(pace, *arguments, **known):
+        gradient.update({name: w.grad.clone() for name, w in known["model"].named_parameters()})
+        before_update(pace, *arguments, **known)
+
+    monkeypatch.setattr(GameTrainer, "play", spy_on_play)
+    monkeypatch.setattr(fitting.Pace, "on_pre_optimizer_step", spy_on_update)
+    unclipped = {"max_grad_norm": 1e9}
+    monkeypatch.setattr(grpo, "arguments", lambda *given: fitting.arguments(*given) | unclipped)
+    line = reinforce(dataclasses.replace(course, steps=1), player, TASKS, sampling).last
+    return games, gradient, line
+
+
+def replies_of(game, tokenizer):
+    """Each reply's tokens, with those of the prompt that `eval` would send for it."""
+    threads = (zip(thread.tokens, thread.mask, strict=True) for thread in game.threads)
+    written = [token for thread in threads for token, learned in thread if learned]
+    for sent, reply in exchanges(game.verdict.events):
+        count = reply.usage.output_tokens
+        said, written = written[:count], written[count:]
+        yield tokenizer(prompt_text(tokenizer, sent, None)).input_ids, said
+
+
+def logits_of(model, asked, said):
+    return model(torch.tensor([asked + said[:-1]]), logits_to_keep=len(said)).logits[0]
+
+
+def moves_of(task, events, sampling):
+    """Each reply's board and `move_reward`, from an episode that is played the same moves."""
+    episode = Episode(
+        task,
+        reward="skill",
+        max_rejections=sampling.max_rejections,
+        rejection_penalty=sampling.rejection_penalty,
+    )
+    moves = []
+    for step in by_step(events):
+        (result,), rows = results_of(step), episode.board.rows
+        episode.guess(result.word if isinstance(result, sixtries.Row) else result)
+        moves.append((rows, episode.facts()["move_reward"]))
+    return moves
+
+
+def plain_reinforce(course, games, moves, temperature):
+    """The gradient of REINFORCE with the other games as its baseline, one reply at a time."""
+    tokenizer, model = loading.load_model(course)
+    loss, tokens = 0.0, 0
+    for number, game in enumerate(games):
+        others = [move for own in moves[:number] + moves[number + 1 :] for move in own]
+        replies = replies_of(game, tokenizer)
+        for (rows, reward), (asked, said) in zip(moves[number], replies, strict=True):
+            same_position = [paid for theirs, paid in others if theirs == rows]
+            same_turn = [paid for theirs, paid in others if len(theirs) == len(rows)]
+            baseline = fmean(same_position or same_turn or [paid for _, paid in others])
+            logps = (logits_of(model, asked, said) / temperature).log_softmax(-1)
+            loss -= (reward - baseline) * logps[range(len(said)), said].sum()
+            tokens += len(said)
+    (loss / tokens).backward()
+    return {name: weight.grad for name, weight in model.named_parameters()}
+
+
+def distance(gradient, expected):
+    """As a share of the expected gradient's length."""
+    ours, theirs = (
+        torch.cat([x[name].flatten() for name in expected]) for x in (gradient, expected)
+    )
+    return ((ours - theirs).norm() / theirs.norm()).item()
+
+
+@pytest.mark.parametrize(
+    ("level", "packed"), [("workflow", True), ("workflow", False), ("chat", True)]
+)
+def test_under_skill_the_gradient_is_that_of_plain_reinforce_on_each_moves_reward(
+    course, prompt, level, packed, monkeypatch
+):
+    if not packed:  # as on a GPU
+        monkeypatch.setattr(grpo, "can_pack", lambda model: False)
+    sampling = dataclasses.replace(SAMPLING, reward="skill", temperature=2.0, rejection_penalty=0.1)
+    player = sixtries.player(level, prompt=prompt, feedback="letters")
+    course = dataclasses.replace(course, micro_batch=2)
+    games, gradient, line = one_step(course, player, sampling, monkeypatch)
+    assert any(isinstance(each, Rejected) for game in games for each in game.verdict.events)
+
+    moves = [moves_of(game.task, game.verdict.events, sampling) for game in games]
+    assert distance(gradient, plain_reinforce(course, games, moves, 2.0)) < 1e-3
+    assert line["move_reward"] == pytest.approx(fmean(paid for own in moves for _, paid in own))
+
+    # These games tell credit apart: paying each reply its neighbour's gives another gradient.
+    shifted = [
+        [(rows, own[number - 1][1]) for number, (rows, _) in enumerate(own)] for own in moves
+    ]
+    assert distance(gradient, plain_reinforce(course, games, shifted, 2.0)) > 0.1
+
+
+@pytest.mark.parametrize("packed", [True, False])
+def test_a_reply_under_a_schema_is_scored_among_the_tokens_that_the_schema_allowed(
+    course, prompt, packed, monkeypatch
+):
+    if not packed:
+        monkeypatch.setattr(grpo, "can_pack", lambda model: False)
+    scored, score = {}, GameTrainer._get_per_token_logps_and_entropies
+
+    def spy_on_score(trainer, model, tokens, real, *arguments, **options):
+        found = score(trainer, model, tokens, real, *arguments, **options)
+        for row, kept, logps in zip(tokens, real == 1, found[0].detach(), strict=True):
+            scored[tuple(row[kept].tolist())] = logps[kept[-len(logps) :]]
+        return found
+
+    monkeypatch.setattr(GameTrainer, "_get_per_token_logps_and_entropies", spy_on_score)
+    sampling = Sampling(reward="skill", groups=1, group_size=2, max_tokens=9, max_steps=2)
+    player = sixtries.player("tools", prompt=prompt, calling="schema")
+    games, gradient, line = one_step(course, player, sampling, monkeypatch)
+    assert line["entropy"] >= 0 and all(each.isfinite().all() for each in gradient.values())
+
+    tokenizer, model = loading.load_model(course)
+    vocabulary = llguidance.hf.from_tokenizer(tokenizer, model.config.vocab_size)
+    for game in games:
+        schema = next(each.schema for each in game.verdict.events if isinstance(each, Asked))
+        spacing = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+        grammar = llguidance.LLMatcher.grammar_from_json_schema(schema, spacing)
+        constrained, free = [], []
+        for asked, said in replies_of(game, tokenizer):
+            matcher = llguidance.LLMatcher(vocabulary, grammar)
+            for logits, token in zip(logits_of(model, asked, said), said, strict=True):
+                allowed = torch.tensor(list(matcher.compute_logit_bias()))[: len(logits)] > 0
+                constrained.append((logits[token] - logits[allowed].logsumexp(0)).item())
+                free.append((logits[token] - logits.logsumexp(0)).item())
+                matcher.consume_token(token)
+        mask = [bit for thread in game.threads for bit in thread.mask]
+        logps = scored[tuple(token for thread in game.threads for token in thread.tokens)]
+        own = logps[torch.tensor(mask[mask.index(1) :]) == 1].tolist()
+        assert own == pytest.approx(constrained, abs=1e-3)
+        assert sum(own) > sum(free) + 1
+
+
 def test_an_interrupted_run_resumes_to_the_very_weights_of_an_unbroken_one(
     course, prompt, tmp_path
 ):
@@ -223,7 +371,7 @@ def test_two_processes_share_a_step_and_one_keeps_the_games(course, prompt, tmp_
     launch = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2"]
     launch += ["--local-addr=127.0.0.1", "-m", "sixtries", "train", "grpo", "--json"]
     options = f"--model hf:{course.model} --out {course.out} --prompt {prompt} --lora 2 --steps 2"
-    options += " --answers words --guesses words --max-guesses 3 --reward efficiency"
+    options += " --answers words --guesses words --max-guesses 3 --reward skill"
     options += " --groups 1 --group-size 8 --max-tokens 5 --max-rejections 2 --stage-steps 1"
     loopback = {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
     done = subprocess.run(
@@ -235,9 +383,14 @@ def test_two_processes_share_a_step_and_one_keeps_the_games(course, prompt, tmp_
     games = [g for g in sixtries.load_run(course.out / "rollouts").games() if g.entry == "step 1"]
     assert len(games) == 8 and len({game.secret for game in games}) == 1
     assert [game.replies[0].text for game in games[:4]] != [g.replies[0].text for g in games[4:]]
+    paid = [paid for game in games for _, paid in moves_of(game.task, game.events, SAMPLING)]
+    assert lines_of(course.out / "curve.jsonl")[0]["move_reward"] == pytest.approx(fmean(paid))
 
 
-def test_replies_from_vllm_are_read_and_scored_where_they_were_sampled(course, prompt, monkeypatch):
+@pytest.mark.parametrize("reward", ["efficiency", "skill"])
+def test_replies_from_vllm_are_read_and_scored_where_they_were_sampled(
+    course, prompt, reward, monkeypatch
+):
     """vLLM needs a GPU, so the same weights sample here, behind the signatures of TRL's class."""
     model = loading.load_model(course)[1]
 
@@ -263,12 +416,12 @@ def test_replies_from_vllm_are_read_and_scored_where_they_were_sampled(course, p
     task = (
         sixtries.player("workflow", prompt=prompt),
         TASKS,
-        dataclasses.replace(SAMPLING, vllm=True),
+        dataclasses.replace(SAMPLING, vllm=True, reward=reward),
     )
     with pytest.raises(sixtries.InputError, match="needs the vllm extra"):
         reinforce(course, *task)
     monkeypatch.setattr("trl.trainer.grpo_trainer.VLLMGeneration", engine)
-    monkeypatch.setattr(grpo, "is_vllm_available", lambda: True)
+    monkeypatch.setattr(vllm_engine, "is_vllm_available", lambda: True)
     last = reinforce(dataclasses.replace(course, steps=1), *task).last
     assert engine.call_args.kwargs["max_completion_length"] == 5
     assert engine.return_value.sync_weights.call_count == 1

@@ -60,7 +60,7 @@ def test_a_running_conversation_is_one_thread_that_teaches_its_good_replies_alon
         (thread,) = threads_of(exchanges)
         *replies, rest = learned(tokenizer, thread).split("<|im_end|>")
         assert not rest
-        for place, reply, (prompt, _) in zip(game.learned, replies, exchanges, strict=True):
+        for place, reply, (prompt, *_) in zip(game.learned, replies, exchanges, strict=True):
             said, asked = game.messages[place], Request(game.messages[:place], game.tools)
             assert tokenizer.decode(prompt) == prompt_text(tokenizer, asked, None)
             assert said.calls[0].arguments in reply if said.calls else reply == said.text
@@ -93,7 +93,7 @@ def tokenizer(tiny):
 )
 def test_where_the_template_opens_a_thought_the_reply_closes_it(tokenizer, name, thought):
     game = Conversation((Message("user", "Go."), Message("assistant", f"{thought}CRANE")), (), (1,))
-    ((prompt, reply),) = exchanges_of(
+    ((prompt, reply, _),) = exchanges_of(
         game, with_template(tokenizer, name), [tokenizer.eos_token_id]
     )
     texts = map(tokenizer.decode, (prompt, reply[:-1], reply[-1]))
@@ -105,7 +105,7 @@ def test_where_the_template_opens_a_thought_the_reply_closes_it(tokenizer, name,
 def test_with_thinking_off_the_prompt_closes_the_thought(tokenizer, name):
     game = Conversation((Message("user", "Go."), Message("assistant", "CRANE")), (), (1,))
     ends = [tokenizer.eos_token_id]
-    ((prompt, reply),) = exchanges_of(game, with_template(tokenizer, name), ends, False)
+    ((prompt, reply, _),) = exchanges_of(game, with_template(tokenizer, name), ends, False)
     assert tokenizer.decode(prompt).rstrip().endswith("</think>")
     assert tokenizer.decode(reply[:-1]) == "CRANE"
 

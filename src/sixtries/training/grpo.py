@@ -1,7 +1,7 @@
 """Multi-turn GRPO on TRL's GRPOTrainer. A group is one secret, played several times."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from statistics import fmean
 from typing import Any, cast
@@ -9,13 +9,13 @@ from typing import Any, cast
 import datasets
 import torch
 from accelerate.utils import gather_object
-from torch.nn.utils.rnn import pad_sequence
-from trl.import_utils import is_vllm_available
 from trl.models.utils import unwrap_model_for_generation
 from trl.trainer.grpo_config import GRPOConfig
 from trl.trainer.grpo_trainer import GRPOTrainer
 
+from sixtries.environment.credit import prepare
 from sixtries.environment.episode import total_of
+from sixtries.environment.rewards import REWARDS
 from sixtries.environment.rollouts import RolloutWriter
 from sixtries.errors import InputError
 from sixtries.game.board import Board, Outcome
@@ -25,9 +25,9 @@ from sixtries.models.local.generation import Generator
 from sixtries.models.local.reading import Reader
 from sixtries.models.settings import ModelSettings
 from sixtries.players.presets import ModelPlayer
-from sixtries.players.settings import Calling
 from sixtries.records.events import Rejected
 from sixtries.records.games import Verdict
+from sixtries.training.advantages import advantages_of, decisions_of, for_each_token
 from sixtries.training.fitting import (
     Pace,
     Report,
@@ -38,10 +38,12 @@ from sixtries.training.fitting import (
     working_in,
 )
 from sixtries.training.loading import load_model, without_peft
-from sixtries.training.packing import can_pack, reply_scores
-from sixtries.training.rollouts import Rollout, VllmGenerator, roll_out
+from sixtries.training.packing import can_pack, packed_predictions
+from sixtries.training.rollouts import Rollout, roll_out
+from sixtries.training.scoring import padded, padded_predictions, reply_scores
 from sixtries.training.settings import Sampling, TrainConfig, Trained
 from sixtries.training.tokens import Thread
+from sixtries.training.vllm_engine import VllmGenerator, check_memory, check_vllm, rename_weights
 
 ROLLOUTS = "rollouts"  # the run folder within --out
 
@@ -59,7 +61,7 @@ def reinforce(
     if sampling.reward != "skill" and not all(task.kind.has_luck for task in tasks):
         raise InputError("a puzzle's best move often cannot win: use --reward skill")
     if sampling.vllm:
-        _check_vllm(player)
+        check_vllm(player)
     if (began := stored_settings(config.out)).get("recipe") == "grpo":
         player = player.in_version(began["prompt_version"])
     settings = config.fixed() | {
@@ -73,6 +75,9 @@ def reinforce(
     steps = config.steps or len(tasks) // sampling.groups
     shared = arguments(config, sampling.groups * sampling.group_size)
     tokenizer, model = load_model(config)
+    if sampling.vllm and torch.cuda.is_available():
+        gpu = torch.cuda.get_device_properties(model.device)
+        check_memory(model.num_parameters(), sampling.vllm_memory, gpu.total_memory)
     trl_config = GRPOConfig(
         **shared,
         max_steps=steps,
@@ -111,17 +116,11 @@ def reinforce(
         return pace.run(trainer)
 
 
-def _check_vllm(player: ModelPlayer) -> None:
-    if player.info.settings.get("calling") == Calling.SCHEMA:
-        raise InputError("--vllm samples under no schema: use --calling native or prompt")
-    if not is_vllm_available():
-        raise InputError('--vllm needs the vllm extra: run pip install ".[train,vllm]"')
-
-
 class GameTrainer(GRPOTrainer):
     """TRL takes a rollout as one row of tokens, so a game's threads are laid end to end.
 
-    They are taken apart again to be scored, and no reply sees more than its own prompt.
+    They are taken apart again to be scored, and no reply sees more than its own prompt. Under a
+    reward that credits each move, a token's advantage is its move's, in place of its game's.
     """
 
     writer: RolloutWriter | None = None  # the main process keeps the games of all
@@ -135,8 +134,10 @@ class GameTrainer(GRPOTrainer):
         **options: Any,
     ) -> None:
         self._player, self._sampling, self._thinking = player, sampling, thinking
+        self._credits_moves = REWARDS[sampling.reward].credits_moves
         self._tasks = {task.id: task for task in tasks}
         self._threads: dict[tuple[int, ...], list[Thread]] = {}  # of each row
+        self._games: list[Rollout] = []  # of this step, in this process
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "You are using 'rollout_func'")
             super().__init__(
@@ -146,6 +147,8 @@ class GameTrainer(GRPOTrainer):
                 reward_funcs=self.environment,
                 **options,
             )
+        if self.use_vllm:
+            rename_weights(self.vllm_generation, without_peft(self.model))
 
     def play(self, ids: list[str]) -> dict[str, Any]:
         seed = deal = derive_seed(self.args.seed, self.state.global_step)
@@ -155,6 +158,9 @@ class GameTrainer(GRPOTrainer):
         with self._generator() as generator:
             games = roll_out(generator, self._player, tasks, self._sampling.limits, seed)
         self._keep(gather_object([(game.task.id, game.verdict) for game in games]), deal)
+        if self._credits_moves:
+            prepare(move for game in games for move in game.guesses())
+        self._games = games
         self._threads.clear()
         found: dict[str, Any] = {"prompt_ids": [], "completion_ids": [], "env_mask": []}
         for game in games:
@@ -165,7 +171,7 @@ class GameTrainer(GRPOTrainer):
             found["prompt_ids"].append(tokens[:first])
             found["completion_ids"].append(tokens[first:])
             found["env_mask"].append(mask[first:])
-        logps = list(map(_spread, games, found["env_mask"])) if self.use_vllm else None
+        logps = [_spread(game, game.logps) for game in games] if self.use_vllm else None
         return found | {"logprobs": logps, "games": games}
 
     def environment(self, games: list[Rollout], log_metric: Any, **_: Any) -> list[float | None]:
@@ -185,6 +191,33 @@ class GameTrainer(GRPOTrainer):
             asked.max_rejections,
             asked.rejection_penalty,
         )
+
+    def _generate_and_score_completions(self, inputs: Any) -> dict[str, Any]:
+        batch: dict[str, Any] = super()._generate_and_score_completions(inputs)
+        if self._credits_moves:
+            advantages = torch.zeros(batch["completion_ids"].shape)
+            for row, values in zip(advantages, self._token_advantages(), strict=True):
+                row[: len(values)] = torch.tensor(values)
+            batch["advantages"] = advantages.to(self.accelerator.device)
+        return batch
+
+    def _token_advantages(self) -> Iterator[list[float | None]]:
+        """Give each game of this process an advantage for every token of its completion."""
+        limit, penalty = self._sampling.max_rejections, self._sampling.rejection_penalty
+        ours = [decisions_of(g.task, g.verdict.events, limit, penalty) for g in self._games]
+        everyone = gather_object(ours)
+        mean = fmean(decision.reward for game in everyone for decision in game)
+        self._metrics["train"]["move_reward"].append(mean)
+        first = self.accelerator.process_index * len(ours)
+        advantages = advantages_of(everyone)[first : first + len(ours)]
+        for game, decisions, values in zip(self._games, ours, advantages, strict=True):
+            yield _spread(game, for_each_token(decisions, values, game.reply_lengths))
+
+    def _compute_loss(self, model: Any, inputs: dict[str, Any]) -> Any:
+        advantages = inputs["advantages"]
+        if advantages.dim() == 2:  # TRL has cut the padding off its own tensors, but not off this
+            inputs = inputs | {"advantages": advantages[:, : inputs["completion_ids"].shape[1]]}
+        return super()._compute_loss(model, inputs)  # type: ignore[no-untyped-call]
 
     @contextmanager
     def _generator(self) -> Iterator[Generator | VllmGenerator]:
@@ -222,7 +255,7 @@ class GameTrainer(GRPOTrainer):
         input_ids: torch.Tensor,
         attention_mask: torch.Tensor,
         logits_to_keep: int,
-        *arguments: Any,
+        *_: Any,
         **options: Any,
     ) -> tuple[Any, ...]:
         real = attention_mask == 1
@@ -234,29 +267,39 @@ class GameTrainer(GRPOTrainer):
         def in_rows(score: torch.Tensor) -> torch.Tensor:
             return score.new_zeros(real.shape).masked_scatter(replies, score)[:, -logits_to_keep:]
 
-        if can_pack(self.model) and not options.get("compute_aux_loss"):
+        logps, entropies, balance = self._scores(model, threads, **options)
+        return in_rows(logps), None if entropies is None else in_rows(entropies), balance
+
+    def _scores(self, model: Any, threads: list[Thread], **options: Any) -> tuple[Any, Any, Any]:
+        """Give each reply token's log-probability and entropy, and the experts' balancing loss."""
+        with_aux_loss = bool(options.get("compute_aux_loss"))
+        if can_pack(self.model) and not with_aux_loss:
             with self.accelerator.autocast():
-                return *map(in_rows, reply_scores(model, threads, self.temperature)), None
-        # Padded on the left, they all end in their replies, and their prompts need no logits.
-        tokens, filled, own = (
-            pad_sequence(list(map(input_ids.new_tensor, x)), batch_first=True, padding_side="left")
-            for x in zip(*((t.tokens, [1] * len(t.tokens), t.mask) for t in threads), strict=True)
-        )
+                predictions = packed_predictions(model, threads)
+            return *reply_scores(predictions, threads, self.temperature), None
+        batch = padded(threads, self.accelerator.device)
+        if any(thread.allowed for thread in threads):
+            # TRL's kernel would take each allowed token by number, and a string allows nearly all.
+            with self.accelerator.autocast():
+                predictions, balance = padded_predictions(model, batch, with_aux_loss)
+            return *reply_scores(predictions, threads, self.temperature), balance
         tail = max(len(thread.mask) - thread.mask.index(1) for thread in threads)
-        *scores, balance = super()._get_per_token_logps_and_entropies(
-            model, tokens, filled, tail, *arguments, **options
+        logps, entropies, balance = super()._get_per_token_logps_and_entropies(
+            model, batch.tokens, batch.filled, tail, **options
         )
-        return *(x if x is None else in_rows(x[own[:, -tail:] == 1]) for x in scores), balance
+        own = batch.replies[:, -tail:]
+        return logps[own], None if entropies is None else entropies[own], balance
 
 
 def _rejections(verdict: Verdict) -> int:
     return sum(isinstance(event, Rejected) for event in verdict.events)
 
 
-def _spread(game: Rollout, mask: list[int]) -> list[float | None]:
-    """The sampler's log-probabilities, each at its token's place in the row."""
-    logps = iter(game.logps)
-    return [next(logps) if bit else 0.0 for bit in mask]
+def _spread(game: Rollout, values: Iterable[float | None]) -> list[float | None]:
+    """Put a value for each reply token at its place in TRL's completion, with zeros between."""
+    mask = [bit for thread in game.threads for bit in thread.mask]
+    rest = iter(values)
+    return [next(rest) if bit else 0.0 for bit in mask[mask.index(1) :]]
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
 from sixtries.models.local.checkpoint import attends_to_all
 from sixtries.training.loading import without_peft
+from sixtries.training.scoring import Predictions
 from sixtries.training.tokens import Thread
 
 ATTENTION = "prefix_tree"
@@ -40,24 +41,11 @@ def can_pack(model: Any) -> bool:
 
 def reply_logps(model: Any, threads: Sequence[Thread]) -> torch.Tensor:
     """The log-probability of each token that has mask 1, in the order of the threads."""
-    logps, rows, wanted = _predictions(model, threads, 1.0)
-    return logps[rows, wanted]
+    logits, rows, tokens = packed_predictions(model, threads)
+    return torch.log_softmax(logits, -1, dtype=torch.float32)[rows, tokens]
 
 
-def reply_scores(
-    model: Any, threads: Sequence[Thread], temperature: float
-) -> tuple[torch.Tensor, torch.Tensor]:
-    """The same at a temperature, and the entropy of the distribution that each token came from."""
-    logps, rows, wanted = _predictions(model, threads, temperature)
-    with torch.no_grad():
-        entropies = -logps.exp().mul_(logps).sum(-1)
-    return logps[rows, wanted], entropies[rows]
-
-
-def _predictions(
-    model: Any, threads: Sequence[Thread], temperature: float
-) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-    """Rows of log-probabilities, and for each token with mask 1 its row and its column."""
+def packed_predictions(model: Any, threads: Sequence[Thread]) -> Predictions:
     tree = _Tree(threads)
     nodes, wanted = torch.tensor([pair for each in tree.targets for pair in each]).T
     distinct, rows = nodes.unique(return_inverse=True)
@@ -72,8 +60,7 @@ def _predictions(
         ).logits[0]
     finally:
         model.set_attn_implementation("sdpa")
-    scaled = logits if temperature == 1 else logits / temperature
-    return torch.log_softmax(scaled, -1, dtype=torch.float32), rows, wanted
+    return Predictions(logits, rows, wanted)
 
 
 class _Tree:

@@ -1,9 +1,9 @@
 """Prompts and replies as tokens, with a mask that is 1 on the replies alone."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from sixtries.errors import InputError
 from sixtries.models.local.chat_format import chat_turn, prompt_text, rendered
@@ -12,7 +12,6 @@ from sixtries.models.protocol import FatalModelError, Message, Request
 from sixtries.models.thinking import split_thinking
 from sixtries.training.conversations import Conversation
 
-Exchange = tuple[list[int], list[int]]  # a prompt and its reply
 THOUGHTS = {  # what opens one, and what closes it
     "<think>": "</think>",
     "[THINK]": "[/THINK]",
@@ -21,12 +20,20 @@ THOUGHTS = {  # what opens one, and what closes it
 }
 
 
+class Exchange(NamedTuple):
+    prompt: list[int]
+    reply: list[int]
+    allowed: Sequence[bytes] = ()  # as `Sample.allowed`
+
+
 @dataclass(frozen=True)
 class Thread:
     """Tokens that the model reads in one piece."""
 
     tokens: list[int]
     mask: list[int]
+    # By place, for the tokens of a constrained reply: what could have been written there.
+    allowed: Mapping[int, bytes] = field(default_factory=dict)
 
 
 def threads_of(exchanges: Iterable[Exchange]) -> list[Thread]:
@@ -36,12 +43,13 @@ def threads_of(exchanges: Iterable[Exchange]) -> list[Thread]:
     that reads differently from how it was written, as when a template drops old thinking.
     """
     threads: list[Thread] = []
-    for prompt, reply in exchanges:
-        mask: list[int] = []
+    for prompt, reply, allowed in exchanges:
+        before = Thread([], [])
         if threads and prompt[: len(threads[-1].tokens)] == threads[-1].tokens:
-            mask = threads.pop().mask
-        mask = mask + [0] * (len(prompt) - len(mask)) + [1] * len(reply)
-        threads.append(Thread(prompt + reply, mask))
+            before = threads.pop()
+        mask = before.mask + [0] * (len(prompt) - len(before.mask)) + [1] * len(reply)
+        places = {**before.allowed, **dict(enumerate(allowed, len(prompt)))}
+        threads.append(Thread(prompt + reply, mask, places))
     return threads
 
 
@@ -73,7 +81,7 @@ def exchanges_of(
         if len(read.calls) != len(message.calls) or (answer.strip() and not read.text):
             cure = "--calling prompt" if message.calls else "another model, or --chat-template"
             raise InputError(f"eval would misread the reply {rest[-80:]!r}: use {cure}")
-        yield asked, said[: end + 1]
+        yield Exchange(asked, said[: end + 1])
 
 
 def _continuation(prompt: str, whole: str, message: Message) -> str:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from jinja2 import TemplateError
@@ -19,13 +20,18 @@ from sixtries.models.protocol import (
 
 def prompt_text(tokenizer: Any, request: Request, thinking: bool | None) -> str:
     """The request in the model's own chat template."""
-    text = rendered(tokenizer, request, thinking)[0]
+    return checked_prompt(tokenizer, request, thinking)[0]
+
+
+def checked_prompt(tokenizer: Any, request: Request, thinking: bool | None) -> tuple[str, bool]:
+    """Give what `rendered` does, but refuse a template that hides the tools from the model."""
+    text, kept_role = rendered(tokenizer, request, thinking)
     if request.tools and text == rendered(tokenizer, replace(request, tools=()), thinking)[0]:
         raise FatalModelError(
             "this model's chat template drops tools, so it would never see them: "
             "use --calling schema, or a folder whose chat_template.jinja shows tools"
         )
-    return text
+    return text, kept_role
 
 
 def rendered(
@@ -52,6 +58,11 @@ def rendered(
 
 def _drops_plain_text(tokenizer: Any) -> bool:
     """Some seeing models' templates take content only as parts, and write nothing for a string."""
+    return _template_drops_plain_text(tokenizer, str(tokenizer.chat_template))
+
+
+@lru_cache(maxsize=4)  # the template is part of the key, since a tokenizer can be given another
+def _template_drops_plain_text(tokenizer: Any, template: str) -> bool:
     probe = Message("user", "Your move.")
     return probe.text not in tokenizer.apply_chat_template([chat_turn(probe)], tokenize=False)
 

@@ -15,7 +15,7 @@ import torch
 import transformers
 from PIL import Image
 
-from sixtries.models.local.chat_format import prompt_text, rendered
+from sixtries.models.local.chat_format import checked_prompt
 from sixtries.models.local.checkpoint import context_of, end_tokens, processor_of
 from sixtries.models.local.prefix_cache import PrefixCache
 from sixtries.models.local.reading import Reader
@@ -36,6 +36,9 @@ class Sample(NamedTuple):
     reply: Reply
     prompt: list[int]
     written: list[int]
+    # For a trainer, if the decoding was constrained: for each token written, a byte for each token
+    # of the vocabulary, which is 0 if that one was forbidden there.
+    allowed: Sequence[bytes] = ()
 
 
 class Generator:
@@ -55,6 +58,7 @@ class Generator:
         )
         self.sees = hasattr(model.config, "vision_config")
         self._prefix = PrefixCache(self._model)
+        self._flags_met: dict[bytes, bytes] = {}  # few differ, so each is kept once
         # A chat template can switch thinking on and off, but knows no amounts.
         effort = settings.reasoning_effort
         self._thinking = None if effort is None else effort != "none"
@@ -83,7 +87,7 @@ class Generator:
         return [self._sample(row) if isinstance(row, _Row) else row for row in rows]
 
     def _row(self, request: Request) -> "_Row":
-        text = prompt_text(self._tokenizer, request, self._thinking)
+        text, kept_role = checked_prompt(self._tokenizer, request, self._thinking)
         self.reader.check(bool(request.tools))
         seen = self._seen(text, request) if request.pictures else {}
         if seen:
@@ -98,7 +102,7 @@ class Generator:
             )
         seed = torch.Generator().seed() if request.seed is None else request.seed
         dice = torch.Generator(self._model.device).manual_seed(seed)
-        return _Row(request, prompt, room, self._matcher(request), text, dice, seen)
+        return _Row(request, prompt, room, self._matcher(request), text, kept_role, dice, seen)
 
     def _seen(self, text: str, request: Request) -> dict[str, Any]:
         """The model's input for a prompt with pictures."""
@@ -173,9 +177,10 @@ class Generator:
         if row.done:
             return scores
         if row.matcher is not None:
-            allowed = torch.frombuffer(
-                bytearray(row.matcher.compute_logit_bias()), dtype=torch.uint8
-            )
+            flags = row.matcher.compute_logit_bias()
+            if self._whole:
+                row.allowed.append(self._flags_met.setdefault(flags, flags))
+            allowed = torch.frombuffer(bytearray(flags), dtype=torch.uint8)
             scores = scores.masked_fill(allowed[: len(scores)].to(scores.device) == 0, -torch.inf)
         if not self._temperature:
             return scores
@@ -206,10 +211,9 @@ class Generator:
         counts = len(row.prompt), len(row.written)
         thought = self._tokenizer(read.reasoning, add_special_tokens=False, verbose=False).input_ids
         usage = Usage(*counts, self._settings.cost(*counts), min(len(thought), counts[1]))
-        kept_role = rendered(self._tokenizer, row.request, self._thinking)[1]
-        dropped = self._dropped if kept_role else (*self._dropped, NO_SYSTEM_ROLE)
+        dropped = self._dropped if row.kept_role else (*self._dropped, NO_SYSTEM_ROLE)
         reply = replace(read, truncated=not row.ended, usage=usage, dropped=dropped)
-        return Sample(reply, row.prompt, row.written)
+        return Sample(reply, row.prompt, row.written, row.allowed)
 
 
 @dataclass
@@ -221,9 +225,11 @@ class _Row:
     room: int
     matcher: llguidance.LLMatcher | None
     text: str
+    kept_role: bool  # whether the chat template took the system message as one
     random: torch.Generator
     seen: dict[str, Any]  # further inputs, for its pictures
     written: list[int] = field(default_factory=list)
+    allowed: list[bytes] = field(default_factory=list)
     ended: bool = False
 
     @property

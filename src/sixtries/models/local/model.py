@@ -31,10 +31,13 @@ class Batcher(Generic[T]):
     """Answers the requests that arrive together in one batch, and one batch at a time."""
 
     def __init__(
-        self, answer: Callable[[list[Request]], Awaitable[Sequence[T | Exception]]], most: int
+        self,
+        answer: Callable[[list[Request]], Awaitable[Sequence[T | Exception]]],
+        most: int,
+        gather_seconds: float = GATHER_SECONDS,
     ) -> None:
         self.largest = 0
-        self._answer, self._most = answer, most
+        self._answer, self._most, self._gather_seconds = answer, most, gather_seconds
         self._waiting: list[tuple[Request, asyncio.Future[T]]] = []
         self._server: asyncio.Task[None] | None = None
 
@@ -52,7 +55,7 @@ class Batcher(Generic[T]):
 
     async def _serve(self) -> None:
         while self._waiting:
-            await asyncio.sleep(GATHER_SECONDS)
+            await asyncio.sleep(self._gather_seconds)
             if not (batch := self._next_batch()):
                 continue
             try:
