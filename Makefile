@@ -21,7 +21,7 @@ install = $(UV) pip install --python $(BIN)/python --constraint constraints.txt 
 EVAL := $(BIN)/sixtries eval
 
 DEV := llm,dev
-EXTRAS := $(DEV),local,serve,mcp,browser,gymnasium,textarena,trl,train,inspect,ray
+EXTRAS := $(DEV),local,serve,mcp,browser,gymnasium,rl,textarena,trl,train,inspect,ray
 # Their pins clash with the others', so each gets a venv of its own.
 APART := verifiers openreward openenv
 

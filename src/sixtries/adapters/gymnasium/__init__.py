@@ -6,10 +6,19 @@ from sixtries.game.variants import NAMED
 with needs_extra("gymnasium", "the Gymnasium environment"):
     import gymnasium
 
+from sixtries.adapters.gymnasium.features import LetterFeatures, VectorLetterFeatures
+from sixtries.adapters.gymnasium.move_reward import MoveReward, VectorMoveReward
 from sixtries.adapters.gymnasium.single import WordleEnv
 from sixtries.adapters.gymnasium.vector import WordleVectorEnv
 
-__all__ = ["WordleEnv", "WordleVectorEnv"]
+__all__ = [
+    "LetterFeatures",
+    "MoveReward",
+    "VectorLetterFeatures",
+    "VectorMoveReward",
+    "WordleEnv",
+    "WordleVectorEnv",
+]
 
 for _name in NAMED:
     gymnasium.register(
