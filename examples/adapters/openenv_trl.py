@@ -1,4 +1,7 @@
-"""GRPO against `sixtries serve --protocol openenv`: python openenv_trl.py MODEL URL [STEPS]"""
+"""GRPO against a server: python openenv_trl.py MODEL URL [STEPS]
+
+Start that with `sixtries serve --protocol openenv --reward efficiency`.
+"""
 
 import sys
 

@@ -11,8 +11,9 @@ from sixtries.adapters.trl import WordleEnv, dataset, won
 model, steps = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 100
 trainer = GRPOTrainer(
     model,
-    environment_factory=partial(WordleEnv, reward="efficiency"),
-    train_dataset=dataset("train-full", "Wordle-v0"),
+    environment_factory=partial(WordleEnv, reward="skill"),
+    # TRL takes one number for a rollout, so each task is one move. Whole games want `efficiency`.
+    train_dataset=dataset("positions-train", "Wordle-v0"),
     reward_funcs=[won],
     args=GRPOConfig(
         "runs/grpo",

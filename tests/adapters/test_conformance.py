@@ -8,13 +8,15 @@ from importlib import import_module
 
 import pytest
 
-from sixtries import Rejection, Row, score, tasks, variant
+from sixtries import Episode, Rejection, Row, score, tasks, variant
 from sixtries.engine import engine_for
 from sixtries.environment.catalogue import spec_of
+from sixtries.game.tasks import position
 from sixtries.review.grades import grade_game, weigh
 
 DRIVERS = "episode ors_sdk openreward openenv mcp gymnasium textarena trl verifiers inspect_ai"
 SERVED = ["ors_sdk", "openreward", "openenv"]
+SEE_A_STOP = ("textarena", "trl", "verifiers", "inspect_ai")  # and tell of its forfeit
 WRONG = ["crane", "moist", "pudgy", "whelk", "fjord", "vixen"]
 SECRET, CLUELESS = "the secret", "a word that ignores the clues"
 PLAIN, STRICT, LONG = "Wordle-v0", "Wordle-v0-hardcore", "Wordle-v0-long"
@@ -119,6 +121,33 @@ def test_skill_is_a_lost_games_score_less_the_adjusted_score(driver):
         assert game["won"] == (name == "plays on")
 
 
+def test_each_move_is_credited_once_with_minus_its_loss_and_a_rejection_as_a_wasted_guess(driver):
+    for name, game in played(driver, "skill")[0].items():
+        board, wanted = DEALT[name][0].board, []
+        engine = engine_for(board.rules)
+        for result in filter(None, expected(name)):
+            if isinstance(result, Row):
+                wanted.append(-weigh(engine, board, result.word).loss)
+                board = board.after(result)
+            else:
+                wanted.append(-engine.waste(board))
+        if not board.over and driver.__name__.endswith(SEE_A_STOP):
+            wanted.append(engine.best_move(board).expected - board.guesses_left - 1)
+        assert game["credits"] == pytest.approx(wanted, abs=1e-6), name
+
+
+def test_skill_ends_with_a_critique_and_the_other_rewards_give_neither_it_nor_credits(driver):
+    games = played(driver, "skill")[0]
+    assert games["plays on"]["critique"].startswith("The game was won in 2 guesses.")
+    assert "Guess 5, FJORD, was" in games["total loss"]["critique"]
+    if driver.__name__.endswith(SEE_A_STOP):
+        assert games["quits"]["critique"].startswith("The game was forfeited after 1 guess.")
+    else:
+        assert games["quits"]["critique"] is None
+    for game in played(driver, "win")[0].values():
+        assert (game["credits"], game["critique"]) == ([], None)
+
+
 @pytest.mark.parametrize("driver", ["episode", "gymnasium", *SERVED], indirect=True)
 def test_the_reward_comes_once_at_the_step_that_finishes_and_none_after_it(games):
     """So a client that adds up the rewards and one that keeps the last both see the win."""
@@ -219,3 +248,22 @@ def test_a_puzzle_shows_its_rows_takes_one_move_and_pays_for_the_best_and_not_fo
     for puzzle, result in zip(probes, results, strict=True):
         assert len(rows_in(" ".join(result["told"]))) == 1
         assert "prompt" not in result or rows_in(result["prompt"]) == list(puzzle.given)
+
+
+@pytest.mark.parametrize("driver", DRIVERS.split(), indirect=True)
+def test_a_seed_gives_one_position_which_takes_one_move_and_can_be_critiqued(driver):
+    drawn = (position("Wordle-v0", seed) for seed in range(20))
+    chosen = [each for each in drawn if len(each.given) > 1][:2]
+    moves = [engine_for(chosen[0].variant.rules).best_guess(chosen[0].board), "fuzzy"]
+    scripts = [{"task": spec_of(t), "words": [w, w]} for t, w in zip(chosen, moves, strict=True)]
+    options = {"variant": PLAIN, "critique": True}
+    if driver.__name__.endswith(("gymnasium", "textarena")):
+        del options["variant"]  # their ids name it
+    results = list(driver.play(scripts, "efficiency", "positions-train", **options))
+    assert [(each["won"], each["reward"]) for each in results] == [(1, 1), (0, 0)]
+    for task, word, result in zip(chosen, moves, results, strict=True):
+        alone = Episode(task)
+        assert rows_in(" ".join(result["told"])) == [alone.guess(word).result]
+        assert "prompt" not in result or rows_in(result["prompt"]) == list(task.given)
+        assert f"Guess {len(task.given) + 1}, {word.upper()}, was" in result["critique"]
+        assert (result["critique"], result["credits"]) == (alone.critique, [])

@@ -6,11 +6,13 @@ import re
 import subprocess
 import sys
 import sysconfig
+import tomllib
 from importlib.util import find_spec
 
 import pytest
 
 from sixtries import load_run, tasks
+from sixtries.engine import engine_for
 from tests.adapters.drivers.verifiers import vf_eval
 from tests.adapters.test_server import process
 from tests.support.servers import ROOT, python_of, serving
@@ -74,8 +76,8 @@ def test_verifiers_plays_one_secret_in_each_group(stand_in, tmp_path):
 
 
 def test_verifiers_trains_on_train_words_and_plays_no_reply_that_was_cut_off(stand_in, tmp_path):
-    first = tasks("train-full", "Wordle-v0")[0]
-    answer = f"ANSWER: {first.secret}"
+    first = tasks("positions-train", "Wordle-v0")[0]
+    answer = f"ANSWER: {engine_for(first.variant.rules).best_guess(first.board)}"
     model = stand_in([Say(answer, truncated=True), Say(answer)])
     config = EXAMPLES / "verifiers_train.toml"
     (trace,) = vf_eval(
@@ -83,6 +85,32 @@ def test_verifiers_trains_on_train_words_and_plays_no_reply_that_was_cut_off(sta
     )
     assert (trace["info"]["task"], trace["rewards"]["win"]["score"]) == (first.id, 0.95)
     assert "cut off at the token limit" in json.dumps(trace["nodes"])
+
+
+def test_prime_rl_is_given_the_taskset_that_has_run_in_verifiers():
+    tried, given = (
+        tomllib.loads((EXAMPLES / name).read_text("utf-8"))
+        for name in ("verifiers_train.toml", "prime_rl.toml")
+    )
+    assert [each["env"] for each in given["orchestrator"]["train"]["source"]] == [tried["env"]]
+
+
+def test_gepa_shows_the_critique_to_the_model_that_rewrites_the_prompt(stand_in, tmp_path):
+    asked = []
+
+    def reply(body):
+        if body["messages"][0]["role"] == "system":
+            return Say("ANSWER: fuzzy")
+        asked.append(json.dumps(body["messages"]))
+        return Say("```\nPlay better.\n```")
+
+    command = [python_of("verifiers").with_name("vf-gepa"), "@", EXAMPLES / "verifiers_gepa.toml"]
+    command += ["--model", "scripted", "--client.base-url", stand_in(reply).url]
+    command += ["--num-train", "3", "--num-val", "1", "--max-total-rollouts", "2"]
+    variables = os.environ | {"OPENAI_API_KEY": "unused", "HOME": str(tmp_path)}
+    done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-3000:]
+    assert len(re.findall(r"Guess \d, FUZZY, was", asked[0])) == 3
 
 
 def test_openenv_with_its_client_and_with_trl(tmp_path):

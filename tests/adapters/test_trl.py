@@ -21,14 +21,14 @@ def test_with_no_dataset_a_group_still_shares_its_secret_and_gets_the_prompt():
 
 def test_the_searches_of_a_batch_go_on_together_and_no_tool_call_waits_for_one(monkeypatch):
     """Each search waits here until all have begun, which calls made one by one would never see."""
-    together, real = threading.Barrier(4, timeout=30), rewards._loss
+    together, real = threading.Barrier(4, timeout=30), rewards.loss_of
 
     def loss(board, word, engine=None):
         if engine:
             together.wait()
         return real(board, word, engine)
 
-    monkeypatch.setattr(rewards, "_loss", loss)
+    monkeypatch.setattr(rewards, "loss_of", loss)
     rewards._found.cache_clear()
     batch = [WordleEnv("skill") for _ in range(3)]
     for env, word in zip(batch, ["crane", "slate", "trace"], strict=True):

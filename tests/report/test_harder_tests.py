@@ -50,6 +50,17 @@ def test_a_replay_marks_the_given_row_and_each_tile_that_lied(visit, sixtries_cl
     assert own == [" ".join(map(str, places)) for places in lies[1:]]
 
 
+def test_a_position_has_a_loss_and_no_luck_or_score(visit, tmp_path):
+    options = {"split": "positions-train", "variant": "Wordle-v0", "limit": 3}
+    run = sixtries.evaluate("optimal", out=tmp_path / "run", **options)
+    page, _ = visit(run.folder)
+    assert texts(page, ".board:visible .ranking strong") == ["100%", "0.00"]
+    assert "{task}" not in page.inner_text("body")
+    go(page, "#game?id=1")
+    assert texts(page, ".term small") == ["loss"]
+    assert texts(page, ".move .luck") == []
+
+
 def test_puzzles_are_shown_by_theme_and_never_beside_whole_games(visit, puzzles, tmp_path):
     games = sixtries.evaluate("entropy", variant="Wordle-v0", limit=1, out=tmp_path / "games")
     page, document = visit(games.folder, puzzles.folder, at="#overview?board=1", **PHONE)

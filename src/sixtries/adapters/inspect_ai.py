@@ -9,9 +9,11 @@ from typing import Any
 from sixtries.environment.catalogue import Variants, spec_of
 from sixtries.environment.config import EnvConfig
 from sixtries.environment.episode import Episode
+from sixtries.environment.reporting import final_facts
 from sixtries.environment.searching import SHARED
 from sixtries.environment.wording import OVER, TOOL
 from sixtries.errors import needs_extra
+from sixtries.game.splits import USUAL_POSITIONS
 
 with needs_extra("inspect", "the Inspect task"):
     from anyio import to_thread
@@ -32,10 +34,11 @@ def wordle(
 ) -> Task:
     """Wordle with one tool, `guess_word`. A reply with no call ends the sample, as a forfeit.
 
-    `options` are those of `EnvConfig`.
+    `options` are those of `EnvConfig`. This evaluates, so `positions` is by default 200.
     """
+    options.setdefault("positions", USUAL_POSITIONS)
     config = EnvConfig(variant, reward=reward, **options)
-    tasks = config.catalogue.split(split)
+    tasks = list(config.catalogue.split(split))
     most_calls = max(each.variant.rules.max_guesses for each in tasks)
     most_calls += config.options.max_rejections
     return Task(
@@ -86,7 +89,7 @@ def outcome(variant: Variants = (), reward: str = "win", **options: Any) -> Scor
             value={"reward": episode.total, "won": float(episode.won)},
             answer=" ".join(map(str, episode.board.rows)),
             explanation=str(episode.outcome),
-            metadata=episode.facts(),
+            metadata=final_facts(episode),
         )
 
     return score

@@ -2,16 +2,18 @@
 
 import asyncio
 import random
-from functools import lru_cache, partial
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
-from sixtries.environment.catalogue import Variants, check_seed, spec_of
+from sixtries.environment.catalogue import Variants, check_seed
 from sixtries.environment.config import EnvConfig
+from sixtries.environment.dealing import DEALS
 from sixtries.environment.serving import STAGE_GAMES, ServedGame, Service
 from sixtries.environment.wording import THE_WORD
 from sixtries.errors import InputError, check_at_least, needs_extra
+from sixtries.game.splits import POSITIONS
 from sixtries.version import __version__
 
 with needs_extra("openenv", "the OpenEnv server"):
@@ -89,36 +91,37 @@ class WordleEnvironment(Environment):
         return [{"name": name, "type": "train" if "train" in name else "test"} for name in names]
 
     def list_tasks(self, split: str) -> list[dict[str, Any]]:
-        return _listed(self._service, split)
+        return self._catalogue.course(split).specs()
 
     def num_tasks(self, split: str) -> int:
-        return len(self.list_tasks(split))
+        return len(self._catalogue.course(split))
 
     def get_task(self, split: str, index: int) -> dict[str, Any]:
-        return self.list_tasks(split)[index]
+        course = self._catalogue.course(split)
+        return course.spec(index if course.has_index(index) else range(len(course))[index])
 
     def get_task_range(self, split: str, start: int | None, stop: int | None) -> list[Any]:
-        return self.list_tasks(split)[start:stop]
+        course = self._catalogue.course(split)
+        return [course.spec(number) for number in range(len(course))[start:stop]]
 
     def _spec(self, seed: int | None, task: dict[str, Any]) -> dict[str, Any]:
-        if "id" not in task and ("split" in task or "index" in task):
-            listed = self.list_tasks(str(task.pop("split", "train-full")))
+        # Every seed has a position of its own, as it has a train word.
+        by_list = "index" in task or task.get("split", POSITIONS) != POSITIONS
+        if by_list and "id" not in task:
+            course = self._catalogue.course(str(task.pop("split", "train-full")))
             if "index" not in task:
-                drawn = _DICE.randrange(len(listed)) if seed is None else check_seed(seed)
-                return task | listed[drawn % len(listed)]
-            if type(index := task.pop("index")) is not int or not 0 <= index < len(listed):
-                raise InputError(f"the index must be an integer from 0 to {len(listed) - 1}")
-            return task | listed[index]
+                drawn = _DICE.randrange(DEALS) if seed is None else check_seed(seed)
+                return task | course.spec(drawn)
+            index = task.pop("index")
+            if type(index) is not int or not course.has_index(index):
+                last = "on" if course.is_endless else f"to {len(course) - 1}"
+                raise InputError(f"the index must be an integer from 0 {last}")
+            return task | course.spec(index)
         if not task.keys() & {"id", "env_id", "variant"}:
             task["variant"] = next(iter(self._catalogue.variants))
         if seed is None and "id" not in task:
             seed = _DICE.randrange(-(2**62), 0)  # these cover the train pool evenly
         return task if seed is None else task | {"seed": seed}
-
-
-@lru_cache(maxsize=16)
-def _listed(service: Service, split: str) -> list[dict[str, Any]]:
-    return [spec_of(each) for each in service.config.catalogue.split(split)]
 
 
 def make_app(

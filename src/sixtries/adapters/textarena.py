@@ -4,8 +4,10 @@ from typing import Any
 
 from sixtries.environment.config import EnvConfig
 from sixtries.environment.dealing import Dealer, Deck
+from sixtries.environment.reporting import NO_MOVE, final_facts
 from sixtries.environment.wording import BRACKETS, OVER
 from sixtries.errors import InputError, needs_extra
+from sixtries.game.endings import Ending
 from sixtries.game.rules import Rejection
 from sixtries.game.variants import DEFAULT, NAMED, Variant
 from sixtries.players.parsing import bracketed_answer
@@ -48,7 +50,7 @@ class WordleEnv(ta.Env):  # type: ignore[misc]
         episode, state = self._episode, self.state
         if episode.finished:
             state.add_observation(OVER, ta.ObservationType.GAME_ADMIN)
-            return True, episode.facts() | {"error": OVER}
+            return True, episode.facts() | NO_MOVE | {"error": OVER}
         step = episode.guess(bracketed_answer(action))
         state.add_observation(action, ta.ObservationType.PLAYER_ACTION, from_id=0)
         state.add_observation(BRACKETS.tell(episode, step.result), ta.ObservationType.GAME_MESSAGE)
@@ -71,11 +73,13 @@ class WordleEnv(ta.Env):  # type: ignore[misc]
 
     def _settle(self) -> None:
         episode = self._episode
-        episode.stop()
+        facts = final_facts(episode)
         _DEALER.ended(episode.task)
         self.state.set_outcome(2 * episode.total - 1, str(episode.outcome))
         self.state.game_state = episode.facts()
-        self.state.game_info[0] |= episode.facts() | {"invalid_move": not episode.rejections_left}
+        if episode.judge.ending is not Ending.GAVE_UP:  # then a step has told the last credit
+            facts |= NO_MOVE
+        self.state.game_info[0] |= facts | {"invalid_move": not episode.rejections_left}
 
 
 class _Transcript(LLMObservationWrapper):  # type: ignore[misc]

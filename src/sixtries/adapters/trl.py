@@ -1,21 +1,24 @@
 """The environment for TRL's GRPOTrainer, as an `environment_factory` with its dataset."""
 
 from collections.abc import Iterator, Sequence
-from itertools import cycle
+from itertools import count
 from typing import Any, ClassVar
 
-from sixtries.environment.catalogue import Variants, spec_of
+from sixtries.environment.catalogue import Variants
 from sixtries.environment.config import EnvConfig
+from sixtries.environment.course import Course
 from sixtries.environment.episode import Episode
+from sixtries.environment.reporting import final_facts
 from sixtries.environment.searching import SHARED
 from sixtries.environment.wording import OVER, TOOL
 from sixtries.errors import InputError, needs_extra
+from sixtries.game.splits import POSITIONS
 from sixtries.game.tasks import Task, can_redeal, redeal
 
 with needs_extra("trl", "the TRL environment"):
     from datasets import Dataset
 
-__all__ = ["WordleEnv", "dataset", "won"]
+__all__ = ["WordleEnv", "dataset", "facts", "won"]
 
 
 def dataset(split: str = "train-full", variants: Variants = (), **options: Any) -> Dataset:
@@ -26,19 +29,29 @@ def dataset(split: str = "train-full", variants: Variants = (), **options: Any) 
     """
     variant = options.pop("variant", None)
     config = EnvConfig(variant or variants, **options)
+    course = config.catalogue.course(split)
     return Dataset.from_list(
         [
-            {"prompt": [{"role": "user", "content": _prompt_of_row(config, each)}]}
-            | spec_of(each)
+            {"prompt": [{"role": "user", "content": prompt}]}
+            | spec
             | {"max_rejections": config.options.max_rejections}
-            for each in config.catalogue.split(split)
+            for spec, prompt in _specs_and_prompts(config, course)
         ]
     )
 
 
-def _prompt_of_row(config: EnvConfig, task: Task) -> str:
-    """An opener that is drawn anew for each group is left for `reset` to add."""
-    return config.instructions(TOOL, task) if can_redeal(task) else config.prompt(TOOL, task)
+def _specs_and_prompts(config: EnvConfig, course: Course) -> Iterator[tuple[dict[str, Any], str]]:
+    """Leave it to `reset` to add the rows that are drawn: a position's, or a group's opener."""
+    limit = config.options.max_rejections
+    instructions = {
+        name: TOOL.prompt(each.rules, limit, template=config.template)
+        for name, each in config.catalogue.variants.items()
+    }
+    for number, spec in enumerate(course.specs()):
+        if spec["split"] == POSITIONS or can_redeal(course[number]):
+            yield spec, instructions[spec["variant"]]
+        else:
+            yield spec, config.prompt(TOOL, course[number])
 
 
 class WordleEnv:
@@ -67,7 +80,8 @@ class WordleEnv:
         """Begin the row's task, or with no such row the next. Give TRL what the prompt lacks."""
         config = self._config
         if not row.keys() & {"id", "env_id", "variant", "seed"}:
-            self._own_tasks = self._own_tasks or cycle(config.catalogue.split(self._split))
+            if self._own_tasks is None:
+                self._own_tasks = map(config.catalogue.course(self._split).task, count())
             self.episode = config.episode(self._deal(next(self._own_tasks)))
             return config.prompt(TOOL, self.episode.task)
         if row.get("max_rejections") not in (None, config.options.max_rejections):
@@ -118,6 +132,20 @@ class WordleEnv:
 def _shows(prompt: Any, task: Task) -> bool:
     """Whether a row's prompt already has the rows that the task begins with."""
     return TOOL.show(task.given[-1], task.variant.rules.alphabet) in str(prompt)
+
+
+def facts(environments: Sequence[WordleEnv]) -> list[dict[str, Any]]:
+    """Give each rollout's last facts, with the credits of all its moves as `move_rewards`.
+
+    Call it from a reward function, since it ends the games that were left open. It is no method,
+    because TRL would offer that to the model as a tool.
+    """
+    for each in environments:
+        each.episode.stop()
+    for searching in [SHARED.begin(each.episode) for each in environments]:
+        if searching is not None:
+            searching.result()
+    return [final_facts(each.episode) for each in environments]
 
 
 def won(environments: Sequence[WordleEnv], **_: Any) -> list[float]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import count
+from itertools import accumulate, count
 from pathlib import Path
 from typing import Any
 
 from sixtries.environment.catalogue import spec_of
 from sixtries.environment.config import OPTIONS, EnvConfig
+from sixtries.environment.reporting import final_facts
 from sixtries.environment.searching import SHARED
 from sixtries.environment.wording import ANSWER, read_answer
 from sixtries.errors import needs_extra
@@ -47,6 +48,7 @@ class WordleConfig(vf.TasksetConfig):
     salt: str = ""
     theme: str | None = None
     puzzles: Path | None = None
+    positions: int | None = None
 
 
 class WordleData(vf.TaskData):
@@ -69,53 +71,74 @@ class WordleTaskset(vf.Taskset[WordleTask, WordleConfig]):
 
     @cached_property
     def INFINITE(self) -> bool:
-        """Train tasks with lies come round for ever, each time in a new deal.
+        """Positions never end, and train tasks with lies come round for ever in new deals.
 
         The deal travels with the task, since a group's rollouts are spread over worker processes.
         """
-        return any(map(can_redeal, self.game.catalogue.split(self.config.split)))
+        course = self.game.catalogue.course(self.config.split)
+        return course.is_endless or any(map(can_redeal, course))
 
     def load(self) -> Iterator[WordleTask]:
-        tasks = self.game.catalogue.split(self.config.split)
-        for lap in count() if self.INFINITE else [0]:
-            for listed in tasks:
-                dealt = redeal(listed, lap)
-                data = WordleData(
-                    name=dealt.id,
-                    prompt=self.game.prompt(ANSWER, dealt),
-                    reward=self.config.reward,
-                    deal=dealt.deal or None,
-                    **{name: value for name, value in spec_of(dealt).items() if name != "split"},
-                )
-                yield WordleTask(data, self.config.task)
+        course = self.game.catalogue.course(self.config.split)
+        for dealt in map(course.task, count()) if self.INFINITE else course:
+            data = WordleData(
+                name=dealt.id,
+                prompt=self.game.prompt(ANSWER, dealt),
+                reward=self.config.reward,
+                deal=dealt.deal or None,
+                **{name: value for name, value in spec_of(dealt).items() if name != "split"},
+            )
+            yield WordleTask(data, self.config.task)
 
 
-class WordleEnvConfig(vf.EnvConfig):
+class WordleEnvConfig(vf.SingleAgentEnvConfig):
     # The framework's default is a sandbox in the cloud, and this game runs no code.
     agent: vf.AgentConfig = vf.AgentConfig(runtime=vf.SubprocessConfig())
 
 
-class WordleEnv(vf.Env[WordleEnvConfig]):
-    """The game answers as the user. A rollout that a limit stops has forfeited."""
+class WordleEnv(vf.SingleAgentEnv, vf.Env[WordleEnvConfig]):
+    """The game answers as the user. A rollout that a limit stops has forfeited.
+
+    `vf-gepa` takes only a `SingleAgentEnv`, and the second base names the config.
+    """
 
     async def run(self, task: WordleTask, agents: Any) -> None:
         game = self.taskset.game
         listed = game.catalogue.dealt(task.data.id)
         episode = game.episode(redeal(listed, task.data.deal or 0))
+        turns: list[int] = []  # how many had been sampled at each move
         async with agents.agent.interaction(task) as interaction:
             segment = await interaction.turn()
             while not segment.terminated:
                 cut_off = interaction.trace.calls[-1].finish_reason == "length"
                 alphabet = episode.board.rules.alphabet
                 result = episode.play(read_answer(segment.last_reply, alphabet, cut_off))
+                turns.append(interaction.trace.num_turns)
                 if episode.finished:
                     break
                 segment = await interaction.turn(ANSWER.tell(episode, result))
         episode.stop()
         await SHARED.finish(episode)
-        interaction.trace.record_reward(game.options.reward, episode.total, 1.0)
-        interaction.trace.record_metric("won", float(episode.won))
-        interaction.trace.info |= episode.facts() | {"rows": list(map(list, episode.board.rows))}
+        trace, credits = interaction.trace, episode.move_rewards
+        trace.record_reward(game.options.reward, episode.total, 1.0)
+        trace.record_metric("won", float(episode.won))
+        trace.info |= final_facts(episode) | {"rows": list(map(list, episode.board.rows))}
+        if credits is not None:
+            trace.info["turn_rewards"] = _turn_scores(credits, turns, trace.num_turns)
+
+
+def _turn_scores(credits: list[float], turns: list[int], sampled: int) -> list[float]:
+    """Give the sum of the credits after each sampled turn. `turns` says when each move was made.
+
+    prime-rl reads these as scores of the state, and credits a turn with the change in them. From
+    bare credits it would pay a good move for following a bad one. A forfeit by a limit has no turn
+    of its own, so it goes with the last.
+    """
+    earned = [0.0] * sampled
+    if earned:
+        for credit, turn in zip(credits, [*turns, sampled], strict=False):
+            earned[turn - 1] += credit
+    return list(accumulate(earned))
 
 
 class ChatHarnessConfig(vf.HarnessConfig):

@@ -60,7 +60,8 @@ class GameOptions:
             return best_of(self.run, self.entry, self.games, own_words, self.effort)
         if self.entry is not None:
             raise InputError("--entry names an entry of a run: add --run")
-        pool = chosen.resolve(rules)
+        games = self.games or GAMES
+        pool = chosen.resolve(rules, games, self.seed)
         teacher = Teacher(
             self.teacher or Method.OPTIMAL,
             tuple(map(fold, (self.openers or "").replace(",", " ").split())),
@@ -69,7 +70,6 @@ class GameOptions:
             self.openers_until,
             self.replies,
         )
-        games = self.games or GAMES
         return _with_progress(taught(teacher, pool, games, self.seed), games)
 
 

@@ -52,6 +52,7 @@ def serve(
     salt: str = "",
     theme: str | None = None,
     puzzles: Path | None = None,
+    positions: int | None = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Serve the environment to a trainer, by the Open Reward Standard or OpenEnv, until Ctrl-C.
@@ -60,7 +61,7 @@ def serve(
 
     For example:
       sixtries serve
-      sixtries serve --reward skill --variant Wordle-v0 --out runs/rollouts
+      sixtries serve --reward efficiency --variant Wordle-v0 --out runs/rollouts
       sixtries serve --protocol openenv --rejection-penalty 0.05
       SIXTRIES_TOKEN=... sixtries serve --host 0.0.0.0
 
@@ -78,11 +79,12 @@ def serve(
         theme: List only the puzzles of these themes, joined by +.
         puzzles: A file that sixtries puzzles wrote, to serve as puzzles-train. Its puzzles on test
             words are served as the split puzzles.
+        positions: How many tasks of the endless positions-train are listed; by default 50,000.
     """
     if token is not None and (no_token or not token.strip()):
         raise InputError("give --token a value, or --no-token, but not both")
     token = None if no_token else (token or os.environ.get("SIXTRIES_TOKEN", "")).strip()
-    options = asdict(episodes) | {"theme": theme, "puzzles": puzzles}
+    options = asdict(episodes) | {"theme": theme, "puzzles": puzzles, "positions": positions}
     options |= {"token": token, "max_games": max_games}
     options |= {"out": out, "stage_games": stage_games}
     if idle_seconds is not None:

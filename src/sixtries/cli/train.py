@@ -16,13 +16,19 @@ from sixtries.evaluation.entries import player
 from sixtries.files import expanded
 from sixtries.formatting import counted
 from sixtries.game.notation import FeedbackFormat
+from sixtries.game.splits import POSITIONS
 from sixtries.game.tasks import Task
 from sixtries.players.presets import ModelPlayer
 from sixtries.players.settings import Assist, Calling
 from sixtries.reading.columns import Named
 from sixtries.report.terminal.screen import Pulse, console, safe
 from sixtries.training.conversations import read_conversations
-from sixtries.training.lessons import trainable, training_puzzles, training_tasks
+from sixtries.training.lessons import (
+    trainable,
+    training_positions,
+    training_puzzles,
+    training_tasks,
+)
 from sixtries.training.settings import GrpoConfig, Sampling, TrainConfig, Trained
 
 HELP = """Train a model on the environment.
@@ -37,6 +43,8 @@ For example:
   sixtries eval --player chat --model hf:models/grpo
 """
 SHOWN = {"loss": "loss", "eval_loss": "validation loss", "reward": "reward", "win_rate": "won"}
+# This sets only how long GRPO trains by default, since each step deals new positions.
+POSITIONS_A_PASS = 2_000
 train = App(name="train", help=HELP)
 
 
@@ -66,18 +74,23 @@ class LevelOptions:
 @group("Tasks", 4)
 @dataclass(frozen=True, kw_only=True)
 class TrainingTasks:
-    split: Literal["train-full", "puzzles-train"] | None = None
-    """Whole games on the train pool (the default), or puzzles on train words."""
+    split: Literal["train-full", "puzzles-train", "positions-train"] | None = None
+    """Whole games on the train pool (the default), or single moves on train words."""
     secrets: Path | None = None
     """A file of secrets, in place of a split. Test words are refused."""
     puzzles: Path | None = None
     """A file that sixtries puzzles wrote, in place of a split. Test words are refused."""
 
-    def resolve(self, rules: RuleOptions) -> list[Task]:
+    def resolve(
+        self, rules: RuleOptions, positions: int = POSITIONS_A_PASS, seed: int = 0
+    ) -> list[Task]:
+        """Give the tasks. `positions` and `seed` choose among those of `positions-train`."""
         if sum(each is not None for each in vars(self).values()) > 1:
             raise InputError("--split, --secrets and --puzzles each choose the tasks: give one")
         if self.puzzles or self.split == "puzzles-train":
             return training_puzzles(rules.variants(), self.puzzles)
+        if self.split == POSITIONS:
+            return training_positions(rules.resolve(), positions, seed)
         return training_tasks(rules.resolve(), self.secrets, Named.of(rules.column))
 
 

@@ -6,25 +6,31 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+from sixtries.environment.course import Course, Drawn, Listed
+from sixtries.environment.course import spec_of as spec_of
 from sixtries.errors import InputError, choice, unknown
 from sixtries.files import expanded
 from sixtries.game.kinds import Theme
 from sixtries.game.puzzles import PUZZLE_SPLITS, is_puzzle_id, read_puzzles
 from sixtries.game.puzzles import VARIANTS as WITH_PUZZLES
-from sixtries.game.splits import tasks
-from sixtries.game.tasks import Task, is_held_out, numbered_task, pool_of, task
+from sixtries.game.splits import POSITIONS, check_position_count, tasks
+from sixtries.game.tasks import (
+    Task,
+    check_has_positions,
+    is_held_out,
+    is_position_id,
+    numbered_task,
+    pool_of,
+    position,
+    task,
+)
 from sixtries.game.variants import NAMED, STANDARD, Variant, as_variant
 
 SPLITS = ("train", "test", "train-full", "test-full")
 MAX_SEED = 2**63
+LISTED_POSITIONS = 50_000  # by default, in a list for a trainer
 
 Variants = str | Variant | Sequence[str | Variant]
-
-
-def spec_of(chosen: Task) -> dict[str, Any]:
-    name = chosen.variant.id
-    spec = {"id": chosen.id, "env_id": name, "variant": name, "seed": chosen.seed}
-    return spec | {"split": pool_of(chosen)}
 
 
 def check_seed(seed: object) -> int:
@@ -42,10 +48,15 @@ class Catalogue:
 
     `theme` keeps only the puzzles of some themes, joined by `+`. `puzzles` is a file of your own.
     Its puzzles on train words are the split `puzzles-train`, and any on test words `puzzles`.
+    `positions` is how many tasks of the endless `positions-train` a list holds.
     """
 
     def __init__(
-        self, variants: Variants = (), theme: str | None = None, puzzles: str | Path | None = None
+        self,
+        variants: Variants = (),
+        theme: str | None = None,
+        puzzles: str | Path | None = None,
+        positions: int | None = None,
     ) -> None:
         listed = [variants] if isinstance(variants, str | Variant) else variants
         self.variants = {each.id: each for each in map(as_variant, listed or STANDARD)}
@@ -55,22 +66,36 @@ class Catalogue:
         )
         self._file = None if puzzles is None else expanded(puzzles)
         puzzled = tuple(v for name, v in self.variants.items() if name in WITH_PUZZLES)
-        self.splits = SPLITS + PUZZLE_SPLITS if puzzled else SPLITS
+        self._positions = LISTED_POSITIONS if positions is None else positions
+        check_position_count(self._positions)
+        self.splits: tuple[str, ...] = SPLITS + PUZZLE_SPLITS if puzzled else SPLITS
+        if all(each.rules.is_plain for each in self.variants.values()):
+            self.splits += (POSITIONS,)
         # Asking for the puzzles of variants that have none is refused, with the reason.
         self._puzzled = puzzled or tuple(self.variants.values())
         if theme or puzzles:  # say now if there are none
             self._of_themes(self._own_puzzles() or self._puzzles("puzzles-train"))
 
-    def split(self, name: str) -> list[Task]:
-        """Of several splits joined by `+`, one after another: a curriculum."""
-        return [each for part in name.split("+") for each in self._split(part)]
+    def split(self, name: str) -> Sequence[Task]:
+        """Give the tasks of a split. Positions are drawn only as they are read."""
+        course = self.course(name)
+        return course if course.is_endless else list(course)
 
-    def _split(self, name: str) -> Sequence[Task]:
-        if name not in (*SPLITS, *PUZZLE_SPLITS):
-            raise unknown("split", name, self.splits)
+    def course(self, name: str) -> Course:
+        """Give a split, or several joined by `+`, which follow one another as a curriculum."""
+        return Course([self._part(each) for each in name.split("+")])
+
+    def _part(self, name: str) -> Listed | Drawn:
+        variants = tuple(self.variants.values())
         if name in SPLITS:
-            return _shipped(name, tuple(self.variants.values()))
-        return self._of_themes(self._puzzles(name))
+            return Listed(_shipped(name, variants))
+        if name in PUZZLE_SPLITS:
+            return Listed(self._of_themes(self._puzzles(name)))
+        if name != POSITIONS:
+            raise unknown("split", name, self.splits)
+        for each in variants:
+            check_has_positions(each)
+        return Drawn(variants, self._positions)
 
     def _of_themes(self, puzzles: Sequence[Task]) -> Sequence[Task]:
         if not self._themes:
@@ -111,8 +136,12 @@ class Catalogue:
                 raise InputError(f"{found.id} is a test task: {cure}")
         else:
             of = self._variant(spec.get("env_id", spec.get("variant")))
-            found = task(of, check_seed(spec.get("seed")), spec.get("split", "train"))
-        for field, value in spec_of(found).items():
+            seed, split = check_seed(spec.get("seed")), spec.get("split", "train")
+            found = position(of, seed) if split == POSITIONS else task(of, seed, split)
+        wanted = spec_of(found)
+        if spec.get("split") == pool_of(found):  # a position's pool is as true as its split
+            del wanted["split"]
+        for field, value in wanted.items():
             if spec.get(field, value) != value and ("id" in spec or field != "seed"):
                 raise InputError(
                     f"the task's {field} does not go with the rest, which is {found.id}"
@@ -125,10 +154,12 @@ class Catalogue:
             if (found := self._puzzles_by_id.get(task_id)) is None:
                 raise InputError(f"unknown puzzle {reprlib.repr(task_id)}: take an id from a split")
             return found
-        name, _, seed = task_id.rpartition("_seed") if isinstance(task_id, str) else ("", "", "")
+        text = task_id if isinstance(task_id, str) else ""
+        label, make = ("_position", position) if is_position_id(text) else ("_seed", numbered_task)
+        name, _, seed = text.rpartition(label)
         if not (name and len(seed) <= 20 and seed.removeprefix("-").isdecimal()):
             raise InputError(f"unknown task {reprlib.repr(task_id)}: ids are like Wordle-v0_seed0")
-        return numbered_task(self._variant(name), check_seed(int(seed)))
+        return make(self._variant(name), check_seed(int(seed)))
 
     def _variant(self, name: object) -> Variant:
         if name is None:

@@ -46,15 +46,15 @@ class EpisodeOptions:
 
 EPISODE_OPTIONS = tuple(each.name for each in fields(EpisodeOptions))
 RULE_OPTIONS = tuple(each.name for each in fields(RuleOptions) if each.name != "variant")
-OPTIONS = (*EPISODE_OPTIONS, *RULE_OPTIONS, "salt", "theme", "puzzles")
+OPTIONS = (*EPISODE_OPTIONS, *RULE_OPTIONS, "salt", "theme", "puzzles", "positions")
 
 
 class EnvConfig:
     """It says which tasks there are, what their episodes pay, and what the model is told.
 
     `variant` is one variant or several. `options` are those of `EpisodeOptions`, the rule options,
-    `salt`, and `Catalogue`'s `theme` and `puzzles`. With no variant and no rule option, the tasks
-    are of the four standard variants.
+    `salt`, and `Catalogue`'s `theme`, `puzzles` and `positions`. With no variant and no rule
+    option, the tasks are of the four standard variants.
     `for_models` is false for an agent that picks from the word list, and so knows it.
 
     >>> config = EnvConfig(mode="hard", rejection_penalty=0.1)
@@ -70,7 +70,9 @@ class EnvConfig:
         rules = {k: options[k] for k in RULE_OPTIONS if k in options}
         rules["variant"] = variant or None
         chosen = RuleOptions(**rules).variants(options.get("salt", ""))
-        self.catalogue = Catalogue(chosen, options.get("theme"), options.get("puzzles"))
+        self.catalogue = Catalogue(
+            chosen, options.get("theme"), options.get("puzzles"), options.get("positions")
+        )
         if for_models:
             for each in self.catalogue.variants.values():
                 each.check_fair_to_models()

@@ -3,7 +3,7 @@
 import random
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable
 
 from sixtries.environment.catalogue import Catalogue, check_seed
 from sixtries.errors import InputError
@@ -19,6 +19,7 @@ class Deck:
 
     Every seed and every draw stays within the split, which by default is the train pool. One seed
     always gives one game. Puzzles have no seeds of their own, so seed n is the split's puzzle n.
+    Of `positions-train` it is that seed's position, and a draw is from all there are.
     """
 
     def __init__(self, of: str | Variant | Catalogue, split: str | None = None) -> None:
@@ -26,17 +27,23 @@ class Deck:
         self.variant, *others = catalogue.variants.values()
         if others:
             raise InputError("this environment plays one variant: name one")
-        self.tasks: Sequence[Task] = catalogue.split(split or "train-full")
+        self.tasks = catalogue.course(split or "train-full")
         self._split = split
         self._dice = random.Random()
 
     def deal(self, seed: object = None) -> Task:
         """Give the task of a seed, which also fixes the draws that follow it, or else draw one."""
         if seed is None:
-            drawn = self._dice.choice(self.tasks)
-            return redeal(drawn, self._dice.randrange(DEALS)) if can_redeal(drawn) else drawn
+            return self.draw(self._dice.randrange)
         self._dice.seed(check_seed(seed))
         return self.run_from(seed, 1)[0]
+
+    def draw(self, below: Callable[[int], int]) -> Task:
+        """Draw a task with these dice, which give a number from 0 to under their argument."""
+        if self.tasks.is_endless:
+            return self.tasks.task(below(DEALS))
+        drawn = self.tasks[below(len(self.tasks))]
+        return redeal(drawn, below(DEALS)) if can_redeal(drawn) else drawn
 
     def run_from(self, seed: object, count: int) -> list[Task]:
         """Give the tasks of a seed and of the seeds after it."""
@@ -46,8 +53,7 @@ class Deck:
     def _task_of(self, seed: int) -> Task:
         if self._split is None:
             return task(self.variant, seed)
-        lap, place = divmod(seed - (self.tasks[0].seed or 0), len(self.tasks))
-        return redeal(self.tasks[place], lap)
+        return self.tasks.task(seed - (self.tasks[0].seed or 0))
 
 
 class Dealer:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from sixtries.errors import InputError
 from sixtries.files import expanded
 from sixtries.game.endings import Limits
+from sixtries.game.kinds import POSITION
 from sixtries.game.tasks import Task
 from sixtries.records.entries import EntryInfo, Stage
 from sixtries.records.folder import GAMES
@@ -94,7 +95,8 @@ class RolloutWriter:
         if entry not in self._store.entries:
             origin = Stage(stage, series, self._served)
             self._store.entries[entry] = replace(self._entry, origin=origin)
-        if task.chance_seed or task.variant.opener:  # nearly every deal is new, so none is listed
+        # Nearly every deal and every position is new, so none is listed.
+        if task.chance_seed or task.variant.opener or task.kind == POSITION:
             task = task.renamed(f"{task.id}_deal{task.deal}") if task.deal else task
             self._store.admit(task)
         else:

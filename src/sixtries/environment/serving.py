@@ -10,6 +10,7 @@ from sixtries.engine.values import SearchStoppedError
 from sixtries.environment.config import EnvConfig
 from sixtries.environment.dealing import Dealer
 from sixtries.environment.episode import Episode
+from sixtries.environment.reporting import NO_MOVE
 from sixtries.environment.rollouts import RolloutWriter
 from sixtries.environment.searching import Searcher
 from sixtries.environment.wording import OVER, TOOL
@@ -144,11 +145,14 @@ class ServedGame:
         return Answer(TOOL.tell(episode, result), episode.facts(result), reward, episode.finished)
 
     async def facts(self) -> dict[str, Any]:
-        return self.episode.facts() if await self._searched() else _STOPPED.facts
+        """Give the facts for a call that makes no move, and so has no credit."""
+        if not await self._searched():
+            return _STOPPED.facts
+        return self.episode.facts() | NO_MOVE
 
     async def refuse(self, text: str) -> Answer:
         """An answer that changes nothing. An exception would end the game for the client."""
-        facts = await self.facts() | {"move_reward": None, "error": text.removeprefix("Error: ")}
+        facts = await self.facts() | {"error": text.removeprefix("Error: ")}
         return Answer(text, facts, None, self.episode.finished)
 
     def close(self) -> None:

@@ -91,21 +91,12 @@ class Theme(StrEnum):
     WIDE = "wide"  # many words are left, and the obvious one is poor
 
 
-@dataclass(frozen=True)
-class Puzzle:
+class OneMove:
     """Make one move, which the engine judges. To hit the secret is worth no more than any other."""
 
-    theme: Theme
-
-    name: ClassVar[str] = "puzzle"
-    themes: ClassVar[tuple[str, ...]] = tuple(theme.value for theme in Theme)
     outcomes: ClassVar[tuple[Outcome, ...]] = (Outcome.ANSWERED, Outcome.FORFEITED)
     has_luck: ClassVar[bool] = False
     ending: ClassVar[Ending | None] = Ending.MOVES_MADE
-
-    @classmethod
-    def of_theme(cls, theme: str | None) -> Self:
-        return cls(choice(Theme, "theme", str(theme)))
 
     def moves(self, start: Board) -> int:
         return 1
@@ -123,8 +114,42 @@ class Puzzle:
         return outcome is Outcome.ANSWERED and loss < SOLVED_BELOW
 
 
-WHOLE_GAME = WholeGame()
-KINDS: dict[str, type[TaskKind]] = {WholeGame.name: WholeGame, Puzzle.name: Puzzle}
+@dataclass(frozen=True)
+class Puzzle(OneMove):
+    """Make one move in a position that was mined for its theme."""
+
+    theme: Theme
+
+    name: ClassVar[str] = "puzzle"
+    themes: ClassVar[tuple[str, ...]] = tuple(theme.value for theme in Theme)
+
+    @classmethod
+    def of_theme(cls, theme: str | None) -> Self:
+        return cls(choice(Theme, "theme", str(theme)))
+
+
+@dataclass(frozen=True)
+class Position(OneMove):
+    """Make one move in a position that plausible play reaches, which a seed draws."""
+
+    name: ClassVar[str] = "position"
+    themes: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    def theme(self) -> None:
+        return None
+
+    @classmethod
+    def of_theme(cls, theme: str | None) -> Self:
+        return cls()
+
+
+WHOLE_GAME, POSITION = WholeGame(), Position()
+KINDS: dict[str, type[TaskKind]] = {
+    WholeGame.name: WholeGame,
+    Puzzle.name: Puzzle,
+    Position.name: Position,
+}
 
 
 def find_kind(name: str) -> type[TaskKind]:

@@ -1,10 +1,10 @@
 """The named sets of tasks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sixtries.errors import InputError, unknown
 from sixtries.game.puzzles import PUZZLE_SPLITS, shipped_puzzles
-from sixtries.game.tasks import Pool, Task, numbered_task, seeds_of, tasks_for
+from sixtries.game.tasks import Pool, Task, numbered_task, position, seeds_of, tasks_for
 from sixtries.game.variants import DEFAULT, STANDARD, Variant, as_variant
 
 SPLIT_SIZE = 50  # tasks of each variant in `train` and in `test`
@@ -16,17 +16,25 @@ DRAWN: dict[str, tuple[tuple[Pool, ...], int | None]] = {
     "test-full": (("test",), None),
     "all": (("train", "test"), None),
 }
-SPLITS = (*DRAWN, "gpt4-2023", *PUZZLE_SPLITS)
+POSITIONS = "positions-train"  # it has no end, so a list of it is only its beginning
+USUAL_POSITIONS = 200  # as many as `test` has tasks
+MAX_POSITIONS = 1_000_000  # in one list
+SPLITS = (*DRAWN, "gpt4-2023", *PUZZLE_SPLITS, POSITIONS)
 FULLER = {"train": "train-full", "test": "test-full", "train-full": "all", "test-full": "all"}
 GPT4_2023 = "chunk amber heron gloom forge crave chant third brine using"
 
 
 def tasks(split: str = "test", *variants: Variant | str) -> list[Task]:
-    """A split of these variants, or of the four standard ones. Any prefix is a fair sample."""
+    """A split of these variants, or of the four standard ones. Any prefix is a fair sample.
+
+    Of `positions-train` it gives the first 200, and `positions` gives any number.
+    """
     if split not in SPLITS:
         raise unknown("split", split, SPLITS)
     if split in PUZZLE_SPLITS:
         return shipped_puzzles(split, [as_variant(of) for of in variants])
+    if split == POSITIONS:
+        return positions(USUAL_POSITIONS, *variants)
     if split == "gpt4-2023":
         secrets = GPT4_2023.split()
         return _interleave(tasks_for(secrets, of, "gpt4-2023-") for of in variants or [DEFAULT])
@@ -40,6 +48,24 @@ def tasks(split: str = "test", *variants: Variant | str) -> list[Task]:
     if not found:
         raise InputError(f"the answer list is too short to have a {split} split: use split all")
     return found
+
+
+def positions(count: int, *variants: Variant | str, first: int = 0) -> list[Task]:
+    """Draw so many tasks of `positions-train`, from its task number `first` on."""
+    check_position_count(count)
+    chosen = [as_variant(of) for of in variants or STANDARD]
+    return [position(*variant_and_seed(number, chosen)) for number in range(first, first + count)]
+
+
+def variant_and_seed(number: int, variants: Sequence[Variant]) -> tuple[Variant, int]:
+    """Say which position is the split's task of this number. The variants take turns."""
+    seed, turn = divmod(number, len(variants))
+    return variants[turn], seed
+
+
+def check_position_count(count: object) -> None:
+    if isinstance(count, bool) or not isinstance(count, int) or not 1 <= count <= MAX_POSITIONS:
+        raise InputError(f"a list can have 1 to {MAX_POSITIONS:,} positions, not {count!r:.40}")
 
 
 def includes(split: str | None, other: str | None) -> bool:

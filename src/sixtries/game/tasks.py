@@ -1,6 +1,7 @@
 """Tasks, pools and seeds: choices that are the same on every platform."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -9,8 +10,9 @@ from typing import Literal, get_args
 from sixtries.errors import InputError, unknown
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
-from sixtries.game.kinds import WHOLE_GAME, TaskKind
+from sixtries.game.kinds import POSITION, WHOLE_GAME, TaskKind
 from sixtries.game.lexicon import Lexicon
+from sixtries.game.plausible import Vocabulary, plausible_rows
 from sixtries.game.variants import DEFAULT, Variant, as_variant
 from sixtries.game.wordle import Wordle
 
@@ -29,7 +31,7 @@ class Task:
     secret: str = field(repr=False)  # empty if a web page chooses it
     given: tuple[Row, ...] = ()  # on the board from the start, and nobody's guesses
     kind: TaskKind = WHOLE_GAME
-    deal: int = 0  # which draw of its lies and its opener this is: see `redeal`
+    deal: int = 0  # which draw of its lies and its given rows this is: see `redeal`
     kept_seed: int | None = None  # its `chance_seed`, if it has been given another id since
 
     @property
@@ -93,6 +95,49 @@ def numbered_task(of: Variant, seed: int) -> Task:
     return _with_opener(drawn) if of.opener else drawn
 
 
+def position(of: Variant | str = DEFAULT, seed: int = 0) -> Task:
+    """Give a seed's task in the split `positions-train`, which has one for every integer.
+
+    Its secret and its rows are train words.
+    """
+    return _position(as_variant(of), seed, 0)
+
+
+def position_id(of: Variant, seed: int) -> str:
+    return f"{of.id}_position{seed}"
+
+
+def is_position_id(task_id: str) -> bool:
+    """Tell whether an id that a client or a log gives is a position's."""
+    return re.search(r"_position-?\d+$", task_id) is not None
+
+
+def check_has_positions(of: Variant) -> None:
+    if not of.rules.is_plain:
+        raise InputError(
+            f"positions-train needs exact values of single moves, and under {of.rules.mechanic} "
+            "there are none: use --split train-full"
+        )
+    if not _words_of(of.rules.lexicon, of.salt, "train"):
+        raise InputError("the answer list is too short to have a train pool: use split all")
+
+
+@lru_cache(maxsize=1024)  # each rollout of a group asks for the same one
+def _position(of: Variant, seed: int, deal: int) -> Task:
+    check_has_positions(of)
+    name, lexicon = position_id(of, seed), of.rules.lexicon
+    words = _words_of(lexicon, of.salt, "train")
+    secret = words[derive_seed("secret", name, deal) % len(words)]
+    dice = derive_seed("rows", name, deal)
+    given = plausible_rows(of.rules, _vocabulary(lexicon), secret, dice, needs_a_row=of.opener)
+    return Task(name, of, seed, secret, given, POSITION, deal)
+
+
+@lru_cache(maxsize=8)
+def _vocabulary(lexicon: Lexicon) -> Vocabulary:
+    return Vocabulary(lexicon, barred=is_held_out)
+
+
 def tasks_for(
     secrets: Iterable[str], of: Variant | str = DEFAULT, label: str = "line"
 ) -> list[Task]:
@@ -108,10 +153,10 @@ def tasks_for(
 
 
 def can_redeal(chosen: Task) -> bool:
-    """Whether it is a train task that leaves more than its secret to chance."""
+    """Whether it is a whole game on a train word that leaves more than its secret to chance."""
     of = chosen.variant
     by_chance = of.opener or (of.rules.lies > 0 and not chosen.given)
-    return by_chance and not is_held_out(chosen.secret)
+    return by_chance and chosen.kind == WHOLE_GAME and not is_held_out(chosen.secret)
 
 
 def redeal(chosen: Task, number: int) -> Task:
@@ -119,7 +164,12 @@ def redeal(chosen: Task, number: int) -> Task:
 
     An opener and its lies are nearly unique, so a policy that met them twice would be paid for
     remembering their secret. Test tasks, and tasks that leave nothing to chance, have one deal.
+
+    Each deal of a position is another position, with another secret, for a trainer that goes round
+    a list. No adapter deals one unasked, since a seed must give the same position everywhere.
     """
+    if chosen.kind == POSITION and chosen.seed is not None:
+        return _position(chosen.variant, chosen.seed, number)
     if number == chosen.deal or not can_redeal(chosen):
         return chosen
     dealt = replace(chosen, given=(), deal=number, kept_seed=None)

@@ -75,10 +75,6 @@ class WordIndex:
             if place < count:
                 words, width = lower, half
             else:
-                words, width, first, place = (
-                    words >> half,
-                    width - half,
-                    first + half,
-                    place - count,
-                )
+                words, width = words >> half, width - half
+                first, place = first + half, place - count
         return self._words[first]

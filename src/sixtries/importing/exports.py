@@ -7,7 +7,7 @@ from sixtries.errors import InputError, warn
 from sixtries.formatting import without
 from sixtries.game.board import Outcome
 from sixtries.importing import cells
-from sixtries.importing.logged import Claim, Games, Logged, check_is_no_puzzle
+from sixtries.importing.logged import Claim, Games, Logged, check_is_whole_game
 from sixtries.importing.turns import Listed, RowForEach
 from sixtries.reading.tables import Record, Table
 from sixtries.stats.forms import grouped
@@ -58,7 +58,7 @@ def games_of(table: Table) -> Games:
 
 def _game(record: Record) -> Logged:
     fields = record.fields
-    check_is_no_puzzle(str(fields.get("task")), fields.get("kind"))
+    check_is_whole_game(str(fields.get("task")), fields.get("kind"))
     secret, model = str(fields.get("secret", "")), fields.get("model") and str(fields["model"])
     outcome = str(fields.get("outcome"))
     rows = "shown_rows" if fields.get("shown_rows") else "rows"
@@ -78,7 +78,7 @@ def _game(record: Record) -> Logged:
 
 def _game_of_moves(rows: Sequence[Record]) -> Logged:
     fields = rows[0].fields
-    check_is_no_puzzle(str(fields.get("task")), fields.get("kind"))
+    check_is_whole_game(str(fields.get("task")), fields.get("kind"))
     secret = str(fields.get("secret", ""))
     as_seen = [Record(at, {"shown": each.get("feedback"), **each}) for at, each in rows]
     return Logged(

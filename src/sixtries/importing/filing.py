@@ -11,7 +11,7 @@ from msgspec import structs
 
 from sixtries.errors import InputError
 from sixtries.files import drafting
-from sixtries.game.kinds import WHOLE_GAME, WholeGame
+from sixtries.game.kinds import WHOLE_GAME
 from sixtries.game.tasks import Task
 from sixtries.importing.logs import Game, Log
 from sixtries.importing.versions import EarlierLogs, Pairing, checksum_of
@@ -46,7 +46,8 @@ class Counts(NamedTuple):
 def add_to_run(out: Path, logs: Sequence[Log]) -> Counts:
     """Store the games of the logs, which are left empty so that their memory is free."""
     store = Store(out, RunSettings(split=None, limit=None))
-    drawn = store.task_sets.setdefault(WholeGame.name, TaskSet(split=None)).split
+    kinds = {game.task.kind.name for log in logs for game in log.games}
+    drawn = any(store.task_sets.setdefault(kind, TaskSet(split=None)).split for kind in kinds)
     if drawn or store.settings.host == ROLLOUTS:
         cure = "import into another folder, and give both to compare or report"
         raise InputError(f"{out} is a run of a split: {cure}")
@@ -162,8 +163,10 @@ class _Keys:
     def _task(self, game: Game) -> Task:
         """Find the task of a game's secret. A new one is numbered as `--secrets` would do it."""
         variant, store = game.variant, self._store
+        if game.task.id:
+            return store.file_task(game.task)
         if (variant.id, game.secret) not in self._tasks:
-            task = Task("", variant, None, game.secret)
+            task = game.task
             if not store.has_game_of(task):
                 ids = (f"{variant.id}_line{line}" for line in self._lines[variant.id])
                 task = replace(task, id=next(each for each in ids if each not in store.tasks))

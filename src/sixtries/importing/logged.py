@@ -11,9 +11,11 @@ from sixtries.formatting import counted
 from sixtries.game.board import Board, Outcome
 from sixtries.game.endings import Ending
 from sixtries.game.feedback import Row
-from sixtries.game.kinds import Puzzle
+from sixtries.game.kinds import POSITION, WHOLE_GAME, Position, Puzzle, TaskKind
 from sixtries.game.puzzles import is_puzzle_id
 from sixtries.game.rules import MAX_ECHO, Rejection, RejectionKind, Rules
+from sixtries.game.tasks import Task, is_position_id
+from sixtries.game.variants import Variant
 from sixtries.limits import MAX_ATTEMPTS
 from sixtries.models.encoding import mended
 from sixtries.models.protocol import Message, Reply
@@ -48,10 +50,19 @@ class Claim(NamedTuple):
     guesses: int | None = None  # a score that may count refusals, and may be a loss's
 
 
+class LoggedTask(NamedTuple):
+    """This is what a game asked for. Only the logs of our own adapters say so."""
+
+    id: str = ""
+    kind: TaskKind = WHOLE_GAME
+    given: Sequence[str] = ()  # the words that were on the board from the start
+
+
 @dataclass(frozen=True, kw_only=True)
 class Logged:
     secret: str
     turns: Sequence[LoggedTurn]
+    task: LoggedTask = LoggedTask()  # noqa: RUF009
     model: str | None = None
     player: str | None = None
     variant: str | None = None  # if it is one of ours
@@ -88,10 +99,23 @@ def check_is_wordle(name: str) -> None:
         raise OtherGameError(name[:40])
 
 
-def check_is_no_puzzle(task: str, kind: object = None) -> None:
-    """Refuse one of our puzzles, whose first guesses were not the player's."""
+def check_is_whole_game(task: str, kind: object = None) -> None:
+    """Refuse one of our puzzles or positions, whose first guesses were not the player's."""
     if kind == Puzzle.name or is_puzzle_id(task):
         raise InputError("it is a puzzle, and import takes only whole games")
+    if kind == Position.name or is_position_id(task):
+        raise InputError("it is a position, which import takes only from Inspect and verifiers")
+
+
+def task_and_own_rows(
+    task_id: str, rows: list[tuple[str, str]], outcome: object
+) -> tuple[LoggedTask, list[tuple[str, str]]]:
+    """Part the rows of an adapter's log into those that its task gave and the player's."""
+    if not is_position_id(task_id):
+        check_is_whole_game(task_id)
+        return LoggedTask(), rows
+    given = rows[:-1] if outcome == Outcome.ANSWERED else rows
+    return LoggedTask(task_id, POSITION, [word for word, _ in given]), rows[len(given) :]
 
 
 def replies_in(messages: Iterable[Message]) -> Iterator[tuple[tuple[Message, ...], Message]]:
@@ -113,16 +137,26 @@ def answered_replies_in(
         yield told, said, answers
 
 
-def audited(game: Logged, rules: Rules) -> Verdict:
-    """Play a logged game again, in its true colours. One that cannot be used raises InputError."""
+def task_of(game: Logged, variant: Variant) -> Task:
+    """Give the task of a logged game. One that cannot be played raises InputError."""
+    rules, asked = variant.rules, game.task
     secret, board = rules.alphabet.fold(game.secret), Board(rules)
     if not secret:
         raise InputError("it has no secret")
     refusal = board.refusal(secret)
     if refusal:
         raise InputError(f"the secret could never be guessed: {refusal}; {_cure(secret, rules)}")
-    check_attempts(len(game.turns))
+    for word in asked.given:
+        if board.refusal(word) or word == secret or board.guesses_left == 1:
+            raise InputError(f"no game under way on its secret has the row {word[:40]!r}")
+        board = board.after(rules.row(board, word, secret))
+    return Task(asked.id, variant, None, secret, board.rows, asked.kind)
 
+
+def audited(game: Logged, task: Task) -> Verdict:
+    """Play a logged game again, in its true colours. One that cannot be used raises InputError."""
+    check_attempts(len(game.turns))
+    start = board = task.board
     events: list[Event] = []
     kept = 0
     for turn in game.turns:
@@ -130,17 +164,18 @@ def audited(game: Logged, rules: Rules) -> Verdict:
             events.append(Asked(kept, turn.told, mended(turn.reply), 0.0))
             kept += len(turn.told) + 1
         if turn.guess is not None:
-            board = _play(turn, board, secret, events)
+            board = _play(turn, board, task, events)
 
     verdict = Verdict(error=game.error, rows=board.rows, seconds=game.seconds, events=tuple(events))
-    if game.error and not board.over:
+    if game.error and not task.kind.is_done(start, board):
         return verdict
     for claim in game.claims:
         _check(claim, board, events)
     if not events:
         return replace(verdict, error="the log has no guess and no reply")
-    ending = Ending.GAVE_UP if board.outcome is Outcome.FORFEITED else Ending.RETURNED
-    return replace(verdict, outcome=board.outcome, ending=ending, error=None)
+    outcome = task.kind.outcome(start, board)
+    ending = Ending.GAVE_UP if outcome is Outcome.FORFEITED else task.kind.ending or Ending.RETURNED
+    return replace(verdict, outcome=outcome, ending=ending, error=None)
 
 
 def _cure(secret: str, rules: Rules) -> str:
@@ -149,11 +184,11 @@ def _cure(secret: str, rules: Rules) -> str:
     return "if the game had other words, give them with --answers"
 
 
-def _play(turn: LoggedTurn, board: Board, secret: str, events: list[Event]) -> Board:
+def _play(turn: LoggedTurn, board: Board, task: Task, events: list[Event]) -> Board:
     """Add the events of one attempt, and return the board after it."""
     rules = board.rules
     word = rules.alphabet.fold(turn.guess or "")
-    if board.over:
+    if task.kind.is_done(task.board, board):
         events.append(Overran(word[:MAX_ECHO]))
         return board
     if turn.taken is Taken.REFUSED or (turn.taken is Taken.UNKNOWN and board.refusal(word)):
@@ -161,7 +196,7 @@ def _play(turn: LoggedTurn, board: Board, secret: str, events: list[Event]) -> B
         return board
     if len(word) != rules.length:
         raise InputError(f"the guess {word[:40]!r} has not {rules.length} letters")
-    row = rules.row(board, word, secret)
+    row = rules.row(board, word, task.secret)
     events.append(Guessed(row))
     if turn.shown and turn.shown != row.feedback:
         if len(turn.shown) != rules.length:

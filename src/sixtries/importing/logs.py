@@ -11,9 +11,17 @@ from typing import Literal, NamedTuple
 from sixtries.errors import InputError, warn
 from sixtries.formatting import counted
 from sixtries.game.board import Outcome
+from sixtries.game.tasks import Task
 from sixtries.game.variants import Variant
 from sixtries.importing import exports, harnesses
-from sixtries.importing.logged import ContradictedError, Games, Logged, OtherGameError, audited
+from sixtries.importing.logged import (
+    ContradictedError,
+    Games,
+    Logged,
+    OtherGameError,
+    audited,
+    task_of,
+)
 from sixtries.importing.rules import LoggedRules
 from sixtries.importing.table import GameTable, NoGamesError, is_game, under_header
 from sixtries.limits import MAX_NAME
@@ -49,10 +57,17 @@ class Game(NamedTuple):
     player: str
     model: str | None
     is_named: bool  # by its log; if not, its player is called after the file
-    variant: Variant
-    secret: str
+    task: Task  # a whole game's has no id until it is filed
     verdict: Verdict
     source: Source
+
+    @property
+    def variant(self) -> Variant:
+        return self.task.variant
+
+    @property
+    def secret(self) -> str:
+        return self.task.secret
 
 
 @dataclass
@@ -219,10 +234,10 @@ class Reading:
                 self.skipped.append(Skipped(where, str(error)))
 
     def _game(self, logged: Logged, format: str, where: str, unnamed: str) -> Game:
-        variant = self._rules.of(logged)
+        task = task_of(logged, self._rules.of(logged))
         if self._named.names.get("outcome") == ():  # which holds for a harness's own field too
             logged = replace(logged, claims=[each for each in logged.claims if each.won is None])
-        verdict = audited(logged, variant.rules)
+        verdict = audited(logged, task)
         source = Source(
             format=format,
             where=where,
@@ -235,8 +250,7 @@ class Reading:
         for name in (player, logged.model or ""):
             _check_name(name)
         is_named = bool(logged.player or logged.model)
-        secret = variant.rules.alphabet.fold(logged.secret)
-        return Game(player, logged.model, is_named, variant, secret, verdict, source)
+        return Game(player, logged.model, is_named, task, verdict, source)
 
 
 def _tell_namesakes_apart(logs: list[Log]) -> None:

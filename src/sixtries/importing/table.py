@@ -13,7 +13,7 @@ from sixtries.importing.logged import (
     Games,
     Logged,
     LoggedTurn,
-    check_is_no_puzzle,
+    check_is_whole_game,
     check_is_wordle,
 )
 from sixtries.importing.players import check_for_other_players
@@ -103,7 +103,7 @@ class GameTable:
         variant = self._text(first, self._variant)
         if variant and any(map(str.isalpha, variant)) and not cells.mode(variant):
             check_is_wordle(variant)
-        check_is_no_puzzle(str(first.get("task")), first.get("kind"))
+        check_is_whole_game(str(first.get("task")), first.get("kind"))
         secret = self._text(first, self._secret) or ""
         if isinstance(self._layout, RowForEach):
             self._by_game.check_is_whole(rows)

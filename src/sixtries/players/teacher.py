@@ -15,7 +15,7 @@ from sixtries.engine import DEFAULT_EFFORT, engine_for
 from sixtries.errors import InputError, check_at_least
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
-from sixtries.game.kinds import Puzzle
+from sixtries.game.kinds import OneMove
 from sixtries.game.lexicon import SHIPPED, Lexicon, load_lexicon
 from sixtries.game.rules import Rules
 from sixtries.game.tasks import Task, derive_seed, is_held_out
@@ -79,10 +79,11 @@ class Teacher:
     def play_task(self, task: Task, known: Sequence[str], chance: random.Random) -> list[Turn]:
         """The moves that the task asks for, after any rows that it gives."""
         game, turns, known = task.start(), list[Turn](), tuple(known)
-        if isinstance(task.kind, Puzzle) and (
+        if isinstance(task.kind, OneMove) and (
             self.method is not Method.OPTIMAL or self.openers or self.slips
         ):
-            raise InputError("a puzzle has a best move: drop --teacher, --openers and --slips")
+            cure = "drop --teacher, --openers and --slips"
+            raise InputError(f"a {task.kind.name} has a best move: {cure}")
         for word in self.openers:
             if refusal := Board(game.rules).refusal(word):
                 raise InputError(f"the opener {refusal}; choose another")

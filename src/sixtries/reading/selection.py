@@ -10,7 +10,7 @@ from sixtries.formatting import counted
 from sixtries.game.letters import Alphabet
 from sixtries.game.puzzles import read_puzzles
 from sixtries.game.rules import Mode
-from sixtries.game.splits import FULLER, tasks
+from sixtries.game.splits import FULLER, POSITIONS, USUAL_POSITIONS, positions, tasks
 from sixtries.game.tasks import Task, tasks_for
 from sixtries.game.variants import DEFAULT, Variant, variant
 from sixtries.reading.columns import Named
@@ -102,14 +102,14 @@ class RuleOptions:
 @dataclass(frozen=True, kw_only=True)
 class TaskOptions:
     split: str | None = None
-    """test (the default), train, test-full, train-full, all, gpt4-2023, puzzles or
-    puzzles-train."""
+    """test (the default), train, test-full, train-full, all, gpt4-2023, puzzles,
+    puzzles-train or positions-train."""
     secrets: Path | None = None
     """A file of your own secrets, in place of a split."""
     puzzles: Path | None = None
     """A file that sixtries puzzles wrote, in place of a split."""
     limit: int | None = None
-    """Only the first so many tasks."""
+    """Only the first so many tasks. Of positions-train, which has no end, by default 200."""
     salt: str = ""
     """Reshuffle the secrets into a private set."""
 
@@ -128,6 +128,8 @@ class TaskOptions:
             if split is not None or self.secrets is not None:
                 raise InputError("--puzzles chooses the tasks: give no --split or --secrets")
             found = read_puzzles(self.puzzles, chosen)
+        elif self.secrets is None and split == POSITIONS:
+            found = positions(max(self.limit or 0, USUAL_POSITIONS), *chosen)
         elif self.secrets is None:
             found = tasks(split or DEFAULT_SPLIT, *chosen)
         elif split is not None:

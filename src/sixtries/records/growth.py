@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from sixtries.errors import InputError, warn
 from sixtries.formatting import counted, in_series
-from sixtries.game.splits import includes, tasks
+from sixtries.game.splits import POSITIONS, USUAL_POSITIONS, includes, tasks
 from sixtries.game.tasks import Task
 from sixtries.models.settings import SAMPLING
 from sixtries.players.settings import PROMPT_VERSION
@@ -205,6 +205,8 @@ def _fuller(old: TaskSet, new: TaskSet) -> TaskSet:
     if old.split == new.split:
         split = old.split
         limit = max(old.limit, new.limit) if old.limit and new.limit else None
+        if split == POSITIONS:  # to give no limit does not ask for all of it
+            limit = max(old.limit or USUAL_POSITIONS, new.limit or USUAL_POSITIONS)
     elif includes(new.split, old.split):
         split, limit = new.split, new.limit
     else:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sixtries.errors import InputError, warn
 from sixtries.files import expanded
-from sixtries.game.splits import DRAWN, FULLER, tasks
+from sixtries.game.splits import DRAWN, FULLER, POSITIONS, tasks
 from sixtries.game.variants import STANDARD, Variant
 from sixtries.records.folder import MANIFEST
 from sixtries.review.games import games_of, matching, open_runs
@@ -137,9 +137,13 @@ def _advise(found: Comparison, more: int, entries: dict[Side, RunEntry]) -> None
     ours, theirs = ({row.task for row in side.games.values()} for side in entries)
     done, variants = ours & theirs, tuple(map(first.run.folder.variant, first.task_set.tasks))
     # The limit after each task that is new, in this split or else in the fuller one.
+    limits: Sequence[int]
     for name in [split, FULLER[split]] if split in ("train", "test") else [split]:
-        listed = _task_ids(name, variants, sum(first.task_set.tasks.values()))
-        limits = [number for number, task in enumerate(listed, 1) if task not in done][:more]
+        if name == POSITIONS:  # it has no end
+            limits = range(len(done) + 1, len(done) + more + 1)
+        else:
+            listed = _task_ids(name, variants, sum(first.task_set.tasks.values()))
+            limits = [number for number, task in enumerate(listed, 1) if task not in done][:more]
         if len(limits) == more:
             break
     if not limits:

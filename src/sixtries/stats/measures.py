@@ -10,7 +10,7 @@ from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from sixtries.formatting import Interval, dollars, number, number_range, percent, percent_range
-from sixtries.game.kinds import KINDS, Puzzle, TaskKind, WholeGame
+from sixtries.game.kinds import KINDS, Position, Puzzle, TaskKind, WholeGame
 from sixtries.review.tables import GameRow
 from sixtries.stats.forms import (
     AdjustedMean,
@@ -229,25 +229,25 @@ LUCK = Measure(
 )
 SOLVED_RATE = Measure(
     "solved_rate",
-    "puzzles solved",
+    "{task}s solved",
     "solved",
-    "The share of puzzles whose move is good or best",
+    "The share of {task}s whose move is good or best",
     ShareWithInterval(lambda row: row.solved),
     Unit.SHARE,
     higher_is_better=True,
-    kinds=(Puzzle,),
+    kinds=(Puzzle, Position),
     over=Over.GRADED,
     shown=Shown.HEADLINE_AND_INTERVAL,
     tested=Tested.FOR_VERDICT,
 )
 PUZZLE_LOSS = Measure(
     "mean_loss",
-    "loss a puzzle",
+    "loss a {task}",
     "loss",
-    "Guesses that the move loses. A puzzle that gets no legal move loses as giving up does",
+    "Guesses that the move loses. A {task} that gets no legal move loses as giving up does",
     MeanLoss(lambda row: row.loss, least=0.0),
     Unit.GUESSES,
-    kinds=(Puzzle,),
+    kinds=(Puzzle, Position),
     over=Over.GRADED,
     shown=Shown.HEADLINE_AND_INTERVAL,
     tested=Tested.FOR_VERDICT,
@@ -368,6 +368,14 @@ SCORINGS: dict[Kind, Scoring] = {
         (PUZZLE_LOSS,),
         PUZZLE_LOSS,
         "A puzzle is one move, and is solved by one that is graded good or best.",
+    ),
+    Position: Scoring(
+        "solve",
+        "solved",
+        SOLVED_RATE,
+        (PUZZLE_LOSS,),
+        PUZZLE_LOSS,
+        "A position is one move, and is solved by one that is graded good or best.",
     ),
 }
 

@@ -175,7 +175,10 @@ def _by_rules(entries: Sequence[RunEntry]) -> list[Leaderboard]:
     boards = []
     for mix in ordered:
         apart = f" ({mixes[mix][0].run.name})" if titles[_title(mix)] > 1 else ""
-        boards.append(_leaderboard(_title(mix) + apart, [name for name, _ in mix], mixes[mix]))
+        kind = mixes[mix][0].kind
+        tasks = "" if kind.has_luck else f"{kind.name.title()}s: "  # whole games need no such word
+        title = tasks + _title(mix) + apart
+        boards.append(_leaderboard(title, [name for name, _ in mix], mixes[mix]))
     return boards
 
 

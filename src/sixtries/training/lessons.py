@@ -16,7 +16,7 @@ from sixtries.game.feedback import Row
 from sixtries.game.notation import FeedbackFormat
 from sixtries.game.puzzles import read_puzzles
 from sixtries.game.rules import Rejection, RejectionKind
-from sixtries.game.splits import tasks
+from sixtries.game.splits import positions, tasks
 from sixtries.game.tasks import Task, derive_seed, is_held_out, tasks_for
 from sixtries.game.variants import Variant
 from sixtries.models.protocol import Message, Reply, Request, ToolSpec
@@ -217,6 +217,11 @@ def training_puzzles(variants: Sequence[Variant], file: Path | None = None) -> l
     if kept := [task.secret for task in found if is_held_out(task.secret)]:
         raise InputError(f"{file}: {kept[0]!r} is kept for the test pool: remove its puzzle")
     return found
+
+
+def training_positions(of: Variant, count: int, seed: int = 0) -> list[Task]:
+    """Draw so many of `positions-train`: its first, or with another seed others far along it."""
+    return positions(count, of, first=derive_seed("positions", seed) >> 16 if seed else 0)
 
 
 def taught(teacher: Teacher, pool: Sequence[Task], games: int, seed: int) -> Iterator[Lesson]:

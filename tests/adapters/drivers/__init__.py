@@ -8,12 +8,19 @@ the order of the split, and plays them all on as few instances as it can, so tha
     told      what it read after each word that it got to play
     visible   all else that the framework let out, after each of those words
     won, reward
+    credits   every `move_reward` that any call gave, or else the `move_rewards` of the end
+    critique  that of the last facts
 
 `task_ids(split)`, where the framework lists tasks, gives that list.
 """
 
 from sixtries import tasks
 from sixtries.game.variants import STANDARD
+
+
+def credits_in(facts):
+    """What a client gets that collects the credit of every call."""
+    return [each["move_reward"] for each in facts if each["move_reward"] is not None]
 
 
 def flags(options):

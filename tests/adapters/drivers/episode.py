@@ -19,4 +19,6 @@ def play(scripts, reward, split="test", **options):
             "steps": steps,
             "won": episode.won,
             "reward": episode.total,
+            "credits": episode.move_rewards or [],
+            "critique": episode.facts()["critique"],
         }

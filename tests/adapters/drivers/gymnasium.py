@@ -2,7 +2,7 @@ from functools import cache, partial
 
 import pytest
 
-from tests.adapters.drivers import seed_in
+from tests.adapters.drivers import credits_in, seed_in
 
 gym = pytest.importorskip("gymnasium", reason="needs the gymnasium extra: make test-all")
 
@@ -25,7 +25,7 @@ def play(scripts, reward, split="test", prompt=None, **options):
         env = make(f"sixtries/{name}", **own)
         observation, info = env.reset(seed=seed)
         assert observation["letters"].any(axis=1).sum() == info["guesses_used"]
-        told, visible, steps, inner = [], [], [], env.unwrapped
+        told, visible, steps, inner, facts = [], [], [], env.unwrapped, [info]
         for word in script["words"]:
             allowed = inner.action_masks()[action := inner.words.index(word)]
             try:
@@ -34,6 +34,7 @@ def play(scripts, reward, split="test", prompt=None, **options):
                 paid = None
                 told.append("Error: The game is over.")
             else:
+                facts.append(info)
                 assert allowed == (info["rejection"] is None)
                 told.append(last_row(inner, observation) if allowed else f"Error: {info}")
             visible.append([info, env.render()])
@@ -41,4 +42,6 @@ def play(scripts, reward, split="test", prompt=None, **options):
         yield {"told": told, "visible": visible, "steps": steps} | {
             "won": info["won"],
             "reward": info["total_reward"],
+            "credits": credits_in(facts),
+            "critique": info["critique"],
         }

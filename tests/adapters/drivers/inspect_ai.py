@@ -54,6 +54,8 @@ def play(scripts, reward, split="test", **options):
         yield sample.scores["outcome"].value | {
             "prompt": sample.messages[0].text,
             "told": told,
+            "credits": sample.scores["outcome"].metadata["move_rewards"] or [],
+            "critique": sample.scores["outcome"].metadata["critique"],
             "visible": [[sample.metadata, sample.target]] * len(told),
         }
 

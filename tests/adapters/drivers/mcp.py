@@ -5,7 +5,7 @@ import tempfile
 
 import pytest
 
-from tests.adapters.drivers import flags
+from tests.adapters.drivers import credits_in, flags
 
 mcp = pytest.importorskip("mcp", reason="needs the mcp extra: make test-all")
 
@@ -33,6 +33,7 @@ async def _play(scripts, options):
                 if started.meta["sixtries/facts"]["task"] == script["task"]["id"]:
                     break
             result = {"prompt": started.content[0].text, "told": [], "visible": []}
+            calls = [started]
             for word in script["words"]:
                 output = await client.call_tool("guess_word", {"word": word})
                 board = await client.call_tool("read_board")
@@ -40,5 +41,7 @@ async def _play(scripts, options):
                 result["told"].append(output.content[0].text)
                 result["visible"].append([output.model_dump(), board.model_dump()])
                 result |= {"won": facts["won"], "reward": facts["total_reward"]}
-            results.append(result)
+                calls += [output, board]
+            told = [call.meta["sixtries/facts"] for call in calls if not call.is_error]
+            results.append(result | {"credits": credits_in(told), "critique": facts["critique"]})
     return results

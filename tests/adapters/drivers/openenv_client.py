@@ -30,7 +30,7 @@ def play(url, scripts):
     results = []
     with GenericEnvClient(url).sync() as client:
         for script in scripts:
-            result = {"told": [], "visible": [], "steps": []}
+            result = {"told": [], "visible": [], "steps": [], "credits": []}
             result["prompt"] = client.reset(**script["task"]).observation["text"]
             for word in script["words"]:
                 step = client.step({"word": word})
@@ -38,6 +38,9 @@ def play(url, scripts):
                 result["visible"].append([step.observation, client.state()])
                 result["steps"].append([step.reward, step.done])
                 result |= {"won": step.metadata["won"], "reward": step.metadata["total_reward"]}
+                if step.metadata["move_reward"] is not None:
+                    result["credits"].append(step.metadata["move_reward"])
+                result["critique"] = step.metadata["critique"]
                 result["secret"] = step.metadata["secret"]
             results.append(result)
     return results

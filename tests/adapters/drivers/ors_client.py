@@ -10,7 +10,7 @@ import sys
 
 
 async def play_one(environment, tasks, words):
-    result = {"told": [], "visible": [], "reward": 0.0, "steps": []}
+    result = {"told": [], "visible": [], "reward": 0.0, "steps": [], "credits": []}
     async with environment.session(tasks) as session:
         for word in words:  # the first call comes before the prompt, which is then read often
             output = await session.call_tool("guess_word", {"word": word})
@@ -19,6 +19,9 @@ async def play_one(environment, tasks, words):
             result["visible"].append(output.metadata)
             result["steps"].append([output.reward, output.finished])
             result |= {"won": output.metadata["won"], "reward": output.metadata["total_reward"]}
+            if output.metadata["move_reward"] is not None:
+                result["credits"].append(output.metadata["move_reward"])
+            result["critique"] = output.metadata["critique"]
     return result
 
 

@@ -2,7 +2,7 @@ from functools import cache, partial
 
 import pytest
 
-from tests.adapters.drivers import seed_in, with_decoys
+from tests.adapters.drivers import credits_in, seed_in, with_decoys
 
 ta = pytest.importorskip("textarena", reason="needs the textarena extra: make test-all")
 
@@ -26,4 +26,6 @@ def play(scripts, reward, split="test", **options):
             result["visible"].append([info, repr(vars(env.state)), env.get_board_str()])
             assert from_the_game(env) == ""
         rewards, info = env.close()
+        facts = [*(each for each, *_ in result["visible"]), info[0]]
+        result |= {"credits": credits_in(facts), "critique": info[0]["critique"]}
         yield result | {"won": info[0]["won"], "reward": (rewards[0] + 1) / 2}

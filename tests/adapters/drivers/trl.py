@@ -13,7 +13,7 @@ import torch  # noqa: E402
 from tokenizers import ByteLevelBPETokenizer  # noqa: E402
 from transformers import LlamaConfig, LlamaForCausalLM, TokenizersBackend  # noqa: E402
 
-from sixtries.adapters.trl import WordleEnv, dataset, won  # noqa: E402
+from sixtries.adapters.trl import WordleEnv, dataset, facts, won  # noqa: E402
 
 GROUP = 2
 
@@ -68,7 +68,9 @@ def play(scripts, reward, split="test", with_rows=True, **options):
             for prompt, said in zip(prompts, completions, strict=True)
         ]
         assert group == [group[0]] * GROUP  # one group, one secret
-        results.append(group[0] | {"read": read[-1]})
+        last = facts(environments)[0]
+        credited = {"credits": last["move_rewards"] or [], "critique": last["critique"]}
+        results.append(group[0] | credited | {"read": read[-1]})
         return [0.0] * GROUP
 
     with tempfile.TemporaryDirectory() as folder:

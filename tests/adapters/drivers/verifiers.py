@@ -39,6 +39,8 @@ def play(scripts, reward, split="test", **given):
     ids = [each["task"]["id"] for each in scripts]
     with StandIn(reply) as model, tempfile.TemporaryDirectory() as folder:
         options = ["sixtries-wordle", "--select.include.ids", json.dumps(ids)]
+        if split == "positions-train":  # verifiers looks for no id in an endless taskset
+            options[1:] = ["--select.include.idx", json.dumps([s["task"]["seed"] for s in scripts])]
         for name, value in (given | {"reward": reward, "split": split}).items():
             options += [f"--env.taskset.{name.replace('_', '-')}", str(value)]
         traces = vf_eval(model.url, folder, *options, "--max-concurrent", "1")
@@ -52,6 +54,8 @@ def play(scripts, reward, split="test", **given):
             "told": told,
             "visible": [trace["task"]] * len(told),
             "won": trace["metrics"]["won"],
+            "credits": info["move_rewards"] or [],
+            "critique": info["critique"],
             "reward": trace["rewards"][reward]["score"],
         }
 

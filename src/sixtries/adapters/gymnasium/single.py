@@ -1,5 +1,6 @@
 """One game. An action is the index of a word, and an observation is the board."""
 
+import math
 from typing import Any
 
 import gymnasium
@@ -7,24 +8,35 @@ import numpy as np
 
 from sixtries.adapters.gymnasium.arrays import MARKS, Array, Observation, spelling_of
 from sixtries.environment.config import EnvConfig
-from sixtries.environment.dealing import DEALS, Deck
+from sixtries.environment.dealing import Deck
 from sixtries.environment.episode import Episode
+from sixtries.environment.rewards import REWARDS
 from sixtries.errors import InputError
 from sixtries.game.feedback import Row
 from sixtries.game.rules import Mode
-from sixtries.game.tasks import can_redeal, redeal
 from sixtries.game.variants import DEFAULT, Variant
 
 
 class Info(dict[str, Any]):
     """An episode's facts, in a form that Gymnasium's own vectors can batch.
 
-    They read `items()`, and fail on a key that is a dict in one game and None in another. So there
-    alone, a step that was not rejected has an empty `rejection`.
+    They read `items()`, and take each key's type from the first game. So there alone, a step that
+    was not rejected has an empty `rejection`, and a null `move_reward` is `no_credit`.
     """
 
+    no_credit = math.nan
+
     def items(self) -> Any:
-        return (self | {"rejection": self.get("rejection") or {}}).items()
+        batchable: dict[str, Any] = {"rejection": self.get("rejection") or {}}
+        if self.get("move_reward") is None:
+            batchable["move_reward"] = self.no_credit
+        return (self | batchable).items()
+
+
+class CreditedInfo(Info):
+    """Under a reward that credits moves, no move is worth nothing."""
+
+    no_credit = 0.0
 
 
 def config_of(variant: str | Variant, reward: str, options: dict[str, Any]) -> EnvConfig:
@@ -60,20 +72,19 @@ class WordleEnv(gymnasium.Env[Observation, np.integer[Any]]):
         self._letters = np.zeros(shape, self._spelling.letters.dtype)
         self._marks = np.zeros(shape, np.uint8)
         self._episode: Episode | None = None
+        self._info = CreditedInfo if REWARDS[reward].credits_moves else Info
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        drawn = self._deck.tasks[int(self.np_random.integers(len(self._deck.tasks)))]
-        if can_redeal(drawn):
-            drawn = redeal(drawn, int(self.np_random.integers(DEALS)))
+        drawn = self._deck.draw(lambda limit: int(self.np_random.integers(limit)))
         self._episode = self._config.episode(drawn if seed is None else self._deck.deal(seed))
         self._letters[:] = self._marks[:] = 0
         for number, row in enumerate(self._episode.board.rows):
             self._letters[number] = self._spelling.letters[:, self._spelling.action[row.word]]
             self._marks[number] = [MARKS[mark] for mark in row.feedback]
-        return self._observe(), Info(self._episode.facts())
+        return self._observe(), self._info(self._episode.facts())
 
     def step(
         self, action: np.integer[Any]
@@ -88,7 +99,7 @@ class WordleEnv(gymnasium.Env[Observation, np.integer[Any]]):
             row = len(episode.board.rows) - 1
             self._letters[row] = self._spelling.letters[:, action]
             self._marks[row] = [MARKS[mark] for mark in result.feedback]
-        return self._observe(), reward, finished, False, Info(episode.facts(result))
+        return self._observe(), reward, finished, False, self._info(episode.facts(result))
 
     def action_masks(self) -> Array:
         """Which actions the mode allows now. The name is the one that sb3-contrib looks for."""

@@ -12,6 +12,7 @@ from pydantic import Field
 
 from sixtries.adapters.mcp.session import McpSession
 from sixtries.engine import engine_for
+from sixtries.environment.reporting import NO_MOVE
 from sixtries.environment.wording import GUESS_WORD, THE_WORD, TOOL
 from sixtries.errors import InputError
 from sixtries.game.board import Board
@@ -76,7 +77,7 @@ class _Tools:
             played = board.rows[len(episode.task.given) :]  # the prompt has the others
             rows = (TOOL.show(row, board.rules.alphabet) for row in played)
             lines = [self._session.prompt(), "", *rows, state]
-            return "\n".join(lines), episode.facts()
+            return "\n".join(lines), episode.facts() | NO_MOVE
 
         return await self._answer(read)
 
@@ -108,7 +109,7 @@ class _Tools:
             told = ask(self._session.episode.board, **given)
             arguments = json.dumps({key: text[:MAX_ECHO] for key, text in given.items()})
             self._session.episode.judge.note(Used(ToolUse(name, arguments, told)))
-            return told, self._session.episode.facts()
+            return told, self._session.episode.facts() | NO_MOVE
 
         return await self._answer(use)
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from ors import Environment, Split, TextBlock, ToolOutput, tool
 from pydantic import BaseModel, Field
 
-from sixtries.environment.catalogue import spec_of
+from sixtries.environment.course import Course
 from sixtries.environment.serving import Answer, Service
 from sixtries.environment.wording import THE_WORD
 from sixtries.hosts.remote import ENVIRONMENT
@@ -45,11 +45,21 @@ class WordleEnvironment(Environment):
     @classmethod
     @cache
     def list_tasks(cls, split: str) -> list[dict[str, Any]]:
-        return [spec_of(each) for each in cls.service.config.catalogue.split(split)]
+        return cls._course(split).specs()
 
     @classmethod
     async def num_tasks(cls, split: str) -> int:
-        return len(cls.list_tasks(split))
+        return len(cls._course(split))
+
+    @classmethod
+    async def get_task(cls, split: str, index: int) -> dict[str, Any]:
+        course = cls._course(split)
+        return course.spec(index if course.has_index(index) else range(len(course))[index])
+
+    @classmethod
+    @cache
+    def _course(cls, split: str) -> Course:
+        return cls.service.config.catalogue.course(split)
 
     def get_prompt(self) -> list[TextBlock]:
         return [TextBlock(text=self._game.prompt())]

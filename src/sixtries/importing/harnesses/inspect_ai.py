@@ -16,8 +16,8 @@ from sixtries.importing.logged import (
     LoggedTurn,
     OtherGameError,
     Taken,
-    check_is_no_puzzle,
     replies_in,
+    task_and_own_rows,
 )
 from sixtries.models.protocol import Message, Reply, ToolCall, Usage
 
@@ -42,7 +42,8 @@ def _inspect_game(run: Any, sample: Any) -> Logged:
     score = (sample.scores or {}).get("outcome")
     if sample.error or score is None or "secret" not in (score.metadata or {}):
         raise InputError("it failed or was not scored, so its log holds no secret")
-    check_is_no_puzzle(str(sample.id))
+    board = [row.partition(":")[::2] for row in (score.answer or "").split()]
+    task, rows = task_and_own_rows(str(sample.id), board, score.metadata.get("outcome"))
     outputs = (each.output for each in sample.events if each.event == "model")
     used = (output.usage for output in outputs if output.choices)  # a failed attempt has none
     messages = [Message(each.role, each.text, _calls(each)) for each in sample.messages]
@@ -53,10 +54,10 @@ def _inspect_game(run: Any, sample: Any) -> Logged:
         words = [str(json.loads(call.arguments).get("word", "")) for call in said.calls]
         turns.append(LoggedTurn(words[0] if words else None, None, Taken.REFUSED, reply, told))
         turns += [LoggedTurn(word, None, Taken.REFUSED) for word in words[1:]]
-    rows = [row.partition(":")[::2] for row in (score.answer or "").split()]
     return Logged(
         secret=str(score.metadata["secret"]),
         turns=with_rows(turns, rows),
+        task=task,
         model=run.model,
         variant=str(sample.metadata["env_id"]),
         date=day_in(run.created),

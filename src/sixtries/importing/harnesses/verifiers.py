@@ -21,9 +21,9 @@ from sixtries.importing.logged import (
     LoggedTurn,
     Taken,
     answered_replies_in,
-    check_is_no_puzzle,
     check_is_wordle,
     replies_in,
+    task_and_own_rows,
 )
 from sixtries.importing.transcripts import message_of
 from sixtries.limits import MAX_FILE_BYTES
@@ -92,6 +92,7 @@ class _TraceNode(Struct):
 class _TraceInfo(Struct):
     secret: str
     rows: list[tuple[str, str]]
+    outcome: str | None = None
 
 
 class _TraceTaskData(Struct):
@@ -130,7 +131,7 @@ def traces(path: Path) -> Games:
 
     def game(line: bytes) -> Logged:
         trace = document_in(line, _Traces).traces[0]
-        check_is_no_puzzle(trace.task.data.id)
+        task, rows = task_and_own_rows(trace.task.data.id, trace.info.rows, trace.info.outcome)
         nodes = [node.message for node in trace.nodes]
         messages = list(map(message_of, nodes))
         own = (number for number, each in enumerate(messages) if each.role == "assistant")
@@ -150,7 +151,8 @@ def traces(path: Path) -> Games:
         model, start = trace.agent.config.get("model"), trace.timing.start
         return Logged(
             secret=trace.info.secret,
-            turns=with_rows(turns, trace.info.rows),
+            turns=with_rows(turns, rows),
+            task=task,
             model=model if isinstance(model, str) else None,
             variant=trace.task.data.env_id,
             date=day_of(start) if start else None,

@@ -18,6 +18,7 @@ from markupsafe import Markup
 
 from sixtries import formatting
 from sixtries.formatting import plain
+from sixtries.game.kinds import KINDS
 from sixtries.game.letters import unusual_capitals
 from sixtries.models.encoding import encode
 from sixtries.report import commentary, glossary
@@ -68,6 +69,7 @@ def for_the_page(found: Overview, earlier: Sequence[str] = ()) -> Json:
         "capitals": {name: unusual_capitals(rules.alphabet) for name, rules in variants},
         "meanings": glossary.MEANINGS,
         "themes": glossary.THEMES,
+        "kinds_without_luck": [name for name, kind in KINDS.items() if not kind.has_luck],
         "clue_faults": list(glossary.CLUE_FAULTS),
     }
 

@@ -98,9 +98,9 @@ def print_replay(screen: Console, game: ReviewedGame, *, prompts: bool, brief: b
         screen.print(NO_GRADE)
     elif game.solved is not None:
         verdict = "solved" if game.solved else "not solved"
-        screen.print(
-            safe(f"A {record.task.kind.name} of the theme {record.task.kind.theme}: {verdict}")
-        )
+        kind = record.task.kind
+        theme = f" of the theme {kind.theme}" if kind.theme else ""
+        screen.print(safe(f"A {kind.name}{theme}: {verdict}"))
     elif game.graded:
         stopped = record.outcome == "forfeited"
         print_sum(screen, game.graded.game, stopped=stopped, lies=record.rules.lies)

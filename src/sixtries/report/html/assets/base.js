@@ -79,6 +79,7 @@ const nothing = (why) => h("p.empty", why);
 const badge = (label, text = label) =>
   h(`span.label.${label}`, { title: `${label}: ${summary.meanings[label]}` }, h("i", { "aria-hidden": "true" }, LABELS[label]), text);
 const termTag = (name, tone = "warn") => h(`span.tag.${tone}`, { title: summary.meanings[name] }, inWords(name));
+const hasLuck = (game) => !summary.kinds_without_luck.includes(game.kind);
 const isClueFault = (name) => summary.clue_faults.includes(name);
 
 /** Faults or labels with what each means. A tooltip alone would be out of reach on a phone. */

@@ -135,7 +135,8 @@ const progressBar = (played, errored, planned) =>
 function tallyLine({ entry, planned, won, played, errored, error, tokens, cost }, successes) {
   const results = resultsOf(entry);
   const result = results.length === 1 ? results[0] : results.find((each) => each.mean_score != null);
-  const solved = results.find((each) => each.puzzles?.all)?.puzzles.all.solved;
+  const judged = results.filter((each) => each.solved_rate != null);
+  const solved = judged.length ? judged.reduce((sum, each) => sum + Math.round(each.solved_rate * each.played), 0) : undefined;
   const spends = tokens > 0 || Boolean(result?.model);
   const figure = (label, text) => h("td.n", { "data-label": label }, text);
   return h(`tr.k${summary?.keys.get(entry)?.[1] ?? 7}`,

@@ -114,7 +114,7 @@ async function loadSide(game) {
   });
   side.element = h("article.side", heading(game),
     h("div.card.flush.moves",
-      game.loss != null && h("div.move.head", h("span"), h("span"), h("span.left", "Words left"), h("span.n", "Loss"), h("span.n", !game.theme && "Luck"), h("span")),
+      game.loss != null && h("div.move.head", h("span"), h("span"), h("span.left", "Words left"), h("span.n", "Loss"), h("span.n", hasLuck(game) && "Luck"), h("span")),
       stops.map((stop) => stop.element),
       h("div.between", tileLegend(isMisled(game) ? MISCOLOURED : rulesOf(game).lies > 0 && "lied"), h("p.quiet.keys", "← → step through the moves"))));
   return side;
@@ -125,7 +125,7 @@ function heading(game) {
   const term = (field, text) => h(`span.term.${field}`, h("b", text), h("small", field));
   const luck = fixed(game.luck).replace("-", "−");
   const sum = game.par == null
-    ? (game.theme ? game.loss != null && [term("loss", mark + fixed(game.loss))] : game.score != null && [term("score", game.score)])
+    ? (!hasLuck(game) ? game.loss != null && [term("loss", mark + fixed(game.loss))] : game.score != null && [term("score", game.score)])
     : [term("par", mark + fixed(game.par)), h("i", "+"), term("loss", mark + fixed(game.loss)), h("i", "−"),
        term("luck", mark + (luck.startsWith("−") ? `(${luck})` : luck)), h("i", "="), term("score", game.score)];
   const { assists } = summary.results.find((result) => result.entry === game.entry);
@@ -201,7 +201,7 @@ function moveLine(side, stop) {
     grade && [
       h("span.left", whole(grade.candidates), h("i", " → "), grade.remaining ? whole(grade.remaining) : "won"),
       h("span.n.loss", { "data-label": "loss" }, mark + fixed(grade.loss)),
-      game.theme ? h("span") : h("span.n.luck", { "data-label": "luck" }, mark + signed(grade.luck)),
+      !hasLuck(game) ? h("span") : h("span.n.luck", { "data-label": "luck" }, mark + signed(grade.luck)),
       badge(grade.label),
     ],
     h("span.remarks", remark, looksAt(side, stop).map(misreadTag),

@@ -1,0 +1,103 @@
+"""A split, or several joined by `+`, as a trainer goes through it: once, or round and round."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, overload
+
+from sixtries.game.kinds import POSITION
+from sixtries.game.splits import POSITIONS, variant_and_seed
+from sixtries.game.tasks import Task, pool_of, position, position_id, redeal
+from sixtries.game.variants import Variant
+
+Spec = dict[str, Any]  # a task as JSON
+
+
+def spec_of(chosen: Task) -> Spec:
+    split = POSITIONS if chosen.kind == POSITION else pool_of(chosen)
+    return _spec(chosen.id, chosen.variant, chosen.seed, split)
+
+
+def _spec(task_id: str, of: Variant, seed: int | None, split: str) -> Spec:
+    return {"id": task_id, "env_id": of.id, "variant": of.id, "seed": seed, "split": split}
+
+
+@dataclass(frozen=True)
+class Listed:
+    """These tasks come again in every lap, and only their lies and openers are new."""
+
+    tasks: Sequence[Task]
+
+    def __len__(self) -> int:
+        return len(self.tasks)
+
+    def task(self, lap: int, place: int) -> Task:
+        return redeal(self.tasks[place], lap)
+
+    def spec(self, lap: int, place: int) -> Spec:
+        return spec_of(self.tasks[place])
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """Every lap has the next `size` positions. None is drawn before it is asked for."""
+
+    variants: Sequence[Variant]
+    size: int
+
+    def __len__(self) -> int:
+        return self.size
+
+    def task(self, lap: int, place: int) -> Task:
+        return position(*variant_and_seed(lap * self.size + place, self.variants))
+
+    def spec(self, lap: int, place: int) -> Spec:
+        of, seed = variant_and_seed(lap * self.size + place, self.variants)
+        return _spec(position_id(of, seed), of, seed, POSITIONS)
+
+
+class Course(Sequence[Task]):
+    """As a sequence it is the first lap. `task` and `spec` take a number in any lap."""
+
+    def __init__(self, parts: Sequence[Listed | Drawn]) -> None:
+        self._parts, self._size = parts, sum(map(len, parts))
+        self.is_endless = any(isinstance(part, Drawn) for part in parts)
+
+    def task(self, number: int) -> Task:
+        part, lap, place = self._locate(number)
+        return part.task(lap, place)
+
+    def spec(self, number: int) -> Spec:
+        """Name a task without drawing it."""
+        part, lap, place = self._locate(number)
+        return part.spec(lap, place)
+
+    def specs(self) -> list[Spec]:
+        """Name the tasks of the first lap without drawing them."""
+        return [part.spec(0, place) for part in self._parts for place in range(len(part))]
+
+    def has_index(self, index: int) -> bool:
+        """Tell whether a client may ask for this task. An endless list goes on after its end."""
+        return 0 <= index < (2**63 if self.is_endless else self._size)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __iter__(self) -> Iterator[Task]:
+        return map(self.task, range(self._size))
+
+    @overload
+    def __getitem__(self, index: int) -> Task: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Task]: ...
+    def __getitem__(self, index: int | slice) -> Task | list[Task]:
+        if isinstance(index, slice):
+            return [self.task(number) for number in range(self._size)[index]]
+        return self.task(range(self._size)[index])
+
+    def _locate(self, number: int) -> tuple[Listed | Drawn, int, int]:
+        lap, place = divmod(number, self._size)
+        for part in self._parts[:-1]:
+            if place < len(part):
+                return part, lap, place
+            place -= len(part)
+        return self._parts[-1], lap, place
