@@ -62,14 +62,14 @@ def test_the_entry_for_an_assistant_keeps_critique(sixtries_cli):
 def test_gymnasiums_own_vector_batches_credits_and_critiques_at_every_step(reward):
     options = {"vectorization_mode": "sync", "reward": reward, "critique": True}
     vector = gym.make_vec("sixtries/Wordle-v0", 2, **options)
-    words, nothing = vector.envs[0].unwrapped.words, 0.0 if reward == "skill" else np.nan
+    words, nothing = vector.envs[0].unwrapped.words, 0.0 if reward == "skill" else None
     infos = [vector.reset(seed=0)[1]]
     for played in ([task().secret, "crane"], ["crane", "fuzzy"]):
         infos.append(vector.step(np.array(list(map(words.index, played))))[4])
     won, plays_on = (Episode(task(seed=seed), reward) for seed in (0, 1))
     won.guess(task().secret), plays_on.guess("crane"), plays_on.guess("fuzzy")
-    first, second = won.move_rewards or [np.nan], plays_on.move_rewards or [np.nan] * 2
-    assert all(info["move_reward"].dtype == float for info in infos)
+    first, second = won.move_rewards or [None], plays_on.move_rewards or [None] * 2
+    assert all(info["move_reward"].dtype == np.array(nothing).dtype for info in infos)
     np.testing.assert_array_equal(
         [info["move_reward"] for info in infos],
         [[nothing, nothing], [first[0], second[0]], [nothing, second[1]]],

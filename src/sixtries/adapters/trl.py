@@ -55,7 +55,7 @@ def _specs_and_prompts(config: EnvConfig, course: Course) -> Iterator[tuple[dict
 
 
 class WordleEnv:
-    """TRL passes no arguments: choose them with `partial(WordleEnv, reward="skill")`.
+    """TRL passes no arguments: choose them with `partial(WordleEnv, reward="efficiency")`.
 
     With no dataset, every instance plays the tasks of `split` in the same order. So a group shares
     its secret, but so does the whole batch.

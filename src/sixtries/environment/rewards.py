@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 from sixtries.engine import Engine, engine_for
 from sixtries.errors import unknown
 from sixtries.game.board import Board
-from sixtries.game.kinds import SOLVED_BELOW, Puzzle, TaskKind, WholeGame
+from sixtries.game.kinds import SOLVED_BELOW, Position, Puzzle, TaskKind, WholeGame
 from sixtries.game.tasks import Task
 from sixtries.review.grades import weigh
 
@@ -96,10 +96,10 @@ class Skill(Reward):
         for board in _estimated(start, end):
             if not _found(board, _CORRECTION):
                 searches.append(partial(_correction, board))
-        if not (end.rules.is_plain or task.kind.is_done(start, end)):
-            for board in {end, *(board for board, _ in moves)}:
-                if not _found(board, _WASTE):
-                    searches.append(partial(waste_of, board))
+        # A rejection may have come on any board.
+        for board in {end, *(board for board, _ in moves)}:
+            if not (board.over or _found(board, _WASTE)):
+                searches.append(partial(waste_of, board))
         return searches
 
 
@@ -107,6 +107,7 @@ REWARDS: dict[str, Reward] = {"win": Reward(), "efficiency": Efficiency(), "skil
 _BY_KIND: dict[type[TaskKind], dict[str, Reward]] = {
     WholeGame: REWARDS,
     Puzzle: REWARDS | {"win": Solution(), "efficiency": Solution()},
+    Position: REWARDS | {"win": Solution(), "efficiency": Solution()},
 }
 
 

@@ -1,6 +1,5 @@
 """One game. An action is the index of a word, and an observation is the board."""
 
-import math
 from typing import Any
 
 import gymnasium
@@ -21,22 +20,18 @@ class Info(dict[str, Any]):
     """An episode's facts, in a form that Gymnasium's own vectors can batch.
 
     They read `items()`, and take each key's type from the first game. So there alone, a step that
-    was not rejected has an empty `rejection`, and a null `move_reward` is `no_credit`.
+    was not rejected has an empty `rejection`.
     """
 
-    no_credit = math.nan
-
     def items(self) -> Any:
-        batchable: dict[str, Any] = {"rejection": self.get("rejection") or {}}
-        if self.get("move_reward") is None:
-            batchable["move_reward"] = self.no_credit
-        return (self | batchable).items()
+        return (self | {"rejection": self.get("rejection") or {}}).items()
 
 
 class CreditedInfo(Info):
-    """Under a reward that credits moves, no move is worth nothing."""
+    """Under a reward that credits moves, a reset has a credit of 0 there, so all are numbers."""
 
-    no_credit = 0.0
+    def items(self) -> Any:
+        return (dict(super().items()) | {"move_reward": self.get("move_reward") or 0.0}).items()
 
 
 def config_of(variant: str | Variant, reward: str, options: dict[str, Any]) -> EnvConfig:

@@ -48,7 +48,7 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
         self.num_envs, self.render_mode = num_envs, render_mode
         self._deck = Deck(config.catalogue, split)
         if not _fits_arrays(self._deck):
-            raise InputError("lies and puzzles are not played on arrays: use gymnasium.make_vec")
+            raise InputError("only whole games with no lies fit arrays: use gymnasium.make_vec")
         self._max_rejections = config.options.max_rejections
         self._penalty = config.options.rejection_penalty
         self.rules = rules = self._deck.variant.rules
@@ -253,4 +253,6 @@ def make_vector(
 
 
 def _fits_arrays(deck: Deck) -> bool:
+    if deck.tasks.is_endless:
+        return False
     return deck.variant.rules.is_plain and not any(each.given for each in deck.tasks)
