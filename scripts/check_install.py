@@ -38,6 +38,13 @@ async def main():
         print((await client.call_tool("guess_word", {"word": "crane"})).content[0].text)
 asyncio.run(main())
 """
+SB3 = """
+import gymnasium
+from sb3_contrib import MaskablePPO
+from sixtries.adapters.gymnasium.sb3 import SB3VecEnv
+envs = SB3VecEnv(gymnasium.make_vec("sixtries/Wordle-v0-hardcore", num_envs=8))
+print(MaskablePPO("MultiInputPolicy", envs, n_steps=8).learn(64).num_timesteps, "steps")
+"""
 TRL = """
 from sixtries.adapters.trl import WordleEnv, dataset
 from trl import GRPOTrainer
@@ -114,6 +121,9 @@ def do_main_job(extra: str, venv: Venv, model: str) -> None:
             venv.plays("--player", "random", "--host", "browser", *ONE_GAME)
         case "gymnasium":
             venv.run("python", EXAMPLES / "gymnasium_masks.py", expect=" wins")
+        case "rl":
+            venv.run("python", ROOT / "examples" / "first_policy.py", "--games", 64, expect="curve")
+            venv.run("python", "-c", SB3, expect="64 steps")
         case "textarena":
             venv.run("python", EXAMPLES / "textarena_loop.py", expect="reward -1")
         case "trl":
