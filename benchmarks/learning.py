@@ -285,6 +285,9 @@ def print_comparison(title: str, ends: dict[str, list[Point]]) -> None:
         nearest = min(leads, key=leads.get)
         verdict = "met" if leads[nearest] >= LEAD else "missed"
         print(f"\nThe lead is {leads[nearest]:.3f}, over {nearest}: {LEAD} is {verdict}.")
+    unfinished = [METHODS[name].label for name, points in ends.items() if not points]
+    if unfinished:
+        print(f"That leaves out what was too slow to get there: {'; '.join(unfinished)}.")
 
 
 def print_report(curves: dict[str, list[Curve]], games: int) -> None:

@@ -171,3 +171,19 @@ def test_the_vector_names_what_it_cannot_take():
             vector.reset(**arguments)
     with pytest.raises(InputError, match="reads no text"):
         WordleVectorEnv(2, prompt="Guess the word.")
+
+
+def test_a_vector_of_single_games_leaves_the_reset_mask_for_its_wrappers():
+    vector, options = gym.make_vec("sixtries/Wordle-v0-lying", 2), {"reset_mask": np.eye(2)[0] > 0}
+    vector.reset(seed=0)
+    vector.reset(options=options)
+    assert "reset_mask" in options
+
+
+def test_a_vector_that_is_asked_for_critiques_gives_them():
+    vector = gym.make_vec("sixtries/Wordle-v0", 1, critique=True)
+    vector.reset(seed=0)
+    info = vector.step(np.array([vector.words.index(task().secret)]))[4]
+    assert info["critique"][0].startswith("The game was won in 1 guess.")
+    with pytest.raises(InputError, match="no room for a critique"):
+        WordleVectorEnv(1, critique=True)

@@ -73,6 +73,7 @@ def test_a_batch_leaves_what_the_rules_refuse_and_what_no_answer_fits():
     after_a_breach = begun.after(Row("moist", score("moist", "forge")))
     off_the_list = Board(hard, (Row("crane", score("crane", "cranc")), Row("crank", "cccca")))
     left = [(begun, "moist"), (begun, "zzzzz"), (after_a_breach, 1), (off_the_list, 1), (begun, 4)]
+    left += [(begun, 0), (begun, -(10**7))]
     assert batch(hard, [*left, (begun, "forge")])[:-1] == [None] * len(left)
 
     engine = Engine(hard)

@@ -1,5 +1,7 @@
 """Each move is paid its own loss, and no way of not moving pays better than a poor move."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,7 +9,8 @@ from hypothesis import strategies as st
 from sixtries import Episode, InputError, review_game, task, tasks, variant
 from sixtries.environment import credit
 from sixtries.environment.config import EnvConfig
-from sixtries.game.tasks import tasks_for
+from sixtries.game.tasks import is_held_out, tasks_for
+from sixtries.game.typed_rows import read_board
 from tests.environment.test_rewards import SMALL, VARIANTS, positions
 
 LYING = [variant(lexicon=SMALL, lies=1, max_guesses=limit) for limit in (3, 8)]
@@ -43,8 +46,9 @@ def test_a_rejection_costs_a_guess_and_its_penalty_and_the_last_costs_the_game()
 
 
 def test_stopping_is_a_move_that_pays_for_the_rejections_that_it_avoids():
-    episode, _ = played(["zzzzz"], rejection_penalty=0.5)
+    episode, facts = played(["zzzzz"], rejection_penalty=0.5)
     episode.stop()
+    assert (facts[0]["stop_reward"], episode.stop_reward) == (episode.move_rewards[-1], None)
     assert episode.move_rewards == pytest.approx([-1.5, 7883 / 2309 - 7 - 9 * 0.5])
     won, _ = played(["abbey"])
     won.stop()
@@ -53,16 +57,20 @@ def test_stopping_is_a_move_that_pays_for_the_rejections_that_it_avoids():
 
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(positions([*VARIANTS, *LYING]))
-def test_no_rejection_beats_a_wasted_guess_and_no_forfeit_beats_any_move(position):
+def test_no_rejection_beats_any_guess_and_no_forfeit_beats_a_rejection(position):
     of, _, board = position
     legal = [word for word in of.rules.lexicon.guesses if not board.refusal(word)]
-    paid = dict(zip(legal, credit.for_guesses([(board, word) for word in legal]), strict=True))
-    # Where clues bind, a guess can do harm as well, and only a repeat is sure to be mere waste.
-    wasted = legal if of.rules.mode == "normal" else [row.word for row in board.rows]
-    rejection, forfeit = credit.for_rejection(board, 0), credit.for_forfeit(board, 0, 1)
-    assert all(rejection <= paid[word] + 1e-9 for word in wasted if word in paid)
-    assert forfeit <= min(rejection, *paid.values()) + 1e-9
-    assert max(paid.values()) == 0
+    paid = credit.for_guesses([(board, word) for word in legal])
+    assert credit.for_forfeit(board, 0, 1) <= credit.for_rejection(board, 0) <= min(paid) + 1e-9
+    assert max(paid) == 0
+
+
+@pytest.mark.parametrize(
+    ("mode", "rows", "trap"), [("strict", "woozy:pcaaa", "jowar"), ("hard", "lithe:aacpa", "fetch")]
+)
+def test_a_rejection_does_not_beat_a_guess_that_leads_into_a_trap(mode, rows, trap):
+    board = read_board(rows, variant(mode=mode).rules)
+    assert credit.for_rejection(board, 0) <= credit.for_guess(board, trap) < -1
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
@@ -91,7 +99,7 @@ def test_the_critique_comes_with_the_end_and_says_what_each_move_cost():
     assert summary.startswith("The game was won in 4 guesses. The word was ABBEY.")
     assert opener.endswith("2,309 answers were possible, and TARSE was best.")
     assert repeat.startswith("Guess 2, CRANE, was a blunder, and cost 1.00 guesses. It had been")
-    assert "It could not be the secret: guess must contain A; guess must contain E." in slip
+    assert slip.startswith("Guess 3, FUZZY, was a mistake")
     assert last.startswith("Guess 4, ABBEY, was")
     assert rejections == "1 reply was rejected. ZZZZZ was rejected: Not in word list."
 
@@ -99,7 +107,7 @@ def test_the_critique_comes_with_the_end_and_says_what_each_move_cost():
 def test_the_critique_of_a_forfeit_and_of_a_puzzle():
     episode, _ = played([])
     episode.stop()
-    assert "forfeited after 0 guesses. The word was ABBEY. Stopping cost 3.59" in episode.critique
+    assert "forfeited after 0 guesses. That cost 3.59 guesses" in episode.critique
     puzzle = tasks("puzzles-train")[0]
     episode = Episode(puzzle, "skill")
     episode.guess(puzzle.given[0].word)
@@ -119,3 +127,41 @@ def test_a_critique_needs_no_engine_unless_it_is_wanted():
     assert wanted.searches() == []
     with pytest.raises(InputError, match="critique must be true or false, not 'no'"):
         EnvConfig(critique="no")
+
+
+@pytest.mark.parametrize(
+    ("secret", "words", "said"),
+    [
+        ("catch", "tarse batch dumpy", "A word that cannot win was right here, but one that tests"),
+        (
+            "catch",
+            "tarse batch match",
+            "A word that cannot win, but tests more of the open letters",
+        ),
+        ("abbey", "crane kebab fuzzy", "It could not be the secret: 3rd letter must be B"),
+        ("abbey", "xylyl", "Other openers test commoner letters."),
+        ("abbey", "salet", "cost under 0.01 guesses"),
+    ],
+)
+def test_the_critique_blames_a_broken_clue_only_where_the_best_move_keeps_it(secret, words, said):
+    episode, _ = played(words.split(), secret)
+    episode.stop()
+    assert said in episode.critique.splitlines()[-1]
+
+
+def test_the_critique_of_a_train_task_names_no_test_word():
+    test_words = {word.upper() for word in variant().rules.lexicon.answers if is_held_out(word)}
+    named = set()
+    for position in tasks("positions-train", "Wordle-v0")[:100]:
+        episode = Episode(position, "skill")
+        episode.guess("xylyl")
+        named.update(re.findall("[A-Z]{5}", episode.critique))
+    assert len(named) > 50
+    assert not named & test_words
+
+
+def test_an_episode_keeps_its_credits(monkeypatch):
+    """Or a server whose cache had moved on would search for them in its event loop."""
+    episode, facts = played(["crane", "zzzzz", "kebab", "abbey"])
+    monkeypatch.setattr(credit, "loss_of", None)
+    assert episode.move_rewards == [each["move_reward"] for each in facts]

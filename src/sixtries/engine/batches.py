@@ -59,14 +59,16 @@ def answers_to(
     written = np.array(numbers, np.int64)
     # Shallow boards take longest, so they come first and the threads end together.
     asked = sorted((n for n in starts if n is not None), key=lambda n: numbers[n + layout.DEPTH])
-    queue = np.array([0, len(asked), *asked], np.int64)
+    batch = written, np.array([0, len(asked), *asked], np.int64)
     work = min(effort, MOST_EFFORT) * WORK_PER_EFFORT
 
     def work_through() -> None:
         with batch_workspace(load_kernels(), rules, call) as space:
-            space.allow(work)
-            while space.answer(table.address, table.filled, rules.max_guesses, written, queue):
+            any_left = True
+            while any_left:
                 call.check()  # and Python handles any Ctrl-C
+                space.allow(work)
+                any_left = space.answer(table.address, table.filled, rules.max_guesses, *batch)
 
     helpers = min(threads, len(asked) // THREAD_FOR) - 1
     if helpers > 0:
@@ -92,14 +94,19 @@ def answers_to(
 def _write(question: Question, table: AnswerTable, numbers: list[int]) -> int | None:
     """Add the question as `layout` has it, and say where it starts. Its words must be accepted."""
     rows, asked = question
-    guess, places = (table.columns.get(asked), 0) if isinstance(asked, str) else (0, asked)
+    if isinstance(asked, str):
+        if asked not in table.columns:
+            return None
+        guess, places = table.columns[asked], 0
+    elif 1 <= asked <= MOST_PLACES:
+        guess, places = 0, asked
+    else:
+        return None
     steps: list[int] = []
     for row in rows:
-        if row.word not in table.columns:
+        if row.word not in table.columns or len(row.feedback) != len(row.word):
             return None
         steps += table.columns[row.word], _shared(row)
-    if guess is None or places > MOST_PLACES:
-        return None
     start = len(numbers)
     numbers += 0, len(rows), guess, places, *steps, *[0] * (2 * max(places, 1))
     return start

@@ -14,7 +14,7 @@ from sixtries.engine.threads import Call, cores, in_order, interruptibly
 from sixtries.engine.values import Farm, Move, OnProgress, Progress, SearchStoppedError
 from sixtries.errors import InputError
 from sixtries.game.board import Board
-from sixtries.game.rules import Rules
+from sixtries.game.rules import Mode, Rules
 
 if TYPE_CHECKING:
     from sixtries.engine.position import Position
@@ -146,9 +146,15 @@ class Engine:
         """
         return None
 
-    def waste(self, board: Board) -> float:
-        """The most that a guess can lose by telling nothing, which is that one guess."""
-        return 1.0
+    def worst_loss(self, board: Board) -> float:
+        """A loss that no legal guess here exceeds, and never less than one guess.
+
+        In normal mode the worst that a guess can do is to tell nothing. Where clues bind it can
+        also lead into a trap, and then only giving up is sure to be worse.
+        """
+        if self.rules.mode is Mode.NORMAL:
+            return 1.0
+        return max(1.0, board.guesses_left + 1 - (self.best_move(board).expected or 0))
 
     def replies(self, opener: str) -> dict[str, Move]:
         """The best move in each large position that a first guess can lead to, by its key."""

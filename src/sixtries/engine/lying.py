@@ -71,11 +71,11 @@ class LyingEngine(Engine):
             return self._solved(board, 1, math.inf)[0].expected or 0
         return self._split.estimate(len(self._candidates(board)), board.guesses_left)
 
-    def waste(self, board: Board) -> float:
+    def worst_loss(self, board: Board) -> float:
         """An estimate can put a poor guess more than one guess behind the best."""
         best = self.best_move(board)
         if best.exact or best.total is None:
-            return 1.0
+            return super().worst_loss(board)
         worst = _estimates(self._split, self._candidates(board), board.guesses_left).max()
         return max(1.0, (round(float(worst), DIGITS) - best.total) / best.candidates)
 

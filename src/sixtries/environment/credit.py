@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sixtries.engine import engine_for
-from sixtries.environment.rewards import Moves, loss_of, saving_of, waste_of
+from sixtries.environment.rewards import Moves, loss_of, saving_of, worst_loss_on
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
 from sixtries.game.rules import Rejection, Rules
@@ -44,8 +44,8 @@ def prepare(moves: Iterable[tuple[Board, str]]) -> None:
 
 
 def for_rejection(board: Board, penalty: float) -> float:
-    """A rejection pays as a guess that is thrown away, or junk would be safer than a poor word."""
-    return -waste_of(board) - penalty
+    """A rejection pays as the worst guess can, or junk would be safer than a poor word."""
+    return -worst_loss_on(board) - penalty
 
 
 def for_forfeit(board: Board, penalty: float, rejections_left: int) -> float:
@@ -53,7 +53,7 @@ def for_forfeit(board: Board, penalty: float, rejections_left: int) -> float:
 
     `rejections_left` were left before it, so a rejection that forfeits counts among them.
     """
-    return -max(saving_of(board), waste_of(board)) - penalty * rejections_left
+    return -max(saving_of(board), worst_loss_on(board)) - penalty * rejections_left
 
 
 def credits_of(

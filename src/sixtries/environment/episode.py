@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from msgspec import to_builtins
 
 from sixtries.engine import Engine, check_gradable, engine_for
-from sixtries.environment.credit import credits_of
+from sixtries.environment.credit import Credit, credits_of, for_forfeit
 from sixtries.environment.rewards import Search, find_reward
 from sixtries.errors import InputError, check_at_least
 from sixtries.game.board import Board, Outcome
@@ -62,6 +62,7 @@ class Episode:
         self._max_rejections, self._penalty = max_rejections, rejection_penalty
         self._reports_critique = critique or self._reward.credits_moves
         self._critique: str | None = None
+        self._credits: list[Credit] = []  # kept, so that no later call searches for them again
         self._paid = 0.0  # all that `pay` has given out
         self._unpaid_moves: list[tuple[Board, str]] = []  # if the reward pays for moves
         self._unpaid_penalties = 0.0
@@ -106,10 +107,22 @@ class Episode:
         """The credit for each guess and rejection so far, and for a `stop`. It needs `skill`."""
         if not self._reward.credits_moves:
             return None
-        judge = self.judge
-        results, stopped = results_of(judge.events), judge.ending is Ending.GAVE_UP
-        credits = credits_of(judge.start, results, stopped, self._max_rejections, self._penalty)
-        return [each.reward for each in credits]
+        results = results_of(self.judge.events)
+        credited, new = results[: len(self._credits)], results[len(self._credits) :]
+        if len(self._credits) <= len(results):  # or the stop has its credit too
+            rows = tuple(each for each in credited if isinstance(each, Row))
+            board = Board(self.board.rules, self.task.given + rows)
+            left = self._max_rejections - (len(credited) - len(rows))
+            stopped = self.judge.ending is Ending.GAVE_UP
+            self._credits += credits_of(board, new, stopped, left, self._penalty)
+        return [each.reward for each in self._credits]
+
+    @property
+    def stop_reward(self) -> float | None:
+        """The credit that a `stop` here would get, or None after the end. It needs `skill`."""
+        if self.judge.finished or not self._reward.credits_moves:
+            return None
+        return for_forfeit(self.board, self._penalty, self.judge.rejections_left)
 
     @property
     def critique(self) -> str | None:
@@ -199,6 +212,7 @@ class Episode:
             "won": self.won,
             "total_reward": self.total,
             "move_reward": credits[-1] if credits else None,
+            "stop_reward": self.stop_reward,
             "outcome": str(self.judge.outcome) if finished else None,
             "secret": self.task.secret if finished else None,
             "critique": self.critique if self._reports_critique else None,

@@ -16,7 +16,7 @@ from sixtries.review.grades import weigh
 
 Search = Callable[[Engine], object]  # work that a reward needs, whose result is remembered
 Moves = Sequence[tuple[Board, str]]  # words, each with the board that it was played on
-_SAVING, _CORRECTION, _WASTE = "(saving)", "(correction)", "(waste)"  # no word is spelt so
+_SAVING, _CORRECTION, _WORST = "(saving)", "(correction)", "(worst)"  # no word is spelt so
 
 
 class Reward:
@@ -98,8 +98,8 @@ class Skill(Reward):
                 searches.append(partial(_correction, board))
         # A rejection may have come on any board.
         for board in {end, *(board for board, _ in moves)}:
-            if not (board.over or _found(board, _WASTE)):
-                searches.append(partial(waste_of, board))
+            if not (board.over or _found(board, _WORST)):
+                searches.append(partial(worst_loss_on, board))
         return searches
 
 
@@ -149,11 +149,11 @@ def saving_of(board: Board, engine: Engine | None = None) -> float:
     return found[0]
 
 
-def waste_of(board: Board, engine: Engine | None = None) -> float:
-    """The most that is lost here by a guess that tells nothing."""
-    found = _found(board, _WASTE)
+def worst_loss_on(board: Board, engine: Engine | None = None) -> float:
+    """The most that a legal guess can lose here, or one guess if that is more."""
+    found = _found(board, _WORST)
     if not found:
-        found.append((engine or engine_for(board.rules)).waste(board))
+        found.append((engine or engine_for(board.rules)).worst_loss(board))
     return found[0]
 
 

@@ -1,6 +1,7 @@
 """Wrappers that pay each move its own credit, for trainers that read only a step's reward.
 
 The reward of `skill` ends with a constant, which hides the last move's loss from such a trainer.
+A credit is its move's alone, so set the trainer's discount to 0.
 """
 
 from typing import Any

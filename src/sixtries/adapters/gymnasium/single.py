@@ -28,10 +28,11 @@ class Info(dict[str, Any]):
 
 
 class CreditedInfo(Info):
-    """Under a reward that credits moves, a reset has a credit of 0 there, so all are numbers."""
+    """Under a reward that credits moves, a null credit is 0 there, so that all are numbers."""
 
     def items(self) -> Any:
-        return (dict(super().items()) | {"move_reward": self.get("move_reward") or 0.0}).items()
+        credits = {name: self.get(name) or 0.0 for name in ("move_reward", "stop_reward")}
+        return (dict(super().items()) | credits).items()
 
 
 def config_of(variant: str | Variant, reward: str, options: dict[str, Any]) -> EnvConfig:

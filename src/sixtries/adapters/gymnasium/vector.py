@@ -47,6 +47,8 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
         config = config_of(variant, reward, options)
         self.num_envs, self.render_mode = num_envs, render_mode
         self._deck = Deck(config.catalogue, split)
+        if config.options.critique:
+            raise InputError("arrays have no room for a critique: use gymnasium.make_vec")
         if not _fits_arrays(self._deck):
             raise InputError("only whole games with no lies fit arrays: use gymnasium.make_vec")
         self._max_rejections = config.options.max_rejections
@@ -230,6 +232,10 @@ class _OneByOne(SyncVectorEnv):
         first = self._games[0]
         self.rules, self.words, self.alphabet = first.rules, first.words, first.alphabet
 
+    def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> Any:
+        # Gymnasium takes `reset_mask` out of the options, where a wrapper then looks for it.
+        return super().reset(seed=seed, options=options and dict(options))
+
     def action_masks(self) -> Array:
         return np.stack([each.action_masks() for each in self._games])
 
@@ -246,7 +252,8 @@ def make_vector(
     """What `gymnasium.make_vec` gives: arrays where they can play it, and else single games."""
     check_at_least(1, num_envs=num_envs)
     usual = AutoresetMode(autoreset_mode) is AutoresetMode.NEXT_STEP
-    if usual and _fits_arrays(Deck(config_of(variant, reward, options).catalogue, split)):
+    config = config_of(variant, reward, options)
+    if usual and not config.options.critique and _fits_arrays(Deck(config.catalogue, split)):
         return WordleVectorEnv(num_envs, variant, reward, split, render_mode, **options)
     make = partial(WordleEnv, variant, reward, split, render_mode, **options)
     return _OneByOne(make, num_envs, autoreset_mode)

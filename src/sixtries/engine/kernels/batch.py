@@ -58,7 +58,6 @@ def answer(s: Search, start: Node, question: Pointer, filled: Pointer, free: Poi
             fill_row(s, node.table, node.rows[i] + 0)
             fetch_add(ahead(filled, node.rows[i]), 1)
 
-    s.meter[WORK] = 0
     if not places:
         if not _is_legal(node, column):
             return
@@ -118,7 +117,7 @@ def _settle(s: Search, node: Node, column: int, parts: Buckets, floor: int, free
         if parts.stages[b] == EXACT:
             continue
         part = part_of(node, parts, b, legal_after(s, node, column, parts, b))
-        low, s.meter[WORK] = parts.bounds[b] + 0, 0
+        low, before = parts.bounds[b] + 0, s.meter[WORK]
         best, rest = _new_leaders(one, free)
         # The best move nearly always has the lowest floor, and shows how many more need a look.
         _try_moves(s, part, part, 0 * low, low + 1, low, best, one, rest)
@@ -127,7 +126,8 @@ def _settle(s: Search, node: Node, column: int, parts: Buckets, floor: int, free
         if halted(s):
             break
         first, second = parts.keys[2 * b], parts.keys[2 * b + 1]
-        remember(s.memo, first, second, best[TOTAL], EXACT, s.meter[WORK])
+        remember(s.memo, first, second, best[TOTAL], EXACT, s.meter[WORK] - before)
+        s.meter[WORK_LIMIT] += s.meter[WORK] - before
         total += best[TOTAL] - low
     return total
 

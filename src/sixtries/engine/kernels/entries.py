@@ -22,7 +22,7 @@ from sixtries.engine.kernels.table import (
     whole,
 )
 
-QUESTIONS_A_CALL = 64
+WORK_A_CALL = 250_000_000  # about a tenth of a second
 
 
 @kernel
@@ -96,17 +96,18 @@ def _columns(s: Search, at: int, words: int, height: int, width: int) -> Table:
 def answer_batch(meter: int, at: int, filled: int, left: int, questions: int, queue: int) -> int:
     """Answer questions from a queue that threads share, on the table of all answers.
 
-    Returns 0 once the queue is empty. After a few questions it returns 1, for a look at Ctrl-C.
+    Each is allowed the meter's limit. It returns 0 once the queue is empty, and before that 1 now
+    and then, for a look at Ctrl-C.
     """
     s, start, free = _open(meter, at, left, 0 * left)
     waiting, allowed = array_at(queue, np.int64), s.meter[layout.WORK_LIMIT]
-    for _ in range(QUESTIONS_A_CALL):
+    while s.meter[layout.WORK] < WORK_A_CALL and not s.stop[0]:
         number = fetch_add(ahead(waiting, layout.TAKEN), 1)
         if number >= waiting[layout.ASKED]:
             return 0
         question = ahead(array_at(questions, np.int64), waiting[layout.STARTS + number])
+        s.meter[layout.WORK_LIMIT] = s.meter[layout.WORK] + allowed
         answer(s, start, question, array_at(filled, np.int64), free)
-        s.meter[layout.WORK_LIMIT] = allowed
     return 1
 
 
