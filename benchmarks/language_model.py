@@ -153,6 +153,7 @@ def measure(folder: Path, tuning: bool) -> None:
         run("compare", played[first], played[second])
     for out in played.values():
         describe(out, OPENERS)
+    describe_exposure(folder / "skill" / "rollouts", played["sft"], played["skill"])
 
 
 def fixed_openers(folder: Path, tuning: bool) -> None:
@@ -194,6 +195,23 @@ def describe(folder: Path, openers: tuple[str, ...]) -> None:
     )
 
 
+def describe_exposure(rollouts: Path, before: Path, after: Path) -> None:
+    """Split the wins by whether the model had guessed that word in GRPO, at another secret.
+
+    The engine knows the whole answer list, so it credits such a guess like any other that fits.
+    """
+    guessed = {row.word for game in sixtries.load_run(rollouts).games() for row in game.rows}
+    old, new = (
+        {game.secret: game.outcome == "won" for game in sixtries.load_run(each).games()}
+        for each in (before, after)
+    )
+    for label, words in (("guessed", set(new) & guessed), ("never guessed", set(new) - guessed)):
+        print(
+            f"{len(words)} secrets {label} in GRPO with skill: {sum(old[w] for w in words)} won "
+            f"before it, and {sum(new[w] for w in words)} after"
+        )
+
+
 def draw_curves(folder: Path) -> None:
     from matplotlib import pyplot
 
@@ -212,6 +230,8 @@ def draw_curves(folder: Path) -> None:
     refused.set(title="Rejections a game", ylim=0)
     for axes in (wins, refused):
         axes.set(xlabel="games of GRPO, on train words", xlim=0)
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+        axes.locator_params("x", nbins=4)
         axes.spines[["top", "right"]].set_visible(False)
     wins.legend(frameon=False)
     figure.savefig(folder / "curves.svg", metadata={"Date": None, "Creator": None})
