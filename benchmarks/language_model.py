@@ -48,8 +48,10 @@ ENTRANTS = {
     "cooler-sft": ("sft", 0.4),
     "skill": ("skill", 0.7),
     "efficiency": ("efficiency", 0.7),
+    "blind": ("blind", 0.7),
 }
 PAIRS = [("skill", "sft"), ("skill", "cooler-sft"), ("efficiency", "sft"), ("skill", "efficiency")]
+PAIRS += [("blind", "sft")]
 TEST_POOL = ["--split", "test-full", "--variant", "Wordle-v0"]
 # glibc would hand each large tensor's memory back, and then fault it in again for the next.
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "2000000000", "MALLOC_TRIM_THRESHOLD_": "4000000000"}
@@ -136,10 +138,10 @@ def fine_tune(folder: Path, steps: int) -> None:
     run("train", "sft", folder / "train.jsonl", *how, "--out", folder / "sft")
 
 
-def reinforce(folder: Path, reward: str, steps: int) -> None:
+def reinforce(folder: Path, name: str, reward: str, steps: int, *rules: object) -> None:
     how = ["--model", f"hf:{folder / 'sft'}", *LEVEL, *GRPO, "--steps", steps]
-    how += ["--secrets", folder / "answers.txt", "--reward", reward]
-    run("train", "grpo", *how, "--out", folder / reward)
+    how += ["--secrets", folder / "answers.txt", "--reward", reward, *rules]
+    run("train", "grpo", *how, "--out", folder / name)
 
 
 def measure(folder: Path, tuning: bool) -> None:
@@ -253,7 +255,9 @@ def main() -> None:
     write_words(folder)
     fine_tune(folder, asked.sft_steps)
     for reward in REWARDS:
-        reinforce(folder, reward, asked.grpo_steps)
+        reinforce(folder, reward, reward, asked.grpo_steps)
+    # This engine takes the train words for all the answers, so no credit can tell of a test word.
+    reinforce(folder, "blind", "skill", asked.grpo_steps, "--answers", folder / "answers.txt")
     measure(folder, asked.tuning)
     draw_curves(folder)
 

@@ -130,7 +130,7 @@ def test_each_move_is_credited_once_with_minus_its_loss_and_a_rejection_as_a_was
                 wanted.append(-weigh(engine, board, result.word).loss)
                 board = board.after(result)
             else:
-                wanted.append(-engine.waste(board))
+                wanted.append(-engine.worst_loss(board))
         if not board.over and driver.__name__.endswith(SEE_A_STOP):
             wanted.append(engine.best_move(board).expected - board.guesses_left - 1)
         assert game["credits"] == pytest.approx(wanted, abs=1e-6), name

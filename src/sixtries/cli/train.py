@@ -42,7 +42,13 @@ For example:
   sixtries train grpo --player chat --reward skill --model hf:models/sft --out models/grpo
   sixtries eval --player chat --model hf:models/grpo
 """
-SHOWN = {"loss": "loss", "eval_loss": "validation loss", "reward": "reward", "win_rate": "won"}
+SHOWN = {
+    "loss": "loss",
+    "eval_loss": "validation loss",
+    "reward": "reward",
+    "move_reward": "credit a move",
+    "win_rate": "won",
+}
 # This sets only how long GRPO trains by default, since each step deals new positions.
 POSITIONS_A_PASS = 2_000
 train = App(name="train", help=HELP)

@@ -59,7 +59,7 @@ def reinforce(
     if len(tasks) < sampling.groups:
         raise InputError(f"a step needs {sampling.groups} secrets: give more, or lower --groups")
     if sampling.reward != "skill" and not all(task.kind.has_luck for task in tasks):
-        raise InputError("a puzzle's best move often cannot win: use --reward skill")
+        raise InputError("the best single move often cannot win: use --reward skill")
     if sampling.vllm:
         check_vllm(player)
     if (began := stored_settings(config.out)).get("recipe") == "grpo":
