@@ -98,3 +98,16 @@ def test_a_prepared_answer_serves_only_its_own_rules_and_a_running_engine():
     engine.stop()
     with pytest.raises(SearchStoppedError):
         engine.best_move(board)
+
+
+def test_a_batch_takes_large_replies_from_the_book_and_searches_for_the_small(monkeypatch):
+    rules = Rules()
+    boards = [read_board(rows, rules) for rows in ("mamma:aaaaa", "mamma:acaaa", "mamma:paaaa")]
+    assert [len(board.candidates().words) >= 150 for board in boards] == [True, True, False]
+    engine = Engine(rules)
+    engine.prepare((board, 1) for board in boards)
+    monkeypatch.setattr(engine, "_candidates", None)  # which all but a look-up would call
+    for board in boards[1:]:
+        position = Position.of(board, board.candidates().words)
+        assert engine.best_moves(board, 1) == Solver(False, 1, Call(1)).best_moves(position, 1, 10)
+    assert engine.best_move(boards[0]).exact

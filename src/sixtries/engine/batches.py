@@ -1,6 +1,6 @@
 """Answers many small questions about boards in one call of the kernels, on all cores."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import NamedTuple
@@ -26,6 +26,7 @@ THREAD_FOR = 4  # questions; fewer are answered before a thread would start
 class Question(NamedTuple):
     rows: tuple[Row, ...]
     asked: str | int  # a guess to value, or how many best moves to find
+    skipped_from: int | None = None  # candidates; a position of so many is not wanted
 
 
 class AnswerTable:
@@ -46,11 +47,17 @@ def can_batch(lexicon: Lexicon) -> bool:
 
 
 def answers_to(
-    questions: Sequence[Question], rules: Rules, effort: float, threads: int, call: Call
+    questions: Sequence[Question],
+    rules: Rules,
+    effort: float,
+    threads: int,
+    call: Call,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> list[tuple[Move, ...] | None]:
     """Give the exact moves for each question, or None where it takes an ordinary search.
 
     That is so for a word that the rules refuse, a board that no answer fits, and a hard position.
+    This thread does `meanwhile` once the others have begun, since Python cannot be shared out.
     """
     load_kernels(call.stopped)
     table = _table_of(rules.lexicon)
@@ -71,18 +78,16 @@ def answers_to(
                 any_left = space.answer(table.address, table.filled, rules.max_guesses, *batch)
 
     helpers = min(threads, len(asked) // THREAD_FOR) - 1
-    if helpers > 0:
-        with ThreadPoolExecutor(helpers, "sixtries-search") as pool:
-            others = [pool.submit(work_through) for _ in range(helpers)]
-            try:
-                work_through()
-                for each in others:
-                    each.result()
-            except BaseException:
-                call.stop()
-                raise
-    else:
-        work_through()
+    with ThreadPoolExecutor(max(helpers, 1), "sixtries-search") as pool:
+        others = [pool.submit(work_through) for _ in range(helpers)]
+        try:
+            meanwhile()
+            work_through()
+            for each in others:
+                each.result()
+        except BaseException:
+            call.stop()
+            raise
     call.check()
     found, words = written.tolist(), rules.lexicon.guesses
     return [
@@ -93,7 +98,7 @@ def answers_to(
 
 def _write(question: Question, table: AnswerTable, numbers: list[int]) -> int | None:
     """Add the question as `layout` has it, and say where it starts. Its words must be accepted."""
-    rows, asked = question
+    rows, asked, skipped_from = question
     if isinstance(asked, str):
         if asked not in table.columns:
             return None
@@ -108,7 +113,7 @@ def _write(question: Question, table: AnswerTable, numbers: list[int]) -> int | 
             return None
         steps += table.columns[row.word], _shared(row)
     start = len(numbers)
-    numbers += 0, len(rows), guess, places, *steps, *[0] * (2 * max(places, 1))
+    numbers += 0, len(rows), guess, places, skipped_from or 0, *steps, *[0] * (2 * max(places, 1))
     return start
 
 

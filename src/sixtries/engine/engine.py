@@ -8,12 +8,13 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from sixtries.engine.book import REPLIES_FROM, game_name, shipped_book
-from sixtries.engine.results import Moves, Results
+from sixtries.engine.results import Asked, Moves, Results
 from sixtries.engine.store import BEST_OPENERS_KEY, DiskCache
 from sixtries.engine.threads import Call, cores, in_order, interruptibly
 from sixtries.engine.values import Farm, Move, OnProgress, Progress, SearchStoppedError
 from sixtries.errors import InputError
-from sixtries.game.board import Board
+from sixtries.game.board import Board, WordList
+from sixtries.game.feedback import Row
 from sixtries.game.rules import Mode, Rules
 
 if TYPE_CHECKING:
@@ -97,6 +98,8 @@ class Engine:
             return (Move(candidates[0], total, len(candidates), True),)
         if not board.rows and (best := self._best_openers()):
             return tuple(Move(word, total, len(candidates), True) for word, total in best)[:count]
+        if self._asks_for_reply(board.rows, count) and (reply := self._reply(board)):
+            return reply  # which needs no compile
         self._ask([(board, count)])
         prepared = self._prepared(board, count)
         return prepared or self._best_moves(_position(board, candidates), count)
@@ -239,31 +242,46 @@ class Engine:
 
     def _ask(self, questions: Sequence[tuple[Board, str | int]]) -> None:
         """Put a batch to the kernels. They do not seek sure wins, nor work on the empty board."""
-        known = self._results.by_board
         if self.must_win or not self.effort or not self.rules.is_plain:
             return
+        known = self._results.by_board
         new = {
-            (board.rows, asked): None
+            (board.rows, asked): board
             for board, asked in questions
             if board.rows and (board.rows, asked) not in known and not board.over
-            if not self._in_book(board, asked)
         }
         if not new:
             return
         from sixtries.engine.batches import Question, answers_to, can_batch
 
-        if can_batch(self.rules.lexicon):
-            with self._new_call(len(new)) as call:
-                asked = [Question(*each) for each in new]
-                found = answers_to(asked, self.rules, self.effort, self.threads, call)
-            self._results.keep_by_board(zip(new, found, strict=True))
+        if not can_batch(self.rules.lexicon):
+            return
+        for_book = {key: board for key, board in new.items() if self._asks_for_reply(*key)}
+        # The kernels leave the large positions of those to the book, which is read while they work.
+        batch = [Question(*key, REPLIES_FROM if key in for_book else None) for key in new]
+        replies: dict[Asked, Moves | None] = {}
 
-    def _in_book(self, board: Board, asked: str | int) -> bool:
-        if asked != 1 or len(board.rows) != 1 or not self.book:
-            return False
-        if board.rows[0].word not in self.book.openers:
-            return False
-        return len(board.candidates().words) >= REPLIES_FROM
+        def read_book() -> None:
+            replies.update((key, self._reply(board)) for key, board in for_book.items())
+
+        with self._new_call(len(new)) as call:
+            found = answers_to(batch, self.rules, self.effort, self.threads, call, read_book)
+        self._results.keep_by_board(
+            (key, moves or replies.get(key)) for key, moves in zip(new, found, strict=True)
+        )
+
+    def _asks_for_reply(self, rows: tuple[Row, ...], asked: str | int) -> bool:
+        """Whether this asks for the best move after an opener that the book has."""
+        is_reply = asked == 1 and len(rows) == 1
+        return is_reply and self.book is not None and rows[0].word in self.book.openers
+
+    def _reply(self, board: Board) -> Moves | None:
+        """The book's move after an opener, if that left a position large enough to be in it."""
+        words, source = board.candidates()
+        if len(words) < REPLIES_FROM or source is not WordList.ANSWERS:
+            return None
+        reply = self.book and self.book.reply(_position(board, words).key)
+        return (Move(*reply, len(words), True),) if reply else None
 
     def _on_farm(self, call: Call, work: Callable[..., Any], *arguments: object) -> Any:
         assert self.farm is not None

@@ -41,7 +41,10 @@ class Results:
     def keep_by_board(self, answers: Iterable[tuple[Asked, Moves | None]]) -> None:
         if len(self.by_board) > MAX_REMEMBERED:
             self.by_board.clear()
-        self.by_board.update(answers)
+        for (rows, asked), moves in answers:
+            self.by_board[rows, asked] = moves
+            if moves and isinstance(asked, int):  # the first of several is also the best of one
+                self.by_board[rows, 1] = moves[:1]
 
     def known(self, position: "Position", question: str) -> Moves | None:
         exact_key = f"{position.key} {question}"

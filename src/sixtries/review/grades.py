@@ -266,11 +266,15 @@ class Alternatives(NamedTuple):
 
 
 def alternatives(engine: Engine, rows: Sequence[Row], given: int = 0) -> tuple[Alternatives, ...]:
-    """One for each row but the given. After grading, the engine remembers most of what it needs."""
+    """One for each row but the given. The engine then remembers most of what grading needs."""
     boards = {n: Board(engine.rules, tuple(rows[:n])) for n in range(given, len(rows))}
-    ranked = (b for b in boards.values() if 2 < len(b.candidates().words) <= RANKED_UP_TO)
-    engine.prepare((board, BEST_MOVES) for board in ranked)
+    played = [(board, rows[n].word) for n, board in boards.items()]
+    engine.prepare([*played, *((board, _ranks_wanted(board)) for board in boards.values())])
     return tuple(_alternatives(engine, board, rows[n].word) for n, board in boards.items())
+
+
+def _ranks_wanted(board: Board) -> int:
+    return BEST_MOVES if 2 < len(board.candidates().words) <= RANKED_UP_TO else 1
 
 
 def _alternatives(engine: Engine, board: Board, played: str) -> Alternatives:

@@ -28,8 +28,8 @@ class Ungraded(NamedTuple):
         return cls(record.key, record.variant, record.rows, forfeited, len(task.given), task.kind)
 
     def graded(self, engine: Engine) -> StoredGrade:
+        others = alternatives(engine, self.rows, self.given)
         game = grade_game(
             engine, self.rows, forfeited=self.forfeited, given=self.given, kind=self.kind
         )
-        others, effort = alternatives(engine, self.rows, self.given), float(engine.effort)
-        return StoredGrade(*self.key, VERSION, game, others, effort, explained=True)
+        return StoredGrade(*self.key, VERSION, game, others, float(engine.effort), explained=True)

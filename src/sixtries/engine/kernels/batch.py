@@ -52,6 +52,9 @@ def answer(s: Search, start: Node, question: Pointer, filled: Pointer, free: Poi
             start.table, last.rows, last.sizes[0] + 0, legal, before.left - 1, start.breadth
         )
 
+    if 0 < question[layout.SKIPPED_FROM] <= node.size:
+        return
+
     # A row of the table is worked out when it is first needed. Two threads may both write it.
     for i in range(node.size):
         if not fetch_add(ahead(filled, node.rows[i]), 0):

@@ -15,9 +15,10 @@ LENGTH, FEATURE_COUNT, MODE, MUST_WIN, SALT, FEATURES, MEMO = range(9, 16)
 SLOTS = 16
 
 # A question of a batch starts with these slots: its candidates once it is answered, the rows of its
-# board, and a column to value or else how many best moves to find. Each row is a column and the
-# features of it that the secret has. Then comes the answer: a total and a word for each move.
-SIZE, DEPTH, GUESS, PLACES, STEPS = range(5)
+# board, a column to value or else how many best moves to find, and any size from which it is not
+# wanted. Each row is a column and the features of it that the secret has. Then comes the answer: a
+# total and a word for each move.
+SIZE, DEPTH, GUESS, PLACES, SKIPPED_FROM, STEPS = range(6)
 # A batch's queue starts with these slots, and goes on with where each question starts.
 TAKEN, ASKED, STARTS = range(3)
 
