@@ -57,7 +57,7 @@ QUICK := test_promises.py game reading hosts stats adapters \
 	players/test_parsing.py players/test_text_levels.py players/test_tool_levels.py \
 	review/test_clue_faults.py review/test_grades.py environment/test_catalogue.py \
 	report/test_view.py report/test_progress.py report/test_harder_tests.py \
-	evaluation/test_referee.py evaluation/test_stored_runs.py training/test_conversations.py \
+	evaluation/test_referee.py training/test_conversations.py \
 	cli/test_games.py cli/test_hint.py cli/test_play_tasks_compare.py cli/test_report.py \
 	cli/test_review.py
 quick: kernels

@@ -128,6 +128,7 @@ def test_the_metadata_of_a_row_a_rejection_the_end_and_a_call_after_it(url):
         "won": False,
         "total_reward": 0.0,
         "move_reward": None,
+        "stop_reward": None,
         "critique": None,
         "outcome": None,
         "secret": None,

@@ -40,6 +40,7 @@ def test_verifiers(stand_in, tmp_path):
 
 
 def test_inspects_cached_and_reasoning_tokens_are_kept(tmp_path):
+    pytest.importorskip("inspect_ai", reason="needs an extra: make test-all")
     from inspect_ai.log import read_eval_log, write_eval_log
     from inspect_ai.model import ModelUsage
 
