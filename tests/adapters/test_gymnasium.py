@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from sixtries import InputError, Lexicon, score, task, tasks, variant
+from sixtries.environment.rewards import REWARDS, Reward
 from sixtries.game.variants import NAMED
 from tests.adapters.drivers.gymnasium import gym
 
@@ -187,3 +188,17 @@ def test_a_vector_that_is_asked_for_critiques_gives_them():
     assert info["critique"][0].startswith("The game was won in 1 guess.")
     with pytest.raises(InputError, match="no room for a critique"):
         WordleVectorEnv(1, critique=True)
+
+
+def test_the_vector_pays_an_added_reward_its_own_amount_for_a_move(monkeypatch):
+    class Letters(Reward):
+        pays_moves = True
+
+        def for_move(self, board, word):
+            return float(len(set(word)))
+
+    monkeypatch.setitem(REWARDS, "letters", Letters())
+    vector = WordleVectorEnv(2, reward="letters")
+    vector.reset(seed=0)
+    actions = np.array([vector.words.index(word) for word in ("crane", "mamma")])
+    assert vector.step(actions)[1].tolist() == [5, 2]

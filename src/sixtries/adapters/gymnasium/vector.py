@@ -114,14 +114,16 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
         self._rejections += rejected
         moving = np.flatnonzero(playing & ~rejected)
         rewards, won = np.zeros(self.num_envs), np.zeros(self.num_envs, bool)
-        if self._for_win is None:
-            moves = [(self._board(game), self.words[actions[game]]) for game in moving.tolist()]
-            rewards[moving] = credit.for_guesses(moves)
         credits = np.full(self.num_envs, np.nan)
         if self._reward.credits_moves:
-            credits = rewards.copy()
+            rewards[moving] = credit.for_guesses(self._moves(moving, actions))
+            credits[:] = rewards
             for game in np.flatnonzero(rejected).tolist():
                 credits[game] = self._for_rejection(game)
+        elif self._reward.pays_moves:
+            rewards[moving] = [
+                self._reward.for_move(*move) for move in self._moves(moving, actions)
+            ]
         won[moving] = self._play(moving, actions[moving])
         ended = won | (self._used == self.rules.max_guesses)
         ended |= self._rejections == self._max_rejections
@@ -152,6 +154,9 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
         if self.render_mode is None:
             return None
         return tuple("\n".join(map(str, self._board(game).rows)) for game in range(self.num_envs))
+
+    def _moves(self, games: Array, actions: Array) -> list[tuple[Board, str]]:
+        return [(self._board(game), self.words[actions[game]]) for game in games.tolist()]
 
     def _for_rejection(self, game: int) -> float:
         if self._rejections[game] == self._max_rejections:
