@@ -17,6 +17,7 @@ import os
 import sys
 import tempfile
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -45,7 +46,7 @@ WIN_RATE, SCORE, LEAD = 0.98, 3.75, 0.15  # the target for credit for each move
 CHECKPOINTS = {games << doublings for games in (256, 384) for doublings in range(24)}
 
 
-class Control(VectorWrapper):
+class Control(VectorWrapper, ABC):
     """A control pays each move for the row that it made, without asking the engine.
 
     Neither colours nor information tell a policy to finish, so a win can earn a bonus.
@@ -62,8 +63,9 @@ class Control(VectorWrapper):
         rewards = self.pay(actions, marks, rows) + self.win_bonus * info["won"]
         return boards, np.where(rows < 0, 0.0, rewards), ended, truncated, info
 
+    @abstractmethod
     def pay(self, actions: np.ndarray, marks: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        raise NotImplementedError
+        """Give each game's reward for its last row, before any bonus."""
 
 
 class Colours(Control):

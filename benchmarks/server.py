@@ -23,7 +23,7 @@ import aiohttp
 import psutil
 
 from sixtries import load_run, score, task, tasks
-from sixtries.environment.catalogue import spec_of
+from sixtries.environment.course import spec_of
 
 ROUNDS, EPISODES, AT_ONCE, OPEN_GAMES, KEPT_GAMES = 7, 100, 16, 10_000, 6_000
 WORDS = {

@@ -10,7 +10,7 @@ import pytest
 
 from sixtries import Episode, Rejection, Row, score, tasks, variant
 from sixtries.engine import engine_for
-from sixtries.environment.catalogue import spec_of
+from sixtries.environment.course import spec_of
 from sixtries.game.tasks import position
 from sixtries.review.grades import grade_game, weigh
 

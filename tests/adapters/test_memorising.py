@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 
 from sixtries import InputError, evaluate, task, tasks, variant
-from sixtries.environment.catalogue import spec_of
 from sixtries.environment.config import EnvConfig
+from sixtries.environment.course import spec_of
 from sixtries.environment.serving import Service
 from sixtries.environment.wording import TOOL
 from sixtries.game.lies import lying_tiles

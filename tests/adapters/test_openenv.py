@@ -1,7 +1,7 @@
 """What is particular to OpenEnv, with its official client."""
 
 from sixtries import load_run, task, tasks
-from sixtries.environment.catalogue import spec_of
+from sixtries.environment.course import spec_of
 from tests.adapters.drivers.openenv import ask
 
 

@@ -5,7 +5,7 @@ from itertools import starmap
 import pytest
 
 from sixtries import Episode, tasks
-from sixtries.environment.catalogue import spec_of
+from sixtries.environment.course import spec_of
 from tests.adapters.drivers import flags, openenv, openreward, ors_sdk
 from tests.adapters.test_server import through_trls_spec
 from tests.support.servers import serving

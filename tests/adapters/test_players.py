@@ -6,7 +6,7 @@ from importlib import import_module
 import pytest
 
 from sixtries import Reply, ScriptedModel, ToolCall, evaluate, tasks
-from sixtries.environment.catalogue import spec_of
+from sixtries.environment.course import spec_of
 from sixtries.environment.player import TOOLS
 from tests.adapters.drivers import with_decoys
 

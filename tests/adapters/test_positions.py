@@ -8,7 +8,8 @@ import pytest
 import sixtries
 from sixtries import InputError, load_run, tasks
 from sixtries.environment import course
-from sixtries.environment.catalogue import Catalogue, spec_of
+from sixtries.environment.catalogue import Catalogue
+from sixtries.environment.course import spec_of
 from sixtries.environment.wording import TOOL
 from sixtries.game.splits import positions
 from sixtries.game.tasks import position, redeal

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from sixtries import InputError, task, tasks, variant
-from sixtries.environment.catalogue import spec_of
 from sixtries.environment.config import EnvConfig
+from sixtries.environment.course import spec_of
 from sixtries.game.tasks import is_held_out
 from tests.adapters.drivers import openenv, verifiers
 from tests.adapters.drivers.gymnasium import gym

@@ -6,7 +6,7 @@ import pytest
 
 from sixtries import InputError, task, tasks
 from sixtries.environment import rewards
-from sixtries.environment.catalogue import spec_of
+from sixtries.environment.course import spec_of
 from sixtries.environment.wording import TOOL
 from tests.adapters.drivers.trl import WordleEnv, dataset, play
 

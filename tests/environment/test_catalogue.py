@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from sixtries import InputError, task, tasks
-from sixtries.environment.catalogue import Catalogue, spec_of
+from sixtries.environment.catalogue import Catalogue
 from sixtries.environment.config import EnvConfig
+from sixtries.environment.course import spec_of
 from sixtries.environment.dealing import Deck
 from sixtries.environment.wording import ANSWER
 from sixtries.game.puzzles import puzzle_line

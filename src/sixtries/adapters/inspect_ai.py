@@ -6,8 +6,9 @@ can use the tool, a log can be scored again, and neither holds the secret before
 
 from typing import Any
 
-from sixtries.environment.catalogue import Variants, spec_of
+from sixtries.environment.catalogue import Variants
 from sixtries.environment.config import EnvConfig
+from sixtries.environment.course import spec_of
 from sixtries.environment.episode import Episode
 from sixtries.environment.reporting import final_facts
 from sixtries.environment.searching import SHARED

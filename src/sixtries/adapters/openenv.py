@@ -97,8 +97,7 @@ class WordleEnvironment(Environment):
         return len(self._catalogue.course(split))
 
     def get_task(self, split: str, index: int) -> dict[str, Any]:
-        course = self._catalogue.course(split)
-        return course.spec(index if course.has_index(index) else range(len(course))[index])
+        return self._catalogue.course(split).spec_at(index)
 
     def get_task_range(self, split: str, start: int | None, stop: int | None) -> list[Any]:
         course = self._catalogue.course(split)

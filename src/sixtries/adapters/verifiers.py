@@ -6,8 +6,8 @@ from itertools import accumulate, count
 from pathlib import Path
 from typing import Any
 
-from sixtries.environment.catalogue import spec_of
 from sixtries.environment.config import OPTIONS, EnvConfig
+from sixtries.environment.course import spec_of
 from sixtries.environment.reporting import final_facts
 from sixtries.environment.searching import SHARED
 from sixtries.environment.wording import ANSWER, read_answer

@@ -3,7 +3,7 @@
 import random
 
 from sixtries.cli.options import NO_RULES, NO_TASKS, JsonFlag, RuleOptions, TaskOptions, print_json
-from sixtries.environment.catalogue import spec_of
+from sixtries.environment.course import spec_of
 from sixtries.errors import InputError
 from sixtries.formatting import counted
 from sixtries.game.notation import share_text

@@ -12,7 +12,14 @@ from sixtries.engine.native import load_kernels
 from sixtries.engine.position import vocabulary
 from sixtries.engine.threads import Call
 from sixtries.engine.values import Move
-from sixtries.engine.workspace import WORK_PER_EFFORT, Array, batch_workspace
+from sixtries.engine.workspace import (
+    MAX_CANDIDATES,
+    WORK_PER_EFFORT,
+    Array,
+    batch_workspace,
+    bytes_needed,
+    on_a_line,
+)
 from sixtries.game.feedback import ABSENT, CORRECT, Row
 from sixtries.game.lexicon import Lexicon
 from sixtries.game.rules import Rules
@@ -39,11 +46,11 @@ class AnswerTable:
         self.columns = {known.words[word]: n for n, word in enumerate(self.words.tolist())}
         self.filled = np.zeros(len(answers), np.int64)
         self._memory = np.empty(_table_bytes(lexicon) + 64, np.uint8)
-        self.address = (self._memory.ctypes.data + 63) & -64
+        self.address = on_a_line(self._memory.ctypes.data)
 
 
 def can_batch(lexicon: Lexicon) -> bool:
-    return _table_bytes(lexicon) <= MAX_TABLE_BYTES and len(lexicon.answers) < 2**16
+    return _table_bytes(lexicon) <= MAX_TABLE_BYTES and len(lexicon.answers) <= MAX_CANDIDATES
 
 
 def answers_to(
@@ -151,5 +158,4 @@ def _table_of(lexicon: Lexicon) -> AnswerTable:
 
 
 def _table_bytes(lexicon: Lexicon) -> int:
-    planes, features = (lexicon.length + 4) // 5, vocabulary(lexicon).feature_count
-    return layout.table_bytes(planes, features, len(lexicon.answers), len(lexicon.guesses))
+    return bytes_needed(lexicon, len(lexicon.answers), len(lexicon.guesses))

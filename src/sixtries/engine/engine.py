@@ -280,8 +280,13 @@ class Engine:
         words, source = board.candidates()
         if len(words) < REPLIES_FROM or source is not WordList.ANSWERS:
             return None
-        reply = self.book and self.book.reply(_position(board, words).key)
-        return (Move(*reply, len(words), True),) if reply else None
+        return self._in_book(_position(board, words))
+
+    def _in_book(self, position: "Position") -> Moves | None:
+        size = len(position.candidates)
+        if size >= REPLIES_FROM and self.book and (reply := self.book.reply(position.key)):
+            return (Move(*reply, size, True),)
+        return None
 
     def _on_farm(self, call: Call, work: Callable[..., Any], *arguments: object) -> Any:
         assert self.farm is not None
@@ -353,10 +358,8 @@ class Engine:
         return 2 * size - 1 if left else size
 
     def _known_best(self, position: "Position", count: int) -> Moves | None:
-        size = len(position.candidates)
-        in_book = count == 1 and size >= REPLIES_FROM
-        if in_book and self.book and (reply := self.book.reply(position.key)):
-            return (Move(*reply, size, True),)
+        if count == 1 and (reply := self._in_book(position)):
+            return reply
         return self._results.known(position, f"best {count}")
 
     def _best_moves(self, position: "Position", count: int) -> Moves:

@@ -14,7 +14,7 @@ from sixtries.engine.native import Kernels
 from sixtries.engine.position import Position, vocabulary
 from sixtries.engine.threads import Call
 from sixtries.errors import InputError
-from sixtries.game.lexicon import LENGTHS
+from sixtries.game.lexicon import LENGTHS, Lexicon
 from sixtries.game.rules import Mode, Rules
 
 Array = np.ndarray[Any, Any]
@@ -44,7 +44,7 @@ class Workspace:
     def __init__(self, kernels: Kernels, size: int) -> None:
         self._kernels, self.size = kernels, size
         self._memory = np.empty(size + 64, np.uint8)
-        self._start = _aligned(self._memory.ctypes.data)
+        self._start = on_a_line(self._memory.ctypes.data)
         self._patterns = np.zeros((2, 3 ** LENGTHS[-1]), np.int64)  # paged in only where used
         self._meter, self._total = np.zeros(layout.SLOTS, np.int64), np.zeros(1, np.int64)
         self._meter[[layout.TALLY, layout.STAMPS]] = [each.ctypes.data for each in self._patterns]
@@ -66,10 +66,10 @@ class Workspace:
         size = len(position.candidates)
         # Before its cells are filled, a narrowed table's memory also holds the lists that sort it.
         room = table_bytes(position.rules, size, len(words)) + 64 * len(words) + SCRATCH
-        self._table = _aligned(self._start + room)
+        self._table = on_a_line(self._start + room)
         self._meter[layout.STACK] = self._start  # for the scratch space of this one call
         end = self._kernels.tabulate(self._at, self._table, words.ctypes.data, size, len(words))
-        self._meter[layout.STACK] = _aligned(end)
+        self._meter[layout.STACK] = on_a_line(end)
         self._listed = np.empty(1 + 3 * len(words), np.int64)
 
     def begin_table(self, at: int, words: Array, height: int) -> None:
@@ -145,9 +145,14 @@ def _borrowed(
         _idle.append(space)
 
 
+def bytes_needed(lexicon: Lexicon, size: int, width: int) -> int:
+    """More than a table of so many candidates and guesses takes."""
+    features = vocabulary(lexicon).feature_count
+    return layout.table_bytes((lexicon.length + 4) // 5, features, size, width)
+
+
 def table_bytes(rules: Rules, size: int, width: int) -> int:
-    features = vocabulary(rules.lexicon).feature_count
-    needed = layout.table_bytes((rules.length + 4) // 5, features, size, width)
+    needed = bytes_needed(rules.lexicon, size, width)
     if size > MAX_CANDIDATES or needed > MAX_TABLE_BYTES:
         raise InputError(
             f"{size:,} candidates by {width:,} guesses is more than the engine can hold:"
@@ -176,5 +181,5 @@ def memo() -> Array:
     return aligned
 
 
-def _aligned(address: int) -> int:
+def on_a_line(address: int) -> int:
     return (address + 63) & -64

@@ -6,8 +6,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from sixtries.environment.course import Course, Drawn, Listed
-from sixtries.environment.course import spec_of as spec_of
+from sixtries.environment.course import Course, Drawn, Listed, spec_of
 from sixtries.errors import InputError, choice, unknown
 from sixtries.files import expanded
 from sixtries.game.kinds import Theme

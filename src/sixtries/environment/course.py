@@ -71,6 +71,10 @@ class Course(Sequence[Task]):
         part, lap, place = self._locate(number)
         return part.spec(lap, place)
 
+    def spec_at(self, index: int) -> Spec:
+        """Name the task that a client asks for. Any other index counts, or fails, as in a list."""
+        return self.spec(index if self.has_index(index) else range(self._size)[index])
+
     def specs(self) -> list[Spec]:
         """Name the tasks of the first lap without drawing them."""
         return [part.spec(0, place) for part in self._parts for place in range(len(part))]

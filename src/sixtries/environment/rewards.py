@@ -104,10 +104,11 @@ class Skill(Reward):
 
 
 REWARDS: dict[str, Reward] = {"win": Reward(), "efficiency": Efficiency(), "skill": Skill()}
+_FOR_ONE_MOVE = REWARDS | {"win": Solution(), "efficiency": Solution()}
 _BY_KIND: dict[type[TaskKind], dict[str, Reward]] = {
     WholeGame: REWARDS,
-    Puzzle: REWARDS | {"win": Solution(), "efficiency": Solution()},
-    Position: REWARDS | {"win": Solution(), "efficiency": Solution()},
+    Puzzle: _FOR_ONE_MOVE,
+    Position: _FOR_ONE_MOVE,
 }
 
 

@@ -48,15 +48,10 @@ class TaskKind(Protocol):
         """The engine's verdict, or None in a kind whose outcome says all."""
 
 
-@dataclass(frozen=True)
-class WholeGame:
-    """Find the secret, in as few guesses as can be."""
+class NoThemes:
+    """The tasks of such a kind fall into no groups."""
 
-    name: ClassVar[str] = "game"
     themes: ClassVar[tuple[str, ...]] = ()
-    outcomes: ClassVar[tuple[Outcome, ...]] = (Outcome.WON, Outcome.LOST, Outcome.FORFEITED)
-    has_luck: ClassVar[bool] = True
-    ending: ClassVar[Ending | None] = None
 
     @property
     def theme(self) -> None:
@@ -65,6 +60,16 @@ class WholeGame:
     @classmethod
     def of_theme(cls, theme: str | None) -> Self:
         return cls()
+
+
+@dataclass(frozen=True)
+class WholeGame(NoThemes):
+    """Find the secret, in as few guesses as can be."""
+
+    name: ClassVar[str] = "game"
+    outcomes: ClassVar[tuple[Outcome, ...]] = (Outcome.WON, Outcome.LOST, Outcome.FORFEITED)
+    has_luck: ClassVar[bool] = True
+    ending: ClassVar[Ending | None] = None
 
     def moves(self, start: Board) -> int:
         return start.guesses_left
@@ -129,19 +134,10 @@ class Puzzle(OneMove):
 
 
 @dataclass(frozen=True)
-class Position(OneMove):
+class Position(OneMove, NoThemes):
     """Make one move in a position that plausible play reaches, which a seed draws."""
 
     name: ClassVar[str] = "position"
-    themes: ClassVar[tuple[str, ...]] = ()
-
-    @property
-    def theme(self) -> None:
-        return None
-
-    @classmethod
-    def of_theme(cls, theme: str | None) -> Self:
-        return cls()
 
 
 WHOLE_GAME, POSITION = WholeGame(), Position()

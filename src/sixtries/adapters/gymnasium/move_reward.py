@@ -42,20 +42,10 @@ class VectorMoveReward(KeepsTheGame, VectorWrapper):
         if env.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP:
             raise InputError("VectorMoveReward takes no same-step resets: drop autoreset_mode")
         super().__init__(env)
-        self._moves_next = np.ones(self.num_envs, bool)
-
-    def reset(
-        self, *, seed: Any = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
-        games = (options or {}).get("reset_mask", True)  # Gymnasium's own vectors take it out
-        observations, info = self.env.reset(seed=seed, options=options)
-        self._moves_next |= games
-        return observations, info
 
     def step(self, actions: Array) -> tuple[Any, Array, Array, Array, dict[str, Any]]:
         observations, _, terminated, truncated, info = self.env.step(actions)
-        credits = np.where(self._moves_next, np.asarray(info["move_reward"], float), 0.0)
+        credits = np.array(info["move_reward"], float)
         if np.isnan(credits).any():
             raise InputError(_NEEDS_SKILL)
-        self._moves_next = ~(terminated | truncated)
         return observations, credits, terminated, truncated, info

@@ -53,8 +53,7 @@ class WordleEnvironment(Environment):
 
     @classmethod
     async def get_task(cls, split: str, index: int) -> dict[str, Any]:
-        course = cls._course(split)
-        return course.spec(index if course.has_index(index) else range(len(course))[index])
+        return cls._course(split).spec_at(index)
 
     @classmethod
     @cache
