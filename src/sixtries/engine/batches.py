@@ -131,9 +131,9 @@ def _read(
     if not size:
         return None
     if isinstance(question.asked, str):
-        return (Move(question.asked, numbers[out], size, True),)
+        return (Move(question.asked, numbers[out], size, True, size),)
     places = range(out, out + 2 * min(question.asked, size), 2)
-    return tuple(Move(words[numbers[at + 1]], numbers[at], size, True) for at in places)
+    return tuple(Move(words[numbers[at + 1]], numbers[at], size, True, size) for at in places)
 
 
 @lru_cache(maxsize=4096)

@@ -95,9 +95,11 @@ class Engine:
         self._check_count(count)
         if len(candidates) == 1 or (len(candidates) == 2 and count == 1):
             total = self._total_of_few(len(candidates), board.guesses_left)
-            return (Move(candidates[0], total, len(candidates), True),)
+            return (Move(candidates[0], total, len(candidates), True, len(candidates)),)
         if not board.rows and (best := self._best_openers()):
-            return tuple(Move(word, total, len(candidates), True) for word, total in best)[:count]
+            return tuple(
+                Move(word, total, len(candidates), True, len(candidates)) for word, total in best
+            )[:count]
         if self._asks_for_reply(board.rows, count) and (reply := self._reply(board)):
             return reply  # which needs no compile
         self._ask([(board, count)])
@@ -114,7 +116,7 @@ class Engine:
         candidates = self._candidates(board)
         self._check_guess(board, word, as_played)
         if self.book and not board.rows and word in self.book.openers:
-            return Move(word, self.book.openers[word], len(candidates), True)
+            return Move(word, self.book.openers[word], len(candidates), True, len(candidates))
         if len(candidates) > 2:
             self._ask([(board, word)])
         if prepared := self._prepared(board, word):
@@ -177,7 +179,7 @@ class Engine:
         position = _position(board, candidates)
 
         def search(call: Call) -> Moves:  # a choice by a rule of its own, which has no total
-            return (Move(self._solver(call).entropy_guess(position), None, 0, True),)
+            return (Move(self._solver(call).entropy_guess(position), None, 0, True, 0),)
 
         def once(call: Call) -> Moves:
             return self._results.once(position, "by entropy", partial(search, call), call)
@@ -285,7 +287,7 @@ class Engine:
     def _in_book(self, position: "Position") -> Moves | None:
         size = len(position.candidates)
         if size >= REPLIES_FROM and self.book and (reply := self.book.reply(position.key)):
-            return (Move(*reply, size, True),)
+            return (Move(*reply, size, True, size),)
         return None
 
     def _on_farm(self, call: Call, work: Callable[..., Any], *arguments: object) -> Any:
@@ -388,9 +390,9 @@ class Engine:
         with closing(in_order(value, position.after(word), at_once)) as parts:
             for rest, proven in parts:
                 if rest is None:  # one part that is lost settles the guess
-                    return Move(word, None, size, proven)
+                    return Move(word, None, size, proven, size)
                 total, exact = total + rest, exact and proven
-        return Move(word, total, size, exact)
+        return Move(word, total, size, exact, size)
 
 
 # Grading asks several things of each board, and the games of a run share their first ones.

@@ -49,11 +49,11 @@ class LyingEngine(Engine):
         words, left = self._candidates(board), board.guesses_left
         self._check_count(count)
         if len(words) == 1 or (is_trivial(len(words), left) and count == 1):
-            return (Move(words[0], floor(len(words), left), len(words), True),)
+            return (Move(words[0], floor(len(words), left), len(words), True, len(words)),)
         if solved := self._solved(board, count):
             return solved
         ranked = self._ranked(_estimates(self._split, words, left), words, count)
-        return tuple(Move(word, total, len(words), False) for word, total in ranked)
+        return tuple(Move(word, total, len(words), False, len(words)) for word, total in ranked)
 
     def evaluate(self, board: Board, word: str, *, as_played: bool = False) -> Move:
         """Exact where the best move is, so that the two can always be compared."""
@@ -61,10 +61,12 @@ class LyingEngine(Engine):
         self._check_guess(board, word, as_played)
         if self.best_move(board).exact:
             total = ExactSearch(split, math.inf, self._is_stopped).total_after(words, word, left)
-            return Move(word, round(total, 9), len(words), True)
+            return Move(word, round(total, 9), len(words), True, len(words))
         parts = split.parts(words, word)
         rest = sum(n * len(p) * split.estimate(len(p), left - 1) for p, n in parts.items())
-        return Move(word, round(len(words) + rest / split.ways, DIGITS), len(words), False)
+        return Move(
+            word, round(len(words) + rest / split.ways, DIGITS), len(words), False, len(words)
+        )
 
     def value_after(self, before: Board, board: Board) -> float:
         if self.best_move(before).exact:
@@ -112,7 +114,7 @@ class LyingEngine(Engine):
             if len(_solutions) > MAX_REMEMBERED:
                 _solutions.clear()
             _solutions[key] = leaders
-        return tuple(Move(word, total, len(words), True) for total, word in leaders)
+        return tuple(Move(word, total, len(words), True, len(words)) for total, word in leaders)
 
     def _ranked(self, totals: Totals, words: Words, count: int) -> list[tuple[str, float]]:
         """The guesses with the lowest totals. Ties go to a candidate, then by the alphabet."""

@@ -170,8 +170,10 @@ def _ranking(
 
 def _moves(root: Root, leaders: list[tuple[int, int]], exact: bool) -> tuple[Move, ...]:
     words, size = vocabulary(root.position.rules.lexicon).words, len(root.position.candidates)
-    moves = tuple(Move(words[root.words[move]], total, size, exact) for total, move in leaders)
-    return moves or (Move(words[root.words[0]], None, size, exact),)
+    moves = tuple(
+        Move(words[root.words[move]], total, size, exact, size) for total, move in leaders
+    )
+    return moves or (Move(words[root.words[0]], None, size, exact, size),)
 
 
 def _work_through(ranking: Ranking, attempt: TryMoves, alone: bool) -> None:

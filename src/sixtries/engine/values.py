@@ -17,21 +17,22 @@ NO_BOOK = (
 class Move:
     """A guess in a position, and what it costs if play is perfect after it.
 
-    `total` is the sum, over the candidates, of the guesses still to be made, this one included.
-    It is None if every game must be won and that cannot be forced. When `exact` is false the work
-    limit was reached: some strategy achieves the total, but a better one, or a better guess, may
-    exist, and None means only that no sure win was found.
+    `total` is the sum, over the candidates, of each one's weight times the guesses still to be
+    made, this one included. It is None if every game must be won and that cannot be forced. When
+    `exact` is false the work limit was reached: some strategy achieves the total, but a better one,
+    or a better guess, may exist, and None means only that no sure win was found.
     """
 
     word: str
     total: float | None  # a whole number, but under lies
     candidates: int
     exact: bool
+    weight: int  # of all the candidates, which under even weights is their number
 
     @property
     def expected(self) -> float | None:
         """The mean number of guesses still to be made."""
-        return None if self.total is None else self.total / self.candidates
+        return None if self.total is None else self.total / self.weight
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,15 @@
-"""A lexicon says which words can be the secret, and which are accepted as guesses."""
+"""A lexicon says which words can be the secret, how likely each is, and which are accepted."""
 
 import hashlib
 from bisect import bisect_left
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 
 from sixtries.errors import InputError, unknown
 from sixtries.game.letters import PLAIN, Alphabet, is_letters
+from sixtries.game.weights import PAST_DIVISOR, whole_weights
 from sixtries.limits import MAX_WORDS
 
 LENGTHS = range(4, 12)
@@ -19,13 +20,19 @@ SHIPPED = {"nyt": range(5, 6), "original": range(5, 6), "english": LENGTHS}
 class Lexicon:
     """A lexicon has two sorted lists of words of one length. Every answer is also a guess.
 
-    Lexicons with the same words and alphabet are equal, whatever their names.
+    Lexicons with the same words, weights and alphabet are equal, whatever their names.
     """
 
     name: str
     answers: tuple[str, ...] = field(repr=False)
     guesses: tuple[str, ...] = field(repr=False)
     alphabet: Alphabet = field(default=PLAIN, repr=False)
+    # One for each answer, as `whole_weights` gives them. Unless they are given, each is 1.
+    weights: tuple[int, ...] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        if not self.weights:
+            object.__setattr__(self, "weights", (1,) * len(self.answers))
 
     @classmethod
     def of(
@@ -51,6 +58,26 @@ class Lexicon:
             if len(word) != length or not is_letters(word):
                 raise InputError(f"{word[:40]!r} is not a word of {length} letters: remove it")
         return cls(name, tuple(secrets), tuple(accepted), alphabet)
+
+    def with_weights(self, weights: Mapping[str, float]) -> "Lexicon":
+        """Give the lexicon whose answers are these words, which it must accept as they are spelt.
+
+        A word of weight 0 is no answer.
+        """
+        whole = whole_weights(weights)
+        answers = tuple(sorted(whole))
+        for word in answers:
+            if word not in self.accepted:
+                raise InputError(f"{word[:40]!r} has a weight, but is not accepted: remove it")
+        return replace(self, answers=answers, weights=tuple(whole[word] for word in answers))
+
+    def after(self, past: Iterable[str]) -> "Lexicon":
+        """Give the lexicon in which these answers, which have been used, are less likely."""
+        used = set(map(self.alphabet.fold, past))
+        pairs = zip(self.answers, self.weights, strict=True)
+        return self.with_weights(
+            {word: weight if word in used else weight * PAST_DIVISOR for word, weight in pairs}
+        )
 
     @property
     def length(self) -> int:
@@ -80,6 +107,24 @@ class Lexicon:
         return place < len(self.answers) and self.answers[place] == word
 
     @cached_property
+    def is_weighted(self) -> bool:
+        """This is true if some answers are likelier than others."""
+        return max(self.weights) > 1
+
+    def weights_of(self, candidates: Iterable[str]) -> list[int]:
+        """Give each candidate's weight. Once no answer fits, the words that do weigh 1 each."""
+        weights = self._weight_by_answer
+        return [weights.get(word, 1) for word in candidates]
+
+    def weight_of(self, candidates: Sequence[str]) -> int:
+        """Give the sum of the candidates' weights."""
+        return sum(self.weights_of(candidates)) if self.is_weighted else len(candidates)
+
+    @cached_property
+    def _weight_by_answer(self) -> dict[str, int]:
+        return dict(zip(self.answers, self.weights, strict=True))
+
+    @cached_property
     def common(self) -> tuple[str, ...]:
         """The common words are the answers, and the guesses in an ordinary English dictionary."""
         ordinary = load_lexicon("english", self.length).accepted.union(self.answers)
@@ -88,6 +133,8 @@ class Lexicon:
     @cached_property
     def checksum(self) -> str:
         text = " ".join(self.answers) + "\n" + " ".join(self.guesses)
+        if self.is_weighted:
+            text += "\n" + " ".join(map(str, self.weights))
         return hashlib.sha256(text.encode()).hexdigest()
 
     def __eq__(self, other: object) -> bool:

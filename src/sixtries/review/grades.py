@@ -151,7 +151,7 @@ class Decision:
 
     @property
     def loss(self) -> float:
-        return (_total(self.played) - _total(self.best)) / self.best.candidates
+        return (_total(self.played) - _total(self.best)) / self.best.weight
 
 
 def weigh(engine: Engine, board: Board, word: str) -> Decision:
@@ -159,7 +159,7 @@ def weigh(engine: Engine, board: Board, word: str) -> Decision:
     played, best = engine.evaluate(board, word, as_played=True), engine.best_move(board)
     # The played guess may beat an inexact best, and is then the best known.
     if _total(played) <= _total(best) or word == best.word:
-        best = Move(word, played.total, best.candidates, best.exact)
+        best = replace(played, exact=best.exact)
     return Decision(played, best)
 
 
@@ -246,11 +246,11 @@ def _total(move: Move) -> float:
 
 
 def _mean(move: Move) -> float:
-    return _total(move) / move.candidates
+    return _total(move) / move.weight
 
 
 def _luck(played: Move, value_after: float) -> float:
-    return (_total(played) - played.candidates) / played.candidates - value_after
+    return (_total(played) - played.weight) / played.weight - value_after
 
 
 class Option(NamedTuple):
