@@ -13,8 +13,8 @@ from sixtries.game.lexicon import Lexicon
 from sixtries.game.rules import Mode, Rejection, Rules
 from sixtries.game.splits import tasks
 from sixtries.game.tasks import Task, task
-from sixtries.game.variants import variant
 from sixtries.game.wordle import GameOverError, Wordle
+from sixtries.reading.variants import variant
 from sixtries.version import __version__
 
 if TYPE_CHECKING:

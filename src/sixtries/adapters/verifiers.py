@@ -42,6 +42,8 @@ class WordleConfig(vf.TasksetConfig):
     lexicon: str | None = None
     answers: Path | None = None
     guesses: Path | None = None
+    weights: Path | None = None
+    past: Path | None = None
     ignore_accents: bool = False
     keep_letters: str | None = None
     column: tuple[str, ...] = ()

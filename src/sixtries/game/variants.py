@@ -1,7 +1,7 @@
 """Named rule sets. The four standard names are TextArena's; the words and scores are not."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from sixtries.game.letters import Alphabet
 from sixtries.game.lexicon import Lexicon, load_lexicon
 from sixtries.game.lies import LyingRules, rules_with
 from sixtries.game.rules import Mode, Rules
+from sixtries.game.weights import added_up
 
 DEFAULT = "Wordle-v0"
 
@@ -68,40 +69,48 @@ def variant(
     lexicon: Lexicon | str | None = None,
     answers: Sequence[str] | None = None,
     guesses: Sequence[str] | None = None,
+    weights: Mapping[str, float] | None = None,
+    past: Iterable[str] | None = None,
     salt: str = "",
     ignore_accents: bool = False,
     keep_letters: str = "",
     lies: int | None = None,
     mechanic: Callable[[Lexicon, int, Mode], Rules] | None = None,
 ) -> Variant:
-    """A standard variant, or with any rule changed a custom one that has an id of its own.
+    """Give a standard variant, or with any rule changed a custom one that has an id of its own.
 
-    `answers` and `guesses` each replace that half of the lexicon, and answers are always accepted.
-    Answers that are mostly not English keep the English guesses only if `lexicon` names them.
-    With `ignore_accents`, é is e, but for the letters in `keep_letters`. `lies` is how many
-    tiles of each row show a wrong colour. `mechanic` is a subclass of `Rules` of your own.
+    `sixtries.variant`, which also reads files, explains the options.
     """
     if name not in NAMED:
         raise unknown("variant", name, NAMED)
     base = NAMED[name]
     if keep_letters and not ignore_accents:
         raise InputError("letters are kept apart anyway: add --ignore-accents, or keep none")
+    check_one_source_of_answers(answers, weights)
+    if weights is not None:
+        weights = _as_mapping(weights)
+        answers = list(weights)
     answers, guesses = _without_blanks(answers), _without_blanks(guesses)
     alphabet = Alphabet.of([*(answers or ()), *(guesses or ())], ignore_accents, keep_letters)
     lexicon_named, lacks_guesses = lexicon is not None, False
     if not isinstance(lexicon, Lexicon):
         if length is None:
-            length = len(alphabet.fold(answers[0])) if answers else base.length
+            length = length_of(answers, alphabet) or base.length
         lexicon = load_lexicon(lexicon, length)
     alphabet = replace(alphabet, turkish=alphabet.turkish or lexicon.alphabet.turkish)
+    if answers is None and lexicon.is_weighted:
+        weights = dict(zip(lexicon.answers, lexicon.weights, strict=True))
     if answers is not None or guesses is not None:
         own = Lexicon.of(lexicon.answers if answers is None else answers, alphabet=alphabet)
         if guesses is None:
             lacks_guesses = not _guesses_suit(lexicon, own, lexicon_named)
             guesses = () if lacks_guesses else lexicon.guesses
-        lexicon = Lexicon.of(own.answers, guesses, alphabet=alphabet)
+        lexicon = _weighed(Lexicon.of(own.answers, guesses, alphabet=alphabet), weights)
     elif ignore_accents:
-        lexicon = Lexicon.of(lexicon.answers, lexicon.guesses, lexicon.name, alphabet)
+        bare = Lexicon.of(lexicon.answers, lexicon.guesses, lexicon.name, alphabet)
+        lexicon = _weighed(bare, weights)
+    if past is not None:
+        lexicon = lexicon.after(past)
     if length not in (None, lexicon.length):
         raise InputError(f"the words have {lexicon.length} letters, not {length}: drop the length")
     limit = base.max_guesses if max_guesses is None else max_guesses
@@ -116,6 +125,35 @@ def variant(
     usual = rules_with(base.lies, load_lexicon(None, base.length), base.max_guesses, base.mode)
     own_id = name if rules == usual and not salt else _custom_id(rules, base, salt)
     return Variant(own_id, rules, base.offset, salt, base.opener, lacks_guesses)
+
+
+def check_one_source_of_answers(answers: object, weights: object) -> None:
+    if answers is not None and weights is not None:
+        raise InputError("--weights gives the answers too: give no --answers with it")
+
+
+def length_of(words: Iterable[str] | None, alphabet: Alphabet) -> int | None:
+    """Give the number of letters in the first of the words, if there are any."""
+    return next((len(alphabet.fold(word)) for word in words or () if word.strip()), None)
+
+
+def _as_mapping(weights: Mapping[str, float]) -> dict[str, float]:
+    """Take whatever `dict` takes, such as pairs or a pandas series."""
+    try:
+        found = dict(weights)
+    except (TypeError, ValueError):
+        found = {}
+    if not found or not all(isinstance(word, str) and word.strip() for word in found):
+        raise InputError("weights must give words their numbers, as in {'crane': 3, 'blase': 1}")
+    return found
+
+
+def _weighed(lexicon: Lexicon, weights: Mapping[str, float] | None) -> Lexicon:
+    """Spellings that are one word in the lexicon's alphabet have their weights added up."""
+    if weights is None:
+        return lexicon
+    fold = lexicon.alphabet.fold
+    return lexicon.with_weights(added_up((fold(word), weight) for word, weight in weights.items()))
 
 
 def _without_blanks(words: Sequence[str] | None) -> list[str] | None:

@@ -1,7 +1,7 @@
 """Weights say how likely each answer is. They are whole numbers, so that totals are exact."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from numbers import Real
 
@@ -16,6 +16,17 @@ def check_weight(word: str, weight: object) -> None:
         raise InputError(f"the weight of {word[:40]!r} is {weight!r:.40}: give a finite number")
     if weight < 0:
         raise InputError(f"the weight of {word[:40]!r} is {weight}: give 0 or more")
+
+
+def added_up(pairs: Iterable[tuple[str, float]]) -> dict[str, float]:
+    """Give each word its weight, or the sum of them if it comes more than once."""
+    weights: dict[str, float] = {}
+    for word, weight in pairs:
+        check_weight(word, weight)
+        if word in weights:  # by their digits, so that 0.1 and 0.2 make 0.3
+            weight = float(Fraction(str(weights[word])) + Fraction(str(weight)))
+        weights[word] = weight
+    return weights
 
 
 def whole_weights(given: Mapping[str, float]) -> dict[str, int]:

@@ -13,7 +13,7 @@ from sixtries.formatting import in_series
 from sixtries.reading.tables import Table
 
 ROLES = (
-    *("word", "secret", "guesses", "feedback", "model", "player", "mode", "date"),
+    *("word", "weight", "secret", "guesses", "feedback", "model", "player", "mode", "date"),
     *("game", "turn", "valid", "reply", "outcome", "score", "limit", "variant"),
 )
 SAMPLE = 200  # cells that show what a column holds

@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 from sixtries.errors import InputError, check_at_least, warn
 from sixtries.formatting import counted
-from sixtries.game.letters import Alphabet
 from sixtries.game.puzzles import read_puzzles
 from sixtries.game.rules import Mode
 from sixtries.game.splits import FULLER, POSITIONS, USUAL_POSITIONS, positions, tasks
 from sixtries.game.tasks import Task, tasks_for
-from sixtries.game.variants import DEFAULT, Variant, variant
+from sixtries.game.variants import DEFAULT, Variant
 from sixtries.reading.columns import Named
-
-if TYPE_CHECKING:  # every command loads this module, and few of them read a file
-    from sixtries.reading.words import Use
+from sixtries.reading.variants import variant
 
 DEFAULT_SPLIT = "test"
 
@@ -32,11 +29,15 @@ class RuleOptions:
     mode: Mode | None = None
     """hard is the NYT rule; in strict a guess must fit all feedback."""
     lexicon: str | None = None
-    """nyt, original or english."""
+    """nyt, original, english, or everyday, in which rarer words are less likely."""
     answers: Path | None = None
     """Your own list of possible secrets."""
     guesses: Path | None = None
     """Your own list of accepted guesses. A model needs it if the answers are not English."""
+    weights: Path | None = None
+    """Your own secrets with how likely each is: a table of word and weight."""
+    past: Path | None = None
+    """A list of the answers that were already used, which are then less likely."""
     ignore_accents: bool = False
     """Take é for e and ç for c, as French and Portuguese games do."""
     keep_letters: str | None = None
@@ -48,25 +49,29 @@ class RuleOptions:
 
     def resolve(self, salt: str = "") -> Variant:
         """The one variant that these options name."""
-        spelling = Alphabet.of((), self.ignore_accents, self.keep_letters or "")
-        answers = self._words(self.answers, self.length, spelling, "secret")
-        length = len(spelling.fold(answers[0])) if answers else self.length
-        guesses = answers
-        if self.guesses != self.answers or self.column:
-            guesses = self._words(self.guesses, length, spelling, "guesses")
         return variant(
             self.variant or DEFAULT,
-            length=len(spelling.fold(guesses[0])) if guesses else length,
+            length=self.length,
             max_guesses=self.max_guesses,
             mode=self.mode,
             lexicon=self.lexicon,
-            answers=answers,
-            guesses=guesses,
+            answers=self.answers,
+            guesses=self.guesses,
+            weights=self.weights,
+            past=self.past,
             ignore_accents=self.ignore_accents,
             keep_letters=self.keep_letters or "",
             salt=salt,
             lies=self.lies,
+            column=self.column,
         )
+
+    def for_people(self) -> Self:
+        """Give the options of a person's game: `everyday`, unless they name a variant or a list."""
+        named = (self.variant, self.lexicon, self.answers, self.guesses, self.weights)
+        if any(each is not None for each in named):
+            return self
+        return replace(self, lexicon="everyday")
 
     def variants(self, salt: str = "") -> list[Variant]:
         """The variants that the options name, which may be none. Python can give several."""
@@ -87,16 +92,6 @@ class RuleOptions:
                 raise InputError(f"a Variant has its rules: {cure}")
             found[each.id] = each
         return list(found.values())
-
-    def _words(
-        self, given: str | Path | Sequence[str] | None, length: int | None, of: Alphabet, use: "Use"
-    ) -> Sequence[str] | None:
-        named = Named.of(self.column)
-        if not isinstance(given, str | Path):
-            return given
-        from sixtries.reading.words import read_list
-
-        return read_list(given, length, of, named, use)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,6 +10,7 @@ from sixtries.errors import InputError, warn
 from sixtries.files import read_text
 from sixtries.formatting import counted
 from sixtries.game.letters import PLAIN, Alphabet, fold, is_letters
+from sixtries.game.lexicon import Lexicon
 from sixtries.limits import MAX_WORDS
 from sixtries.reading import lists
 from sixtries.reading.columns import NO_NAMES, Columns, Named, listing, option
@@ -75,6 +76,11 @@ def read_words(
         if cause:
             raise InputError(f"{path}, {_place(path, entry)}: {word[:40]!r} {cause}")
     return words
+
+
+def read_past(path: str | Path, lexicon: Lexicon, named: Named = NO_NAMES) -> list[str]:
+    """Return the answers that were already used."""
+    return read_list(path, lexicon.length, lexicon.alphabet, named)
 
 
 def _entries(path: str | Path, named: Named, use: Use) -> list[Entry]:
