@@ -54,7 +54,8 @@ def labelled(label: str) -> set[str]:
 
 
 def test_every_shipped_list_is_pinned() -> None:
-    assert {path.stem for path in WORDS.glob("*.txt")} == set(PINNED)
+    extras = {f"everyday-{length}-extras" for length in range(4, 12)}  # in test_everyday.py
+    assert {path.stem for path in WORDS.glob("*.txt")} == set(PINNED) | extras
 
 
 @pytest.mark.parametrize("name", PINNED)

@@ -13,7 +13,13 @@ from sixtries.game.weights import PAST_DIVISOR, whole_weights
 from sixtries.limits import MAX_WORDS
 
 LENGTHS = range(4, 12)
-SHIPPED = {"nyt": range(5, 6), "original": range(5, 6), "english": LENGTHS}
+EVERYDAY = "everyday"
+SHIPPED = {"nyt": range(5, 6), "original": range(5, 6), "english": LENGTHS, EVERYDAY: LENGTHS}
+WORDS = Path(__file__).parent / "words"
+
+# The weights of `everyday`, as scripts/fit_everyday.py finds them.
+LISTED_WEIGHT = 40  # of an answer of the default lexicon
+LEVEL_WEIGHTS = {40: 17, 55: 3, 60: 1}  # of another word, by its SCOWL level
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,9 +169,23 @@ def load_lexicon(name: str | None = None, length: int = 5) -> Lexicon:
     return _read(name, length)
 
 
+def everyday_extras(length: int) -> dict[str, int]:
+    """Give the SCOWL level of each answer that `everyday` adds to the default lexicon."""
+    lines = (WORDS / f"{EVERYDAY}-{length}-extras.txt").read_text("ascii").splitlines()
+    return {word: int(level) for word, level in map(str.split, lines)}
+
+
+def _read_everyday(length: int) -> Lexicon:
+    default = load_lexicon(None, length)
+    weights = dict.fromkeys(default.answers, LISTED_WEIGHT)
+    weights.update((word, LEVEL_WEIGHTS[level]) for word, level in everyday_extras(length).items())
+    return replace(default, name=EVERYDAY).with_weights(weights)
+
+
 @cache
 def _read(name: str, length: int) -> Lexicon:
-    folder = Path(__file__).parent / "words"
-    answers = (folder / f"{name}-{length}-answers.txt").read_text("ascii").split()
-    guesses = (folder / f"{name}-{length}-guesses.txt").read_text("ascii").split()
+    if name == EVERYDAY:
+        return _read_everyday(length)
+    answers = (WORDS / f"{name}-{length}-answers.txt").read_text("ascii").split()
+    guesses = (WORDS / f"{name}-{length}-guesses.txt").read_text("ascii").split()
     return Lexicon(name, tuple(answers), tuple(guesses))

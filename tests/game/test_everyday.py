@@ -1,0 +1,75 @@
+"""The `everyday` lexicon: the default answers, and other plain words at lower weights."""
+
+import hashlib
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from sixtries.game.lexicon import LENGTHS, LISTED_WEIGHT, everyday_extras, load_lexicon
+
+SCRIPTS = Path(__file__).parents[2] / "scripts"
+
+
+def extras() -> set[str]:
+    return {word for length in LENGTHS for word in everyday_extras(length)}
+
+
+@pytest.mark.parametrize("length", LENGTHS)
+def test_the_default_answers_have_full_weight_and_the_guesses_are_the_same(length: int) -> None:
+    default, everyday = load_lexicon(None, length), load_lexicon("everyday", length)
+    assert everyday.guesses == default.guesses
+    assert set(everyday.weights_of(default.answers)) == {LISTED_WEIGHT}
+    assert set(everyday.weights_of(everyday_extras(length))) == {17, 3, 1}
+    assert len(everyday.answers) == len(default.answers) + len(everyday_extras(length))
+    assert everyday.shipped
+
+
+def test_the_words_and_weights_are_those_that_the_books_were_made_from() -> None:
+    checksums = "".join(load_lexicon("everyday", length).checksum for length in LENGTHS)
+    assert hashlib.sha256(checksums.encode()).hexdigest()[:16] == "8bbfcfcb57015ea7"
+
+
+def test_words_with_an_accent_or_a_variant_spelling_are_in_it() -> None:
+    everyday = load_lexicon("everyday")
+    assert everyday.weights_of(["wrist", "blase", "grist", "jello"]) == [40, 17, 3, 3]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        pytest.param("ahint filon tarse", id="obscure"),
+        pytest.param("toils tacos airmen alumni larvae phyla", id="plurals"),
+        pytest.param("baked reran overpaid abler", id="other inflections"),
+        pytest.param("agora fibre lynch pupal slave wench", id="removed by the Times"),
+    ],
+)
+def test_some_accepted_words_are_no_answers(words: str) -> None:
+    for word in words.split():
+        everyday = load_lexicon("everyday", len(word))
+        assert word in everyday.accepted
+        assert not everyday.is_answer(word)
+
+
+@pytest.mark.parametrize("label", ["inflected", "nonwords", "offensive"])
+def test_no_excluded_word_is_added(label: str) -> None:
+    files = list((SCRIPTS / "lexicon_labels").rglob(f"{label}.txt"))
+    assert len(files) == 2
+    for file in files:
+        assert extras().isdisjoint(re.sub("#.*", "", file.read_text("ascii")).split())
+
+
+def test_the_fit_takes_its_share_from_the_last_year_and_never_sees_2026(tmp_path: Path) -> None:
+    history = tmp_path / "history.csv"
+    rows = ["2024-01-01,grist", "2025-01-01,blase", "2025-01-02,crane", "2026-01-01,ahint"]
+    history.write_text("\n".join(["date,word", *rows, "2026-01-02,okapi"]))
+    command = [sys.executable, SCRIPTS / "fit_everyday.py", history]
+    shown = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    # As many off the list as on it in 2025, and half of those in each of two levels.
+    size = list(everyday_extras(5).values()).count(40)
+    assert f"level 40: {LISTED_WEIGHT * 2309 / 2 / size:.2f}," in shown
+    assert "level 60: 0.00," in shown
+    assert "nyt holds 0\n  everyday holds 1" in shown
