@@ -99,7 +99,7 @@ def hint(
         else:
             moves = best_few(engine, board, (1 if as_json else SHOWN) if top is None else top)
     if not as_json:
-        from sixtries.report.terminal.analysis import print_hint
+        from sixtries.report.terminal.moves import print_hint
         from sixtries.report.terminal.screen import console
 
         print_hint(console(), board, moves)

@@ -8,7 +8,7 @@ from sixtries.errors import InputError, check_at_least
 from sixtries.evaluation.cluster.connection import connected
 from sixtries.files import drafting, expanded
 from sixtries.records.outputs import replacing
-from sixtries.report.terminal.analysis import print_book
+from sixtries.report.terminal.moves import print_book
 from sixtries.report.terminal.progress import Bar
 from sixtries.report.terminal.screen import console
 

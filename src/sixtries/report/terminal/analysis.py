@@ -1,20 +1,15 @@
-"""The engine's answers in the terminal: a hint, a graded game, an opening book."""
-
-from collections.abc import Sequence
+"""A graded game in the terminal."""
 
 from rich.console import Console
 from rich.text import Text
 
-from sixtries.engine import Move
-from sixtries.engine.book import Book
-from sixtries.formatting import counted, in_words, signed
+from sixtries.formatting import in_words, signed
 from sixtries.game.board import Board, WordList
-from sixtries.game.letters import PLAIN, Alphabet
-from sixtries.report.terminal.board import LIED, fenced, tiles
+from sixtries.game.letters import Alphabet
+from sixtries.report.terminal.board import LIED, tiles
 from sixtries.report.terminal.screen import has_colour, safe, table
 from sixtries.review.grades import Cause, GradedGame, GradedMove, Label
 
-WORDS_SHOWN = 40
 INEXACT = (
     "~ marks the best found within the work limit, not proven. A higher --effort may prove it."
 )
@@ -30,34 +25,6 @@ LABEL_STYLES = {
     Label.MISTAKE: "red",
     Label.BLUNDER: "bold red",
 }
-
-
-def print_hint(screen: Console, board: Board, moves: Sequence[Move]) -> None:
-    for row in board.rows:
-        screen.print(tiles(row, has_colour(screen), board.rules.alphabet))
-    if board.rows:
-        screen.print()
-    words, source = board.candidates()
-    if source in WIDENED:
-        screen.print(WIDENED[source], style="yellow")
-    shown = " ".join(map(board.rules.alphabet.written, words[:WORDS_SHOWN]))
-    more = f" and {len(words) - WORDS_SHOWN:,} more" if len(words) > WORDS_SHOWN else ""
-    left = safe(f"{counted(len(words), 'word')} left", "bold")
-    screen.print(left + safe(f": {shown}{more}") if board.rows else left)
-    screen.print()
-    if moves[0].total is None:
-        verdict = "can be forced" if moves[0].exact else "was found within the work limit"
-        screen.print(f"No sure win {verdict}. Without --must-win, a loss costs one guess more.")
-        return
-    made = table("guess", "expected guesses", "total", "could win")
-    for move in moves:
-        mark = _mark(move.exact)
-        figures = f"{mark}{move.expected:.4f}", f"{mark}{round(move.total or 0, 2)}"
-        name = safe(fenced(board.rules.alphabet.capitals(move.word)))
-        made.add_row(name, *figures, "yes" if move.word in words else "")
-    screen.print(made)
-    if not all(move.exact for move in moves):
-        screen.print(f"\n{ESTIMATED if board.rules.lies else INEXACT}", style="dim")
 
 
 def print_review(
@@ -83,9 +50,9 @@ def print_review(
 def print_sum(screen: Console, game: GradedGame, *, stopped: bool, lies: int = 0) -> None:
     """The game as par + loss - luck, and what must be known to read that."""
     if stopped:
-        stopping = f"{_mark(game.value_exact)}{game.forfeit_loss:.2f}"
+        stopping = f"{inexact_mark(game.value_exact)}{game.forfeit_loss:.2f}"
         screen.print(f"The game stops short, so it counts as given up, which loses {stopping}.")
-    mark, sign = _mark(game.exact), "-" if game.luck >= 0 else "+"
+    mark, sign = inexact_mark(game.exact), "-" if game.luck >= 0 else "+"
     sum_ = f"par {mark}{game.par:.2f} + loss {mark}{game.loss:.2f}"
     luck = f"{sign} {'luck' if sign == '-' else 'bad luck'} {mark}{abs(game.luck):.2f}"
     screen.print(f"{sum_} {luck} = score {game.score}", style="bold")
@@ -105,7 +72,7 @@ def print_sum(screen: Console, game: GradedGame, *, stopped: bool, lies: int = 0
 
 
 def _cells(move: GradedMove, alphabet: Alphabet) -> list[Text]:
-    mark = _mark(move.exact)
+    mark = inexact_mark(move.exact)
     after = f" > {move.remaining:,}" if move.remaining else ""
     return [
         Text(f"{move.candidates:,}{after}"),
@@ -127,18 +94,5 @@ def remark(move: GradedMove) -> str:
     return ", ".join(map(in_words, move.faults))
 
 
-def print_book(screen: Console, book: Book, alphabet: Alphabet = PLAIN) -> None:
-    if book.par is None:
-        screen.print("No opener can force a win.")
-        return
-    screen.print(f"Par is {book.par:.4f} on {counted(book.answers, 'answer')}.\n", style="bold")
-    made = table("opener", "expected guesses", "total")
-    for word, total in book.best.items():
-        name = safe(fenced(alphabet.capitals(word)))
-        made.add_row(name, f"{(total or 0) / book.answers:.4f}", str(total))
-    screen.print(made)
-    screen.print(f"\nThe book holds {counted(len(book.openers), 'opener')}.")
-
-
-def _mark(exact: bool) -> str:
+def inexact_mark(exact: bool) -> str:
     return "" if exact else "~"
