@@ -8,7 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from sixtries.game.lexicon import LENGTHS, LISTED_WEIGHT, everyday_extras, load_lexicon
+from sixtries.game.lexicon import (
+    LENGTHS,
+    LISTED_WEIGHT,
+    everyday_extras,
+    familiar_words,
+    load_lexicon,
+)
+from sixtries.game.rules import Rules
 
 SCRIPTS = Path(__file__).parents[2] / "scripts"
 
@@ -73,3 +80,26 @@ def test_the_fit_takes_its_share_from_the_last_year_and_never_sees_2026(tmp_path
     assert f"level 40: {LISTED_WEIGHT * 2309 / 2 / size:.2f}," in shown
     assert "level 60: 0.00," in shown
     assert "nyt holds 0\n  everyday holds 1" in shown
+
+
+@pytest.mark.parametrize(
+    ("words", "known"),
+    [
+        ("south blase toils began cats boxes walking children", True),
+        ("filon tarse salet sprog sough carnet raped", False),
+    ],
+)
+def test_familiar_words_are_the_likelier_answers_and_inflections(words: str, known: bool) -> None:
+    assert {word in familiar_words(len(word)) for word in words.split()} == {known}
+
+
+def test_weights_and_a_past_change_no_word_of_the_rules_that_a_model_reads() -> None:
+    everyday = load_lexicon("everyday")
+    lexicons = (
+        load_lexicon(),
+        everyday,
+        everyday.after(["crane"]),
+        load_lexicon().after(["crane"]),
+    )
+    first, *others = (Rules(lexicon).facts() for lexicon in lexicons)
+    assert first["english"] and first["common"] and others == [first] * 3

@@ -54,8 +54,10 @@ def labelled(label: str) -> set[str]:
 
 
 def test_every_shipped_list_is_pinned() -> None:
-    extras = {f"everyday-{length}-extras" for length in range(4, 12)}  # in test_everyday.py
-    assert {path.stem for path in WORDS.glob("*.txt")} == set(PINNED) | extras
+    everyday = {f"everyday-{n}-{part}" for n in range(4, 12) for part in ("extras", "forms")}
+    assert {path.stem for path in WORDS.glob("*.txt")} == set(
+        PINNED
+    ) | everyday  # see test_everyday
 
 
 @pytest.mark.parametrize("name", PINNED)

@@ -91,15 +91,25 @@ class Lexicon:
 
     @property
     def shipped(self) -> bool:
-        """This is true if the lexicon has the words of the shipped one of its name."""
+        """This is true if it has the words and weights of the shipped lexicon of its name."""
         if self.length not in SHIPPED.get(self.name, ()):
             return False
         return self.checksum == _read(self.name, self.length).checksum
 
     @cached_property
+    def has_shipped_words(self) -> bool:
+        """This is true if it differs from the shipped lexicon of its name in weights at most."""
+        if self.length not in SHIPPED.get(self.name, ()):
+            return False
+        return self.has_words_of(_read(self.name, self.length))
+
+    def has_words_of(self, other: "Lexicon") -> bool:
+        return (self.answers, self.guesses) == (other.answers, other.guesses)
+
+    @cached_property
     def plain_answers(self) -> bool:
         """This is true if the answers are a shipped list: common words, hardly any inflected."""
-        if self.shipped:
+        if self.has_shipped_words:
             return True
         names = [name for name, lengths in SHIPPED.items() if self.length in lengths]
         return any(self.answers == _read(name, self.length).answers for name in names)
@@ -125,6 +135,11 @@ class Lexicon:
     def weight_of(self, candidates: Sequence[str]) -> int:
         """Give the sum of the candidates' weights."""
         return sum(self.weights_of(candidates)) if self.is_weighted else len(candidates)
+
+    def by_weight(self, candidates: Sequence[str]) -> dict[str, int]:
+        """Give the candidates with their weights, the likeliest first."""
+        pairs = zip(candidates, self.weights_of(candidates), strict=True)
+        return dict(sorted(pairs, key=lambda pair: -pair[1]))
 
     @cached_property
     def _weight_by_answer(self) -> dict[str, int]:
@@ -173,6 +188,15 @@ def everyday_extras(length: int) -> dict[str, int]:
     """Give the SCOWL level of each answer that `everyday` adds to the default lexicon."""
     lines = (WORDS / f"{EVERYDAY}-{length}-extras.txt").read_text("ascii").splitlines()
     return {word: int(level) for word, level in map(str.split, lines)}
+
+
+@cache
+def familiar_words(length: int) -> frozenset[str]:
+    """Give the words that most people know: the likelier ones of `everyday`, and inflections."""
+    extras = everyday_extras(length)
+    first_level = [word for word, level in extras.items() if level == min(LEVEL_WEIGHTS)]
+    forms = (WORDS / f"{EVERYDAY}-{length}-forms.txt").read_text("ascii").split()
+    return frozenset([*load_lexicon(None, length).answers, *first_level, *forms])
 
 
 def _read_everyday(length: int) -> Lexicon:

@@ -1,7 +1,7 @@
 """The rules of a game: what it accepts, what a guess shows, what fits and what wins."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
@@ -113,6 +113,11 @@ class Rules:
         added = (each for each in fields(self) if each.init and each.name not in _SHARED_FIELDS)
         return {each.name: getattr(self, each.name) for each in added}
 
+    def same_but_for_weights(self, other: "Rules") -> bool:
+        ours, theirs = self.lexicon, other.lexicon
+        same_words = ours.has_words_of(theirs) and ours.alphabet == theirs.alphabet
+        return same_words and replace(other, lexicon=ours) == self
+
     def facts(self) -> dict[str, object]:
         """The names that `template` can use, beside those of the three marks."""
         return {
@@ -120,7 +125,7 @@ class Rules:
             "max_guesses": self.max_guesses,
             "mode": self.mode,
             "lies": self.lies,
-            "english": self.lexicon.shipped,
+            "english": self.lexicon.has_shipped_words,
             "common": self.lexicon.plain_answers,
             **self.options(),
         }
