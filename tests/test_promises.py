@@ -57,8 +57,8 @@ ADAPTERS = {
     "trl:dataset": {"split": "train"},
     "inspect_ai:wordle": {"split": "train"},
 }
-RULES = """json variant length max-guesses mode lexicon answers guesses ignore-accents keep-letters
-    lies column"""
+RULES = """json variant length max-guesses mode lexicon answers guesses weights past ignore-accents
+    keep-letters lies column"""
 TASKS = "split secrets puzzles limit salt"
 MODEL = """model base-url temperature reasoning-effort max-tokens timeout retries price max-rate
     top-p extra-body"""

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from sixtries.environment.catalogue import Catalogue, check_seed
 from sixtries.errors import InputError
-from sixtries.game.tasks import Task, can_redeal, redeal, task
+from sixtries.game.tasks import Task, can_redeal, redeal, task, words_of_pool
 from sixtries.game.variants import Variant
 
 DEALS = 2**53  # a deal's number is below this, so that JSON holds it exactly in any language
@@ -19,7 +19,8 @@ class Deck:
 
     Every seed and every draw stays within the split, which by default is the train pool. One seed
     always gives one game. Puzzles have no seeds of their own, so seed n is the split's puzzle n.
-    Of `positions-train` it is that seed's position, and a draw is from all there are.
+    Of `positions-train` it is that seed's position, and a draw is from all there are. So it is of
+    a weighted train pool, whose list of tasks leaves some rare words out.
     """
 
     def __init__(self, of: str | Variant | Catalogue, split: str | None = None) -> None:
@@ -29,6 +30,7 @@ class Deck:
             raise InputError("this environment plays one variant: name one")
         self.tasks = catalogue.course(split or "train-full")
         self._split = split
+        self._by_weight = self.variant.rules.lexicon.is_weighted and split in (None, "train-full")
         self._dice = random.Random()
 
     def deal(self, seed: object = None) -> Task:
@@ -42,8 +44,17 @@ class Deck:
         """Draw a task with these dice, which give a number from 0 to under their argument."""
         if self.tasks.is_endless:
             return self.tasks.task(below(DEALS))
+        if self._by_weight:
+            return task(self.variant, below(DEALS))
         drawn = self.tasks[below(len(self.tasks))]
         return redeal(drawn, below(DEALS)) if can_redeal(drawn) else drawn
+
+    def odds(self) -> list[tuple[str, int]]:
+        """List the secrets that `draw` gives, each with its weight, if the split has an end."""
+        if not self._by_weight:
+            return [(each.secret, 1) for each in self.tasks]
+        words = words_of_pool(self.variant, "train")
+        return list(zip(words, self.variant.rules.lexicon.weights_of(words), strict=True))
 
     def run_from(self, seed: object, count: int) -> list[Task]:
         """Give the tasks of a seed and of the seeds after it."""
@@ -51,7 +62,7 @@ class Deck:
         return [self._task_of(number) for number in range(first, first + count)]
 
     def _task_of(self, seed: int) -> Task:
-        if self._split is None:
+        if self._split is None or self._by_weight:
             return task(self.variant, seed)
         return self.tasks.task(seed - (self.tasks[0].seed or 0))
 

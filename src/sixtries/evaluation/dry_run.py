@@ -13,6 +13,7 @@ from statistics import fmean
 
 from sixtries.evaluation.entries import Entry
 from sixtries.evaluation.plan import Plan, PlannedGame
+from sixtries.game.draws import draw
 from sixtries.hosts.local import LocalHost
 from sixtries.models.encoding import BYTES_A_TOKEN, picture_tokens, size_of
 from sixtries.models.protocol import ModelError, Reply, Request, Usage
@@ -88,7 +89,7 @@ async def _calls(plan: Plan, planned: PlannedGame) -> list[tuple[Request, Reply]
         if not script and board.over:  # a page was slower than the script
             raise ModelError("a dry run goes no further")
         if not script:
-            game.guess(dice.choice(board.candidates().words))
+            game.guess(draw(board.candidates().words, board.rules.lexicon, dice))
             script.extend(player.demonstrate(board, game.board.rows[-1], reasoned=True))
         calls.append((request, script.pop(0)))
         return calls[-1][1], 0.0

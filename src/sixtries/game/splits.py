@@ -8,7 +8,7 @@ from sixtries.game.tasks import Pool, Task, numbered_task, position, seeds_of, t
 from sixtries.game.variants import DEFAULT, STANDARD, Variant, as_variant
 
 SPLIT_SIZE = 50  # tasks of each variant in `train` and in `test`
-# The splits that are an even draw from the answer list: their pools, and the most tasks of each.
+# The splits that are drawn by the answers' weights: their pools, and the most tasks of each.
 DRAWN: dict[str, tuple[tuple[Pool, ...], int | None]] = {
     "train": (("train",), SPLIT_SIZE),
     "test": (("test",), SPLIT_SIZE),

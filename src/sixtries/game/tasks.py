@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -9,6 +10,7 @@ from typing import Literal, get_args
 
 from sixtries.errors import InputError, unknown
 from sixtries.game.board import Board
+from sixtries.game.draws import WeightedRound
 from sixtries.game.feedback import Row
 from sixtries.game.kinds import POSITION, WHOLE_GAME, TaskKind
 from sixtries.game.lexicon import Lexicon
@@ -17,6 +19,7 @@ from sixtries.game.variants import DEFAULT, Variant, as_variant
 from sixtries.game.wordle import Wordle
 
 FIRST_TEST_SEED = 10_000
+LISTED_DRAWS = 1_000  # at most, of a weighted list that has fewer words than this
 
 Pool = Literal["train", "test"]
 
@@ -83,11 +86,11 @@ def task(of: Variant | str = DEFAULT, seed: int = 0, split: Pool = "train") -> T
 
 
 def numbered_task(of: Variant, seed: int) -> Task:
-    """The task whose id ends in this seed. Each test word has one such seed, from 10000 on."""
+    """The task whose id ends in this seed. Those of test words are from 10000 on."""
     if seed >= FIRST_TEST_SEED and seed in seeds_of(of, "test"):
-        words, place = _words_of(of.rules.lexicon, of.salt, "test"), seed - FIRST_TEST_SEED
+        words, place = _round_of(of.rules.lexicon, of.salt, "test"), seed - FIRST_TEST_SEED
     else:
-        words, place = _words_of(of.rules.lexicon, of.salt, "train"), seed
+        words, place = _round_of(of.rules.lexicon, of.salt, "train"), seed
     if not words:
         raise InputError("the answer list is too short to have a train pool: use split all")
     secret = words[(int(of.offset * len(words)) + place) % len(words)]
@@ -126,7 +129,7 @@ def check_has_positions(of: Variant) -> None:
 def _position(of: Variant, seed: int, deal: int) -> Task:
     check_has_positions(of)
     name, lexicon = position_id(of, seed), of.rules.lexicon
-    words = _words_of(lexicon, of.salt, "train")
+    words = _round_of(lexicon, of.salt, "train")
     secret = words[derive_seed("secret", name, deal) % len(words)]
     dice = derive_seed("rows", name, deal)
     given = plausible_rows(of.rules, _vocabulary(lexicon), secret, dice, needs_a_row=of.opener)
@@ -208,12 +211,37 @@ def pool_of(chosen: Task) -> Pool:
 
 
 def seeds_of(of: Variant, pool: Pool) -> Sequence[int]:
-    """One seed for each word of a pool."""
-    size = len(_words_of(of.rules.lexicon, of.salt, pool))
+    """Give the seeds of a pool's listed tasks. With even weights there is one for each word."""
+    size = _listed(of.rules.lexicon, of.salt, pool)
     if pool == "test":
         return range(FIRST_TEST_SEED, FIRST_TEST_SEED + size)
     # A train pool with more words than there are train seeds goes on below zero.
     return [*range(min(size, FIRST_TEST_SEED)), *range(FIRST_TEST_SEED - size, 0)]
+
+
+@lru_cache(maxsize=32)
+def _listed(lexicon: Lexicon, salt: str, pool: Pool) -> int:
+    """Count a pool's listed tasks: its whole round, unless that would make the list far longer.
+
+    The pools share the tasks as they share the weight, so that both together are a fair draw too.
+    """
+    own, total = len(_round_of(lexicon, salt, pool)), sum(lexicon.weights)
+    listed = min(total, max(len(lexicon.answers), LISTED_DRAWS))
+    return max(1, (2 * own * listed + total) // (2 * total)) if own else 0
+
+
+def words_of_pool(of: Variant, pool: Pool) -> tuple[str, ...]:
+    """Give each word of a pool once, whatever its weight."""
+    return _words_of(of.rules.lexicon, of.salt, pool)
+
+
+@lru_cache(maxsize=32)
+def _round_of(lexicon: Lexicon, salt: str, pool: Pool) -> Sequence[str]:
+    """Give the secrets that seeds go round: a pool's words, each as often as its weight says."""
+    words = _words_of(lexicon, salt, pool)
+    if not (words and lexicon.is_weighted):
+        return words
+    return WeightedRound(words, lexicon.weights_of(words), derive_seed("round", salt, pool))
 
 
 @lru_cache(maxsize=32)
@@ -237,3 +265,14 @@ def spread(words: tuple[str, ...], most: int | None) -> tuple[str, ...]:
     if most is None or len(words) <= most:
         return words
     return tuple(words[i * len(words) // most] for i in range(most))
+
+
+def likeliest(words: Sequence[str], lexicon: Lexicon, most: int) -> tuple[str, ...]:
+    """Give at most so many of the words, the likeliest first. Equal ones are taken by `spread`."""
+    by_weight: defaultdict[int, list[str]] = defaultdict(list)
+    for word, weight in zip(words, lexicon.weights_of(words), strict=True):
+        by_weight[weight].append(word)
+    found: list[str] = []
+    for weight in sorted(by_weight, reverse=True):
+        found += spread(tuple(by_weight[weight]), most - len(found))
+    return tuple(found)

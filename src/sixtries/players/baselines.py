@@ -1,16 +1,17 @@
 """Players with no model: a person, and baselines, which unlike a model know the answer list."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Container
+from collections.abc import Awaitable, Callable, Container, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 from sixtries.engine import Engine, engine_for
 from sixtries.engine.threads import after_fork
 from sixtries.game.board import Board
+from sixtries.game.draws import draw
 from sixtries.game.feedback import score
 from sixtries.game.rules import Rejection, RejectionKind
-from sixtries.game.tasks import spread
+from sixtries.game.tasks import likeliest
 from sixtries.players.protocol import PlayerInfo, RefereedGame
 
 SAMPLE = 150  # words that are tried against each other for a second choice
@@ -65,13 +66,22 @@ def second_choice(board: Board, refused: Container[str]) -> str | None:
     lexicon = board.rules.lexicon
     for pool in (lexicon.answers, lexicon.common, lexicon.guesses):
         if fitting := [word for word in board.fitting(pool) if word not in refused]:
-            sample = spread(tuple(fitting), SAMPLE)
-            return max(sample, key=lambda word: len({score(word, other) for other in sample}))
+            sample = likeliest(fitting, lexicon, SAMPLE)
+            weights = dict(zip(sample, lexicon.weights_of(sample), strict=True))
+            return max(sample, key=lambda word: _won_soon(word, weights))
     return None
 
 
+def _won_soon(word: str, weights: Mapping[str, int]) -> int:
+    """Add the weight that a guess wins at once to the most that is won within two guesses."""
+    heaviest: dict[str, int] = {}
+    for other, weight in weights.items():  # the likeliest come first
+        heaviest.setdefault(score(word, other), weight)
+    return weights[word] + sum(heaviest.values())
+
+
 async def any_candidate(game: RefereedGame, board: Board) -> str:
-    return game.random.choice(board.candidates().words)
+    return draw(board.candidates().words, board.rules.lexicon, game.random)
 
 
 async def most_informative(game: RefereedGame, board: Board) -> str:

@@ -9,7 +9,7 @@ from sixtries.game.feedback import ABSENT, CORRECT, PRESENT
 from sixtries.game.lexicon import Lexicon
 from sixtries.game.notation import clue_summary
 from sixtries.game.rules import Rejection
-from sixtries.game.tasks import spread
+from sixtries.game.tasks import likeliest
 from sixtries.players.settings import Assist, Settings
 
 MOST_SHOWN = 100  # candidates in one prompt
@@ -50,10 +50,12 @@ def assistance(board: Board, assist: Assist) -> str:
 
 def candidate_list(board: Board) -> str:
     words, source = board.candidates()
-    shown = spread(words, MOST_SHOWN)
+    lexicon = board.rules.lexicon
+    shown = likeliest(words, lexicon, MOST_SHOWN)
     count = f"{len(shown)} of {len(words)}" if len(shown) < len(words) else len(words)
     widened = "" if source is WordList.ANSWERS else f", from all {source} words"
-    return f"Words that still fit ({count}{widened}): {', '.join(shown)}"
+    order = ", likeliest first" if len(set(lexicon.weights_of(words))) > 1 else ""
+    return f"Words that still fit ({count}{widened}{order}): {', '.join(shown)}"
 
 
 @lru_cache(maxsize=32)

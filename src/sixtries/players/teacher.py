@@ -16,7 +16,7 @@ from sixtries.errors import InputError, check_at_least
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
 from sixtries.game.kinds import OneMove
-from sixtries.game.lexicon import SHIPPED, Lexicon, load_lexicon
+from sixtries.game.lexicon import EVERYDAY, SHIPPED, Lexicon, load_lexicon
 from sixtries.game.rules import Rules
 from sixtries.game.tasks import Task, derive_seed, is_held_out
 from sixtries.game.variants import Variant
@@ -162,8 +162,11 @@ def held_out(lexicon: Lexicon) -> frozenset[str]:
 
 @lru_cache(maxsize=32)
 def held_out_answers(lexicon: Lexicon) -> frozenset[str]:
-    """The accepted words that are secrets of a test pool: this lexicon's, or a shipped one's."""
-    names = (name for name, lengths in SHIPPED.items() if lexicon.length in lengths)
+    """The accepted words that are secrets of a test pool: this lexicon's, or a shipped one's.
+
+    The rarer words of `everyday` count only under that lexicon, since no standard task has them.
+    """
+    names = {name for name, lengths in SHIPPED.items() if lexicon.length in lengths} - {EVERYDAY}
     shipped = (word for name in names for word in load_lexicon(name, lexicon.length).answers)
     return held_out(lexicon).intersection([*lexicon.answers, *shipped])
 
@@ -199,7 +202,7 @@ class Shots:
 def _games(shots: Shots, rules: Rules) -> list[list[Turn]]:
     barred = shots.secrets | held_out(rules.lexicon)
     pool = [word for word in rules.lexicon.answers if word not in barred]
-    pool.sort(key=lambda word: derive_seed(shots.seed, word))
+    pool.sort(key=lambda word: derive_seed(shots.seed, word) // rules.lexicon.weight_of([word]))
     played = (
         Teacher().play(rules, word, pool, random.Random(derive_seed(shots.seed, word)))
         for word in pool[: TRIES * shots.count]

@@ -36,7 +36,14 @@ def read_list(
     use: Use = "secret",
 ) -> list[str]:
     """Return the words of `length`, or else of the usual length, as they are written."""
-    entries = [entry.text for entry in _entries(path, named, use)]
+    entries = [entry.text for entry in _some_entries(path, named, use)]
+    return of_one_length(path, entries, length, spelling)
+
+
+def of_one_length(
+    path: str | Path, entries: Sequence[str], length: int | None, spelling: Alphabet
+) -> list[str]:
+    """Keep the words of `length`, or else of the usual length, and say what that leaves out."""
     sizes = [len(word) if is_letters(word) else 0 for word in map(spelling.fold, entries)]
     wanted = length or mode([*filter(None, sizes), 5])
     words = [entry for entry, size in zip(entries, sizes, strict=True) if size == wanted]
@@ -63,7 +70,7 @@ def read_words(
     named: Named = NO_NAMES,
 ) -> list[str]:
     """Return secrets in lower case. None is left out, since their places number their tasks."""
-    entries = _entries(path, named, "secret")
+    entries = _some_entries(path, named, "secret")
     words = [alphabet.fold(entry.text) for entry in entries]
     length = length or mode(map(len, words))
     for entry, word in zip(entries, words, strict=True):
@@ -74,34 +81,58 @@ def read_words(
         else:
             cause = objection(word)
         if cause:
-            raise InputError(f"{path}, {_place(path, entry)}: {word[:40]!r} {cause}")
+            raise InputError(f"{path}, {place_of(path, entry)}: {word[:40]!r} {cause}")
     return words
 
 
 def read_past(path: str | Path, lexicon: Lexicon, named: Named = NO_NAMES) -> list[str]:
-    """Return the answers that were already used."""
-    return read_list(path, lexicon.length, lexicon.alphabet, named)
+    """Return the answers that were already used. There may be none yet."""
+    entries = [entry.text for entry in _entries(path, named, "secret")]
+    if not entries:
+        return []
+    length, alphabet = lexicon.length, lexicon.alphabet
+    if all(len(alphabet.fold(entry)) != length for entry in entries):
+        cause = f"it has no word of {length} letters, as this game's answers are"
+        raise InputError(f"{path} begins with {entries[0][:40]!r}, and {cause}: check --length")
+    words = of_one_length(path, entries, length, alphabet)
+    if not any(lexicon.is_answer(alphabet.fold(word)) for word in words):
+        warn(f"{path}: none of its words is an answer of this game, so --past changes nothing")
+    return words
+
+
+def _some_entries(path: str | Path, named: Named, use: Use) -> list[Entry]:
+    entries = _entries(path, named, use)
+    if not entries:
+        raise InputError(f"{path} holds no words: put one on each line")
+    return entries
 
 
 def _entries(path: str | Path, named: Named, use: Use) -> list[Entry]:
+    rows, names = rows_of_list(path, named, use)
+    if isinstance(rows, Grid):
+        rows, names = as_table(rows, names)
+    if isinstance(rows, Grid):
+        entries = [Entry(c, rows.place(line)) for line in rows.lines for c in line.cells if c]
+    else:
+        entries = list(_in_table(rows, names))
+    if len(entries) > MAX_WORDS:
+        raise InputError(f"{path} holds {len(entries):,} words: a list may have {MAX_WORDS:,}")
+    return entries
+
+
+def rows_of_list(path: str | Path, named: Named, use: Use) -> tuple[Table | Grid, Named]:
+    """Return the rows that hold the list, and the names that the user gave its column of words."""
     names = Named({"word": named.names.get(use, ()) + named.names.get("word", ())})
     try:
         parts = read_rows(path, comments=True)
     except MalformedError as error:
         raise InputError(f"{path} cannot be read as a list: {error.cause}") from None
-    entries = []
-    if parts:
-        rows = _one_of(parts, names, "word" if use == "secret" else use)
-        if len(parts) > 1 or rows.part in names.names["word"]:  # that name has done its work
-            names = Named(
-                {"word": tuple(each for each in names.names["word"] if each != rows.part)}
-            )
-        entries = list(_in_grid(rows, names) if isinstance(rows, Grid) else _in_table(rows, names))
-    if not entries:
-        raise InputError(f"{path} holds no words: put one on each line")
-    if len(entries) > MAX_WORDS:
-        raise InputError(f"{path} holds {len(entries):,} words: a list may have {MAX_WORDS:,}")
-    return entries
+    if not parts:
+        return Grid(str(path), "", "line", []), names
+    rows = _one_of(parts, names, "word" if use == "secret" else use)
+    if len(parts) > 1 or rows.part in names.names["word"]:  # that name has done its work
+        names = Named({"word": tuple(each for each in names.names["word"] if each != rows.part)})
+    return rows, names
 
 
 def _one_of(parts: Sequence[Table | Grid], names: Named, role: str) -> Table | Grid:
@@ -116,25 +147,26 @@ def _one_of(parts: Sequence[Table | Grid], names: Named, role: str) -> Table | G
     raise InputError(f"{parts[0].file}: {cause}; choose, as in {option(role, titles[0])}")
 
 
-def _in_grid(grid: Grid, names: Named) -> Iterator[Entry]:
+def as_table(grid: Grid, names: Named) -> tuple[Table | Grid, Named]:
+    """Return a grid's table, or its cells if it has no columns, and the names that still apply."""
     grid = lists.tidied(grid)
     if not grid.lines:
-        return iter(())
+        return grid, names
     header = _header_by_name(grid, names)
     if header is None and (grid.unit != "item" or len(grid.lines[0].cells) > 1):
         header = lists.named_header(grid)
     if header is not None and len(grid.lines[header].cells) > 1:
-        return _in_table(grid.below(header), names)
+        return grid.below(header), names
 
     if header is not None:
         grid = Grid(grid.file, grid.part, grid.unit, grid.lines[header + 1 :])
     grid = lists.without_titles(grid)
     if not grid.lines or not lists.has_columns(grid):
-        return (Entry(c, grid.place(line)) for line in grid.lines for c in line.cells if c)
+        return grid, names
     table = lists.unnamed_table(grid)
     if not lists.columns_of_words(table):  # as in "March 3, 2022 #257 MOURN"
         table = lists.unnamed_table(lists.split_at_spaces(grid))
-    return _in_table(table, names if names.among("word", table.columns) else NO_NAMES)
+    return table, names if names.among("word", table.columns) else NO_NAMES
 
 
 def _header_by_name(grid: Grid, names: Named) -> int | None:
@@ -148,7 +180,7 @@ def _header_by_name(grid: Grid, names: Named) -> int | None:
 def _in_table(table: Table, names: Named) -> Iterator[Entry]:
     if not table.records:
         return
-    column, empty = _column(table, names), []
+    column, empty = column_of_words(table, names), []
     for place, fields in table.records:
         cell = fields.get(column)
         if cell is None:
@@ -165,7 +197,7 @@ def _in_table(table: Table, names: Named) -> Iterator[Entry]:
         warn(f"{table}, {place}: 'total' is read as a word; remove it if a sum")
 
 
-def _column(table: Table, names: Named) -> str:
+def column_of_words(table: Table, names: Named) -> str:
     chosen = names.among("word", table.columns)
     if chosen:
         return chosen[0]
@@ -185,7 +217,7 @@ def _column(table: Table, names: Named) -> str:
     return by_contents[0]
 
 
-def _place(path: str | Path, entry: Entry) -> str:
+def place_of(path: str | Path, entry: Entry) -> str:
     """JSON and source code are read without their lines, so the entry is looked for in the text."""
     if entry.place.startswith(("line", "row")):
         return entry.place

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Self
 
 import msgspec
 
@@ -34,9 +35,14 @@ class _Version(msgspec.Struct):
     format: int
 
 
-class WordLists(msgspec.Struct):
+class WordLists(msgspec.Struct, omit_defaults=True):
     answers: Sequence[str]
     guesses: Sequence[str]
+    weights: Sequence[int] = ()  # one for each answer, unless they are even
+
+    @classmethod
+    def of(cls, lexicon: Lexicon) -> Self:
+        return cls(lexicon.answers, lexicon.guesses, lexicon.weights if lexicon.is_weighted else ())
 
 
 @dataclass(frozen=True)
@@ -152,7 +158,7 @@ class RunFolder:
 
     def _lexicon(self, variant: str, info: VariantInfo) -> Lexicon:
         path = words_file(self.path, info.words)
-        if info.length in SHIPPED.get(info.lexicon, ()) and not path.exists():
+        if info.length in SHIPPED.get(info.lexicon, ()) and not (info.weighted or path.exists()):
             lexicon = load_lexicon(info.lexicon, info.length)
             if info.alphabet != lexicon.alphabet:
                 lexicon = replace(lexicon, alphabet=info.alphabet)
@@ -164,6 +170,9 @@ class RunFolder:
                 kept = "".join(sorted(apart.union(info.alphabet.kept)))
                 alphabet = replace(info.alphabet, kept=kept)
                 lexicon = Lexicon.of(words.answers, words.guesses, info.lexicon, alphabet)
+                if words.weights:
+                    weights = dict(zip(words.answers, words.weights, strict=True))
+                    lexicon = lexicon.with_weights(weights)
             except (OSError, *UNREADABLE) as error:
                 cure = f"restore it, or the {MANIFEST} that names it"
                 raise InputError(f"{path} is missing or damaged: {cure}") from error

@@ -4,7 +4,7 @@ What would make games incomparable is refused by name.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -13,13 +13,15 @@ from msgspec.structs import replace
 
 from sixtries.errors import InputError, warn
 from sixtries.formatting import counted, in_series
+from sixtries.game.rules import Rules
 from sixtries.game.splits import POSITIONS, USUAL_POSITIONS, includes, tasks
 from sixtries.game.tasks import Task
 from sixtries.models.settings import SAMPLING
 from sixtries.players.settings import PROMPT_VERSION
 from sixtries.records.entries import EntryInfo, Imported
+from sixtries.records.folder import RunFolder
 from sixtries.records.games import GameKey
-from sixtries.records.manifest import Manifest, RunSettings, TaskSet, VariantInfo
+from sixtries.records.manifest import RunSettings, TaskSet, VariantInfo
 from sixtries.records.store import (
     RunWriter,
     Store,
@@ -43,7 +45,7 @@ class Growth:
         self.notices: list[str] = []
         self._kind = selection[0].kind.name
         folder = find_run(path)
-        earlier = _check_comparable(path, folder.manifest, selection, settings) if folder else ()
+        earlier = _check_comparable(folder, selection, settings) if folder else ()
         self._store = store = Store(path, settings, earlier)
         before = len(store.tasks)
         has_imports = any(isinstance(each.origin, Imported) for each in store.entries.values())
@@ -156,18 +158,19 @@ class Growth:
 
 
 def _check_comparable(
-    path: Path, manifest: Manifest, selection: Sequence[Task], new: RunSettings
+    folder: RunFolder, selection: Sequence[Task], new: RunSettings
 ) -> Sequence[Task]:
     """Refuse other settings, another split or other rules than the folder has for this kind.
 
     It returns the tasks that the folder's own split and limit give under this command's rules.
     """
+    manifest = folder.manifest
     changed = changed_settings(manifest.settings, new)
     old = manifest.task_sets.get(selection[0].kind.name)
     earlier: Sequence[Task] = ()
     if old and not (includes(new.split, old.split) or includes(old.split, new.split)):
         changed = differences({"split": old.split}, {"split": new.split}) + changed
-    elif old:
+    elif old and not _has_another_past(selection[0], map(folder.rules, old.tasks)):
         variants = {task.variant.id: task.variant for task in selection}
         earlier = selection[: old.limit]
         if old.split and old.split != new.split:
@@ -178,8 +181,16 @@ def _check_comparable(
             now = {name: VariantInfo.of(each.rules) for name, each in variants.items()}
             changed += _rule_changes(before, now)
     if changed:
-        raise refusal(path, changed)
+        raise refusal(folder.path, changed)
     return earlier
+
+
+def _has_another_past(task: Task, stored: Iterable[Rules]) -> bool:
+    """Whether a page chooses the secret, and only the weights are new, as they are each day."""
+    if task.secret:
+        return False
+    rules, others = task.variant.rules, set(stored)
+    return others != {rules} and all(map(rules.same_but_for_weights, others))
 
 
 def _rule_changes(old: Mapping[str, VariantInfo], new: Mapping[str, VariantInfo]) -> list[str]:
@@ -189,7 +200,7 @@ def _rule_changes(old: Mapping[str, VariantInfo], new: Mapping[str, VariantInfo]
     (before,), (now,) = old.values(), new.values()
     changed = differences(_rule_options(before), _rule_options(now))
     if before.words != now.words:
-        changed.append("word lists")
+        changed.append("word lists or weights" if before.weighted or now.weighted else "word lists")
     return changed or [f"salt or {named}"]
 
 

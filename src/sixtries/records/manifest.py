@@ -34,6 +34,7 @@ class VariantInfo(Struct, frozen=True):
     options: dict[str, Any] = {}  # the fields that the mechanic adds
     # A checksum of how the mechanic is put to a model. Plain Wordle's is in each entry's prompt.
     statement: str = ""
+    weighted: bool = False  # some answers are likelier, as the run's word lists say
 
     @classmethod
     def of(cls, rules: Rules, tasks: int = 1) -> Self:
@@ -50,6 +51,7 @@ class VariantInfo(Struct, frozen=True):
             mechanic=rules.mechanic,
             options=rules.options(),
             statement=stated and hashlib.sha256(stated.encode()).hexdigest()[:16],
+            weighted=rules.lexicon.is_weighted,
         )
         info = as_read_back(info, f"a field of the mechanic {rules.mechanic}")
         if not info._gives_back(rules):
@@ -123,7 +125,7 @@ class TaskSet(Struct, frozen=True, kw_only=True):
 
     @property
     def drawn_evenly(self) -> bool:
-        """Whether the secrets are a fair sample of the answer list, as par takes them to be."""
+        """Whether the secrets are a fair draw from the answer list, as par takes them to be."""
         return self.split in DRAWN
 
 

@@ -173,8 +173,8 @@ class Store:
         manifest = self.manifest()
         if self.folder is None or manifest != self.folder.manifest:
             for lexicon in {task.variant.rules.lexicon for task in self.tasks.values()}:
-                if not lexicon.shipped:
-                    words = files.WordLists(lexicon.answers, lexicon.guesses)
+                if lexicon.is_weighted or not lexicon.shipped:  # shipped weights may be fitted anew
+                    words = files.WordLists.of(lexicon)
                     write_json(files.words_file(self.path, lexicon.checksum), words)
             write_lines(self.path / TASKS, map(TaskLine.of, self.tasks.values()))
             write_json(self.path / MANIFEST, manifest)

@@ -123,7 +123,8 @@ def _fair(engine: Engine, board: Board) -> bool:
 
 @cache
 def _on_common_words(rules: Rules) -> Rules:
-    return replace(rules, lexicon=replace(rules.lexicon, name="", answers=rules.lexicon.common))
+    wider = replace(rules.lexicon, name="", answers=rules.lexicon.common, weights=())
+    return replace(rules, lexicon=wider)
 
 
 def _engine(rules: Rules, must_win: bool = False) -> Engine:

@@ -225,7 +225,7 @@ def training_positions(of: Variant, count: int, seed: int = 0) -> list[Task]:
 
 
 def taught(teacher: Teacher, pool: Sequence[Task], games: int, seed: int) -> Iterator[Lesson]:
-    """Every secret comes once before any comes again."""
+    """Every task comes once before any comes again."""
     known = [task.secret for task in pool]
     rounds = (random.Random(derive_seed(seed, n)).sample(pool, len(pool)) for n in count())
     for number, task in enumerate(islice((task for each in rounds for task in each), games)):

@@ -64,7 +64,9 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
         self._reward = REWARDS[reward]
         # The other rewards depend only on the row of a win, so they can be looked up.
         self._for_win = None if self._reward.pays_moves else np.array(self._pay_for_wins())
-        self._pool = np.array([spelling.action[each.secret] for each in self._deck.tasks])
+        secrets, weights = zip(*self._deck.odds(), strict=True)
+        self._pool = np.array([spelling.action[secret] for secret in secrets])
+        self._weight_up_to = np.cumsum(weights, dtype=np.int64)
         shape = (num_envs, rules.max_guesses, rules.length)
         self._letters = np.zeros(shape, spelling.letters.dtype)
         self._marks = np.zeros(shape, np.uint8)
@@ -202,11 +204,19 @@ class WordleVectorEnv(VectorEnv[Observation, Array, Array]):
     def _restart(self, games: Array) -> None:
         if not len(games):
             return
-        self._secrets[games] = self._pool[self.np_random.integers(len(self._pool), size=len(games))]
+        self._secrets[games] = self._draw(len(games))
         for state in (self._letters, self._marks, self._used, self._rejections):
             state[games] = 0
         if self._allowed is not None:
             self._allowed[games] = self._spelling.every_word
+
+    def _draw(self, count: int) -> Array:
+        total = int(self._weight_up_to[-1])
+        drawn = self.np_random.integers(total, size=count)
+        if total > len(self._pool):  # with even weights the search would change nothing
+            drawn = np.searchsorted(self._weight_up_to, drawn, side="right")
+        secrets: Array = self._pool[drawn]
+        return secrets
 
     def _observe(self) -> Observation:
         return {"letters": self._letters.copy(), "marks": self._marks.copy()}
