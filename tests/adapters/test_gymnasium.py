@@ -1,11 +1,13 @@
 import json
 import warnings
+from collections import Counter
 
 import numpy as np
 import pytest
 
 from sixtries import InputError, Lexicon, score, task, tasks, variant
 from sixtries.environment.rewards import REWARDS, Reward
+from sixtries.game.tasks import is_held_out
 from sixtries.game.variants import NAMED
 from tests.adapters.drivers.gymnasium import gym
 
@@ -17,6 +19,7 @@ from sixtries.adapters.gymnasium.arrays import marks_for, spelling_of
 
 NYT = variant().rules.lexicon
 SMALL = Lexicon.of(NYT.answers[::60], NYT.guesses[::900])
+WEIGHTED = SMALL.with_weights({word: 4 ** (n % 5) for n, word in enumerate(SMALL.answers)})
 DOUBLES = Lexicon.of(["".join("αβγ"[n // 3**i % 3] for i in range(5)) for n in range(3**5)])
 
 
@@ -42,7 +45,8 @@ def test_marks_on_arrays_are_the_games_for_every_pattern_of_repeated_letters():
 
 @pytest.mark.parametrize("mode", ["normal", "hard", "strict"])
 @pytest.mark.parametrize(
-    ("lexicon", "reward"), [(DOUBLES, "win"), (SMALL, "efficiency"), (SMALL, "skill")]
+    ("lexicon", "reward"),
+    [(DOUBLES, "win"), (SMALL, "efficiency"), (SMALL, "skill"), (WEIGHTED, "skill")],
 )
 def test_the_vector_is_as_many_single_games(mode, lexicon, reward):
     of, count, dice = variant(lexicon=lexicon, mode=mode), 24, np.random.default_rng(0)
@@ -202,3 +206,15 @@ def test_the_vector_pays_an_added_reward_its_own_amount_for_a_move(monkeypatch):
     vector.reset(seed=0)
     actions = np.array([vector.words.index(word) for word in ("crane", "mamma")])
     assert vector.step(actions)[1].tolist() == [5, 2]
+
+
+def test_the_vector_draws_train_words_by_their_weights():
+    vector = WordleVectorEnv(100_000, variant(lexicon=WEIGHTED))
+    vector.np_random = np.random.default_rng(0)
+    vector.reset()
+    drawn = Counter(vector.words[secret] for secret in vector._secrets.tolist())
+    train = [word for word in WEIGHTED.answers if not is_held_out(word)]
+    assert drawn.keys() == set(train)
+    for word in train:
+        due = 100_000 * WEIGHTED.weight_of([word]) / WEIGHTED.weight_of(train)
+        assert abs(drawn[word] - due) < 4 * due**0.5

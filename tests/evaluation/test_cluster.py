@@ -211,3 +211,12 @@ def test_without_the_flag_ray_is_not_imported(tmp_path):
         sys.exit(main(["eval", "--player", "optimal", "--limit", "1"]) or "ray" in sys.modules)
     """
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True, capture_output=True)
+
+
+def test_weights_reach_the_workers(cluster, run, tmp_path):
+    (tmp_path / "past.txt").write_text("\n".join(WORDS.answers[::2]))
+    options = ["--past=past.txt", "--split=all", "--limit=6", "--player=random", "--player=optimal"]
+    run("eval", *options, "--out", "alone")
+    run("eval", *options, "--out", "spread", "--ray", cluster.address, cache="other")
+    for name in ("games.jsonl", "grades.jsonl"):
+        assert lines(tmp_path / "spread" / name) == lines(tmp_path / "alone" / name) != []

@@ -110,7 +110,7 @@ def variant(
         bare = Lexicon.of(lexicon.answers, lexicon.guesses, lexicon.name, alphabet)
         lexicon = _weighed(bare, weights)
     if past is not None:
-        lexicon = lexicon.after(past)
+        lexicon = lexicon.after(_words_used(past))
     if length not in (None, lexicon.length):
         raise InputError(f"the words have {lexicon.length} letters, not {length}: drop the length")
     limit = base.max_guesses if max_guesses is None else max_guesses
@@ -146,6 +146,14 @@ def _as_mapping(weights: Mapping[str, float]) -> dict[str, float]:
     if not found or not all(isinstance(word, str) and word.strip() for word in found):
         raise InputError("weights must give words their numbers, as in {'crane': 3, 'blase': 1}")
     return found
+
+
+def _words_used(past: Iterable[str]) -> list[str]:
+    words = list(past) if isinstance(past, Iterable) else [past]
+    for word in words:
+        if not isinstance(word, str):
+            raise InputError(f"past holds {word!r:.40}: give a list of words, or a file's path")
+    return words
 
 
 def _weighed(lexicon: Lexicon, weights: Mapping[str, float] | None) -> Lexicon:

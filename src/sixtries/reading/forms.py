@@ -18,11 +18,12 @@ OPENING = 10_000  # characters, in which JSON shows its first bracket
 
 
 def read_rows(
-    path: str | Path, wanted: Wanted | None = None, *, comments: bool = False
+    path: str | Path, wanted: Wanted | None = None, *, comments: bool = False, code: bool = True
 ) -> list[Table | Grid]:
     """Return the rows of a file: one set of them, or one for each sheet or array.
 
     `wanted` tells a row from the JSON around it. With `comments`, `#` and `//` end a line of text.
+    Without `code`, source code is refused: its strings can be read, but its numbers may be sums.
     """
     file, suffix = str(path), Path(path).suffix.lower()
     if suffix in WORKBOOKS:
@@ -38,6 +39,8 @@ def read_rows(
     try:
         if suffix not in source_code.SUFFIXES and _is_json(text, suffix):
             return tables_in(_json(text, file), file, wanted)
+        if not code and source_code.is_source(text, suffix):
+            raise InputError(f"{file} is source code: save its numbers as JSON or CSV")
         literals = source_code.literals(text, file) if source_code.is_source(text, suffix) else {}
         if literals or suffix in source_code.SUFFIXES:
             return tables_in(literals, file, wanted)

@@ -171,6 +171,9 @@ def columns_of_words(table: Table) -> list[str]:
 
 def doubt(table: Table, columns: Sequence[str]) -> InputError:
     """Make the refusal of a table in which none, or several, of the columns could be the words."""
+    empty = [each for each in table.columns if WORD.rank(each) and each not in table.filled]
+    if empty and not columns:
+        return InputError(f"{table}: its column {listing(table, empty[:1])} is empty; fill it in")
     if columns:
         cause = f"several columns could hold the words: {listing(table, columns)}"
     else:

@@ -60,7 +60,7 @@ def read_weights(
 ) -> dict[str, float]:
     """Return the words of `length`, or else of the usual length, as written, with their weights."""
     table, names = _table(path, named)
-    word_column = words.column_of_words(table, names)
+    word_column = _column_of_words(table, names)
     column = _column_of_weights(table, word_column, named)
     rows = _rows(table, word_column, column)
     numbers = read_numbers([each.cell for each in rows])
@@ -82,13 +82,13 @@ def read_weights(
 
 
 def _table(path: str | Path, named: Named) -> tuple[Table, Named]:
-    rows, names = words.rows_of_list(path, named, "secret")
+    rows, names = words.rows_of_list(path, named, "secret", code=False)
     if isinstance(rows, Grid):
         rows, names = words.as_table(_parted_after_words(rows), names)
-    if not (rows.lines if isinstance(rows, Grid) else rows.records):
+    if not (rows.lines if isinstance(rows, Grid) else rows.records and rows.columns):
         raise InputError(f"{path} holds no words: {EXAMPLE}")
     if isinstance(rows, Grid):
-        if all(len(line.cells) == 1 for line in rows.lines):
+        if not any(is_number(cell) for line in rows.lines for cell in line.cells):
             raise InputError(f"{path} has no weights: {EXAMPLE}, or give the file to --answers")
         rows = rows.below(None)  # so that the line at fault is named
     if len(rows.records) > MAX_WORDS:
@@ -109,6 +109,14 @@ def _parted_after_words(grid: Grid) -> Grid:
 def _is_word_and_number(text: str) -> bool:
     word, *rest = _AFTER_A_WORD.split(text, maxsplit=1)
     return bool(rest) and lists.is_word(word.strip(lists.QUOTES)) and is_number(rest[0])
+
+
+def _column_of_words(table: Table, names: Named) -> str:
+    """A stray word among the weights does not make theirs a second column of words."""
+    found = [each for each in lists.columns_of_words(table) if not _holds_numbers(table, each)]
+    if len(found) == 1 and not names.names.get("word"):
+        return Columns(table, NO_NAMES).take(lists.WORD) or found[0]
+    return words.column_of_words(table, names)
 
 
 def _column_of_weights(table: Table, word_column: str, named: Named) -> str:

@@ -120,11 +120,13 @@ def _entries(path: str | Path, named: Named, use: Use) -> list[Entry]:
     return entries
 
 
-def rows_of_list(path: str | Path, named: Named, use: Use) -> tuple[Table | Grid, Named]:
+def rows_of_list(
+    path: str | Path, named: Named, use: Use, *, code: bool = True
+) -> tuple[Table | Grid, Named]:
     """Return the rows that hold the list, and the names that the user gave its column of words."""
     names = Named({"word": named.names.get(use, ()) + named.names.get("word", ())})
     try:
-        parts = read_rows(path, comments=True)
+        parts = read_rows(path, comments=True, code=code)
     except MalformedError as error:
         raise InputError(f"{path} cannot be read as a list: {error.cause}") from None
     if not parts:
@@ -178,7 +180,7 @@ def _header_by_name(grid: Grid, names: Named) -> int | None:
 
 
 def _in_table(table: Table, names: Named) -> Iterator[Entry]:
-    if not table.records:
+    if not (table.records and table.columns):
         return
     column, empty = column_of_words(table, names), []
     for place, fields in table.records:
