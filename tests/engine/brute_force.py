@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from dataclasses import replace
 from functools import cache
 
 from sixtries.game.board import Board
@@ -31,12 +32,13 @@ class BruteForce:
         return {word for word in self.rules.lexicon.guesses if not board.refusal(word)}
 
     def _least(self, words, legal, left):
+        weights = self.rules.lexicon.weights_of(words)
         if left == 0:
-            return NO_WIN if self.must_win else len(words)
+            return NO_WIN if self.must_win else sum(weights)
         if len(words) == 1:
-            return 1
+            return weights[0]
         if left == 1:  # one word is found, and each of the others costs a guess and a loss
-            return NO_WIN if self.must_win else 2 * len(words) - 1
+            return NO_WIN if self.must_win else 2 * sum(weights) - max(weights)
         return min(self._play(guess, words, legal, left) for guess in legal)
 
     def _play(self, guess, words, legal, left):
@@ -44,7 +46,7 @@ class BruteForce:
         for word in words:
             if word != guess:
                 parts[feedback(guess, word)].append(word)
-        total = len(words)
+        total = sum(self.rules.lexicon.weights_of(words))
         for marks, part in parts.items():
             allowed = legal
             if self.rules.mode is not Mode.NORMAL and len(part) > 1:
@@ -73,3 +75,11 @@ def random_rules(seed, mode, answers=(8, 30), others=(0, 25)):
         for _ in range(rng.randint(*others))
     ]
     return Rules(Lexicon.of(secrets, guesses), rng.choice([1, 2, 3, 3, 4, 4, 5]), mode)
+
+
+def reweighed(rules, seed):
+    """The rules under random weights: a few levels, any to 1,000, or far apart."""
+    rng = random.Random(seed)
+    levels = [(1, 2), (20, 20, 20, 5, 1), range(1, 1001), (1, 30, 700, 19_999, 20_000)][seed % 4]
+    weights = {word: rng.choice(levels) for word in rules.lexicon.answers}
+    return replace(rules, lexicon=rules.lexicon.with_weights(weights))

@@ -16,6 +16,7 @@ from sixtries.game.feedback import Row, score
 from sixtries.game.lexicon import Lexicon, load_lexicon
 from sixtries.game.rules import Rules
 from sixtries.game.typed_rows import read_board
+from tests.engine.brute_force import reweighed
 
 MOST_CANDIDATES = 70
 LEXICONS = {
@@ -23,6 +24,8 @@ LEXICONS = {
     "four letters": load_lexicon(None, 4),
     "seven letters": load_lexicon(None, 7),
     "answers alone": Lexicon.of(load_lexicon().answers[::4]),
+    "few weights": reweighed(Rules(), 1).lexicon,
+    "many weights": reweighed(Rules(load_lexicon(None, 6)), 2).lexicon,
 }
 
 

@@ -120,7 +120,8 @@ def _write(question: Question, table: AnswerTable, numbers: list[int]) -> int | 
             return None
         steps += table.columns[row.word], _shared(row)
     start = len(numbers)
-    numbers += 0, len(rows), guess, places, skipped_from or 0, *steps, *[0] * (2 * max(places, 1))
+    numbers += 0, 0, len(rows), guess, places, skipped_from or 0
+    numbers += *steps, *[0] * (2 * max(places, 1))
     return start
 
 
@@ -130,10 +131,11 @@ def _read(
     size, out = numbers[start + layout.SIZE], start + layout.STEPS + 2 * len(question.rows)
     if not size:
         return None
+    weight = numbers[start + layout.WEIGHT]
     if isinstance(question.asked, str):
-        return (Move(question.asked, numbers[out], size, True, size),)
+        return (Move(question.asked, numbers[out], size, True, weight),)
     places = range(out, out + 2 * min(question.asked, size), 2)
-    return tuple(Move(words[numbers[at + 1]], numbers[at], size, True, size) for at in places)
+    return tuple(Move(words[numbers[at + 1]], numbers[at], size, True, weight) for at in places)
 
 
 @lru_cache(maxsize=4096)
@@ -149,7 +151,7 @@ def _shared(row: Row) -> int:
     return bits
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _table_of(lexicon: Lexicon) -> AnswerTable:
     table = AnswerTable(lexicon)
     with batch_workspace(load_kernels(), Rules(lexicon), Call(0)) as space:

@@ -39,6 +39,7 @@ class Book:
 
     game: str
     answers: int
+    weight: int  # of all the answers
     best: Mapping[str, float | None] = field(default_factory=dict)  # proven best of all, in order
     openers: Mapping[str, float | None] = field(default_factory=dict)
     replies: str = field(default="", repr=False)
@@ -47,7 +48,7 @@ class Book:
     def par(self) -> float | None:
         """The mean guesses of perfect play."""
         total = next(iter(self.best.values()), None)
-        return None if total is None else total / self.answers
+        return None if total is None else total / self.weight
 
     def reply(self, key: str) -> tuple[str, int] | None:
         """The best move in the position with this key, and its total."""
@@ -58,7 +59,8 @@ class Book:
 
     def totals(self) -> dict[str, Any]:
         """All but the replies."""
-        return {name: getattr(self, name) for name in ("game", "answers", "best", "openers")}
+        names = ("game", "answers", "weight", "best", "openers")
+        return {name: getattr(self, name) for name in names}
 
     def to_json(self) -> str:
         return json.dumps(self.totals(), indent=0, ensure_ascii=False) + "\n"
@@ -70,8 +72,10 @@ class Book:
 
     @classmethod
     def unpacked(cls, packed: bytes) -> "Book":
-        totals, _, replies = gzip.decompress(packed).decode().partition("\n")
-        return cls(**json.loads(totals), replies=replies)
+        line, _, replies = gzip.decompress(packed).decode().partition("\n")
+        totals = json.loads(line)
+        totals.setdefault("weight", totals["answers"])  # which is so under even weights
+        return cls(**totals, replies=replies)
 
 
 def reply_line(key: str, best: Move) -> str:

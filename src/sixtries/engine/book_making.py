@@ -47,7 +47,8 @@ def make_book(
     )
     proven = {move.word: move.total for move in leaders}
     totals, replies = value_openers(engine, likely_openers(rules.lexicon)[:openers], on_progress)
-    return Book(engine.game, len(rules.lexicon.answers), proven, proven | totals, replies)
+    answers, weight = len(rules.lexicon.answers), sum(rules.lexicon.weights)
+    return Book(engine.game, answers, weight, proven, proven | totals, replies)
 
 
 def value_openers(

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 DEFAULT_EFFORT = 10.0
 SAVE_SECONDS = 1  # between saves of a long proof's progress
 OVERLAP_FROM = 500  # candidates; the parts of a smaller position are valued one by one
+UNPROVABLE_FROM = 2000  # answers; the default effort does not prove the best opener of so many
+OPENING_SHARE = 0.1  # of the effort, which is enough to try the most promising of those openers
 
 T = TypeVar("T")
 
@@ -36,7 +38,7 @@ def check_effort(effort: float) -> None:
 class Engine:
     """Exact values and best moves under one set of rules. Any thread may call it.
 
-    Every remaining answer counts as equally likely. A lost game costs one guess more than the
+    Each remaining answer is as likely as its weight says. A lost game costs one guess more than the
     limit, or with `must_win` is forbidden. `effort` limits the work spent on one position, in
     units of about a second of one core; past it a move is marked inexact. `math.inf` lifts it.
     Without `stored`, the engine uses no opening book and no disk cache. A search that has
@@ -74,7 +76,26 @@ class Engine:
         self._results = Results(self.game, self.store, effort)
         self._stopped = False
         self._calls: set[Call] = set()
+        self._others: dict[Rules, Engine] = {}
         self._helping: tuple[TryMoves, ExitStack] | None = None
+
+    def under(self, rules: Rules) -> "Engine":
+        """Give an engine with these options for other rules of its mechanic. `stop` ends both."""
+        if rules == self.rules:
+            return self
+        if rules not in self._others:
+            other = type(self)(
+                rules,
+                effort=self.effort,
+                threads=self.threads,
+                must_win=self.must_win,
+                stored=self.store is not None,
+                on_progress=self.on_progress,
+            )
+            self._others.setdefault(rules, other)
+        if self._stopped:
+            raise SearchStoppedError
+        return self._others[rules]
 
     def best_guess(self, board: Board) -> str:
         """The best guess. If exact, it depends on the board alone. Ties go to a candidate."""
@@ -94,12 +115,11 @@ class Engine:
         candidates = self._candidates(board)
         self._check_count(count)
         if len(candidates) == 1 or (len(candidates) == 2 and count == 1):
-            total = self._total_of_few(len(candidates), board.guesses_left)
-            return (Move(candidates[0], total, len(candidates), True, len(candidates)),)
+            weights = self.rules.lexicon.weights_of(candidates)
+            total = self._total_of_few(weights, board.guesses_left)
+            return (self._exact(candidates[weights.index(max(weights))], total, candidates),)
         if not board.rows and (best := self._best_openers()):
-            return tuple(
-                Move(word, total, len(candidates), True, len(candidates)) for word, total in best
-            )[:count]
+            return tuple(self._exact(word, total, candidates) for word, total in best)[:count]
         if self._asks_for_reply(board.rows, count) and (reply := self._reply(board)):
             return reply  # which needs no compile
         self._ask([(board, count)])
@@ -116,7 +136,7 @@ class Engine:
         candidates = self._candidates(board)
         self._check_guess(board, word, as_played)
         if self.book and not board.rows and word in self.book.openers:
-            return Move(word, self.book.openers[word], len(candidates), True, len(candidates))
+            return self._exact(word, self.book.openers[word], candidates)
         if len(candidates) > 2:
             self._ask([(board, word)])
         if prepared := self._prepared(board, word):
@@ -234,6 +254,8 @@ class Engine:
         self._stopped = True
         for call in self._calls.copy():
             call.stop()
+        for other in self._others.copy().values():
+            other.stop()
 
     def _prepared(self, board: Board, asked: str | int) -> Moves | None:
         if self._stopped:
@@ -287,7 +309,7 @@ class Engine:
     def _in_book(self, position: "Position") -> Moves | None:
         size = len(position.candidates)
         if size >= REPLIES_FROM and self.book and (reply := self.book.reply(position.key)):
-            return (Move(*reply, size, True, size),)
+            return (position.move(*reply, True),)
         return None
 
     def _on_farm(self, call: Call, work: Callable[..., Any], *arguments: object) -> Any:
@@ -353,11 +375,14 @@ class Engine:
         finally:
             self._calls.remove(call)
 
-    def _total_of_few(self, size: int, left: int) -> int | None:
+    def _exact(self, word: str, total: float | None, candidates: Sequence[str]) -> Move:
+        return Move(word, total, len(candidates), True, self.rules.lexicon.weight_of(candidates))
+
+    def _total_of_few(self, weights: Sequence[int], left: int) -> int | None:
         """With no guess left, or two candidates at most. A loss costs as one more guess would."""
-        if self.must_win and left < size:
+        if self.must_win and left < len(weights):
             return None
-        return 2 * size - 1 if left else size
+        return 2 * sum(weights) - max(weights) if left else sum(weights)
 
     def _known_best(self, position: "Position", count: int) -> Moves | None:
         if count == 1 and (reply := self._in_book(position)):
@@ -370,29 +395,35 @@ class Engine:
 
     def _best(self, position: "Position", count: int, call: Call) -> Moves:
         def search() -> Moves:
-            return self._solver(call).best_moves(position, count, self.effort)
+            return self._solver(call).best_moves(position, count, self._effort_for(position))
 
         return self._results.once(position, f"best {count}", search, call)
+
+    def _effort_for(self, position: "Position") -> float:
+        """Weights can change daily, and so have no book. Nobody should wait for a vain proof."""
+        is_opening = position.left == self.rules.max_guesses
+        is_vain = is_opening and len(position.candidates) >= UNPROVABLE_FROM
+        return self.effort * (OPENING_SHARE if is_vain and self.rules.lexicon.is_weighted else 1)
 
     def _evaluate(self, position: "Position", word: str, call: Call) -> Move:
         def value(part: "Position") -> tuple[float | None, bool]:
             if part.left == 0 or len(part.candidates) <= 2:
-                return self._total_of_few(len(part.candidates), part.left), True
+                return self._total_of_few(part.weights, part.left), True
             best = (self._known_best(part, 1) or self._best(part, 1, call))[0]
             call.settled[part] = len(part.candidates)
             return best.total, best.exact
 
         size = len(position.candidates)
-        total: float = size
+        total: float = position.weight
         exact = True
         # Each part uses all threads, but not while it is set up: a second one fills those gaps.
         at_once = min(self.threads, 2) if size >= OVERLAP_FROM else 1
         with closing(in_order(value, position.after(word), at_once)) as parts:
             for rest, proven in parts:
                 if rest is None:  # one part that is lost settles the guess
-                    return Move(word, None, size, proven, size)
+                    return position.move(word, None, proven)
                 total, exact = total + rest, exact and proven
-        return Move(word, total, size, exact, size)
+        return position.move(word, total, exact)
 
 
 # Grading asks several things of each board, and the games of a run share their first ones.

@@ -80,7 +80,7 @@ class Splitter:
         return float(share**SHRINK_POWER)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def splitter(lexicon: Lexicon, lies: int) -> Splitter:
     return Splitter(lexicon, lies)
 

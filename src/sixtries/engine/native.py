@@ -41,7 +41,7 @@ class Kernels:
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
-        self.tabulate, self.best_reach = self._entry("tabulate"), self._entry("best_reach")
+        self.tabulate, self.least_floor = self._entry("tabulate"), self._entry("least_floor")
         self.order_moves, self.try_moves = self._entry("order_moves"), self._entry("try_moves")
         self.begin_table = self._entry("begin_table")
         self.answer_batch = self._entry("answer_batch")

@@ -3,12 +3,13 @@
 import hashlib
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sixtries.engine.values import Move
 from sixtries.game.board import Board
 from sixtries.game.lexicon import Lexicon
 from sixtries.game.rules import Mode, Rules
@@ -24,6 +25,7 @@ class Vocabulary:
         self.words = lexicon.guesses
         self.numbers = {word: number for number, word in enumerate(self.words)}
         self.all: Numbers = np.arange(len(self.words), dtype=np.int32)
+        self.weights: Numbers = np.array(lexicon.weights_of(self.words), np.int32)
         length = lexicon.length
         points = np.frombuffer("".join(self.words).encode("utf-32-le"), "<u4")
         alphabet = np.flatnonzero(np.bincount(points))
@@ -87,6 +89,18 @@ class Position:
                 feedback = words.shared(row.word, numbers[:1])[0]
                 legal = legal[_allowed(board.rules.mode, words.shared(row.word, legal), feedback)]
         return cls(board.rules, numbers, legal, board.guesses_left)
+
+    @cached_property
+    def weights(self) -> list[int]:
+        """The weight of each candidate."""
+        return list(vocabulary(self.rules.lexicon).weights[self.candidates].tolist())
+
+    @property
+    def weight(self) -> int:
+        return sum(self.weights) if self.rules.lexicon.is_weighted else len(self.candidates)
+
+    def move(self, word: str, total: float | None, exact: bool) -> Move:
+        return Move(word, total, len(self.candidates), exact, self.weight)
 
     def after(self, word: str) -> list["Position"]:
         """The positions that a guess can lead to, but for the win, smallest first.

@@ -53,7 +53,11 @@ class Results:
             if moves := self._found.get(key):
                 return moves
             if store and (saved := store.get(key)):
-                return self.keep(key, tuple(Move(*[*move, move[2]][:5]) for move in saved), False)
+                return self.keep(
+                    key,
+                    tuple(position.move(word, total, exact) for word, total, _, exact, *_ in saved),
+                    False,
+                )
         return None
 
     def unproven(self, position: "Position") -> bool:

@@ -51,7 +51,7 @@ class Solver:
             if size <= SHORTLIST_UP_TO and position.left > 1:
                 # The best moves nearly always have the lowest floors, and then show how far down
                 # the list to go. Most guesses are never counted exactly, nor sorted.
-                beta = space.least_floor(position) + 1 + (count > 1)
+                beta = space.least_floor() + 1 + (count > 1) * position.weight // size
                 root = space.order_moves(position, beta, UNBOUNDED)
                 ranking = _ranking(root, count)
                 self._search(space, root, ranking, 0, work)
@@ -144,6 +144,8 @@ def _glance(space: Workspace, position: Position) -> Move | None:
     size = len(position.candidates)
     if size > GLANCE_UP_TO * ((position.rules.length + 4) // 5) or position.left <= 2:
         return None
+    if position.rules.lexicon.is_weighted:  # a low floor then need not be met
+        return None
     space.tabulate(position, position.candidates)
     # Such a floor is met, no other kind of guess goes under 2n, and candidates win ties.
     own = space.order_moves(position, 2 * size + 1, UNBOUNDED)
@@ -169,11 +171,9 @@ def _ranking(
 
 
 def _moves(root: Root, leaders: list[tuple[int, int]], exact: bool) -> tuple[Move, ...]:
-    words, size = vocabulary(root.position.rules.lexicon).words, len(root.position.candidates)
-    moves = tuple(
-        Move(words[root.words[move]], total, size, exact, size) for total, move in leaders
-    )
-    return moves or (Move(words[root.words[0]], None, size, exact, size),)
+    words, position = vocabulary(root.position.rules.lexicon).words, root.position
+    moves = tuple(position.move(words[root.words[move]], total, exact) for total, move in leaders)
+    return moves or (position.move(words[root.words[0]], None, exact),)
 
 
 def _work_through(ranking: Ranking, attempt: TryMoves, alone: bool) -> None:

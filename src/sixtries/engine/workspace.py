@@ -81,8 +81,8 @@ class Workspace:
         batch = (questions.ctypes.data, queue.ctypes.data)
         return bool(self._kernels.answer_batch(self._at, table, filled.ctypes.data, left, *batch))
 
-    def least_floor(self, position: Position) -> int:
-        return 3 * len(position.candidates) - self._kernels.best_reach(self._at, self._table)
+    def least_floor(self) -> int:
+        return self._kernels.least_floor(self._at, self._table)
 
     def order_moves(self, position: Position, beta: int, narrow_from: int) -> Root:
         """See `kernels.entries`. Once a table is narrowed, the whole one is gone."""
@@ -92,8 +92,8 @@ class Workspace:
         )
         if (table := int(listed[0])) != self._table:
             self._meter[layout.STACK] = self._table
-        columns, words, reaches = listed[1 : 1 + 3 * number].reshape(-1, 3).T.copy()
-        return Root(position, table, columns, words, 3 * len(position.candidates) - reaches)
+        columns, words, floors = listed[1 : 1 + 3 * number].reshape(-1, 3).T.copy()
+        return Root(position, table, columns, words, floors)
 
     def try_moves(self, root: Root, breadth: int, moves: Array, betas: Array) -> tuple[int, int]:
         """How many of the moves were refuted, and the total of the next one, or else -1."""
@@ -162,13 +162,14 @@ def table_bytes(rules: Rules, size: int, width: int) -> int:
 
 
 @lru_cache(maxsize=16)
-def _settings(rules: Rules, must_win: bool) -> tuple[Array, tuple[Array, Array]]:
+def _settings(rules: Rules, must_win: bool) -> tuple[Array, tuple[Array, ...]]:
     """The end of a meter, and the arrays that it points to, which its user must keep alive."""
     words = vocabulary(rules.lexicon)
     identity = f"{rules.lexicon.checksum} {rules.mode} {must_win}".encode()
     salt = int.from_bytes(hashlib.sha256(identity).digest()[:8], signed=True)
-    shared = (words.features, memo())
-    numbers = [rules.length, words.feature_count, MODES[rules.mode], must_win, salt]
+    shared = (words.features, words.weights, memo())
+    weighted = rules.lexicon.is_weighted
+    numbers = [rules.length, words.feature_count, MODES[rules.mode], must_win, weighted, salt]
     return np.array([*numbers, *(each.ctypes.data for each in shared)], np.int64), shared
 
 

@@ -16,6 +16,7 @@ from sixtries.engine.kernels.bounds import (
     part_of,
     raise_bounds,
     split,
+    weight_of,
 )
 from sixtries.engine.kernels.jit import inline, kernel
 from sixtries.engine.kernels.layout import NARROW_FROM, UNBOUNDED, WORK, WORK_LIMIT
@@ -23,7 +24,7 @@ from sixtries.engine.kernels.memo import EXACT, remember
 from sixtries.engine.kernels.memory import Pointer, address, ahead, fetch_add, take
 from sixtries.engine.kernels.narrowing import list_moves, narrow
 from sixtries.engine.kernels.search import fits, move_total
-from sixtries.engine.kernels.state import WIDTH, Node, Search, halted
+from sixtries.engine.kernels.state import WIDTH, Node, Search, floor_of, halted, least_total
 from sixtries.engine.kernels.table import blocks_of, features_of, fill_row, holders_of
 
 # The slots of a leader. Leaders are in order of their totals, and a candidate wins a tie.
@@ -48,9 +49,8 @@ def answer(s: Search, start: Node, question: Pointer, filled: Pointer, free: Poi
         if not _is_legal(before, played) or not last.sizes[0]:
             return
         legal = legal_after(s, before, played, last, 0 * step)
-        node = Node(
-            start.table, last.rows, last.sizes[0] + 0, legal, before.left - 1, start.breadth
-        )
+        size, weight = last.sizes[0] + 0, last.weights[0] + 0
+        node = Node(start.table, last.rows, size, weight, legal, before.left - 1, start.breadth)
 
     if 0 < question[layout.SKIPPED_FROM] <= node.size:
         return
@@ -67,11 +67,11 @@ def answer(s: Search, start: Node, question: Pointer, filled: Pointer, free: Poi
         total, parts, free = split(s, node, column, free)
         out[0] = _settle(s, node, column, parts, total, free)
     elif node.size <= 2:
-        out[0], out[1] = 2 * node.size - 1, node.table.words[node.rows[0]]
+        out[0], out[1] = least_total(node), node.table.words[node.rows[0]]
         if places > 1 and node.size > 1:
             return
     else:
-        total = 2 * node.size - 1  # which is all there is to it on the last guess
+        total = least_total(node)  # which is all there is to it on the last guess
         if node.left > 1:
             total = _settle(s, before, played, last, total, free)
         leaders, free = _new_leaders(places, free)
@@ -80,7 +80,7 @@ def answer(s: Search, start: Node, question: Pointer, filled: Pointer, free: Poi
             out[2 * place] = leaders[SLOTS * place + TOTAL]
             out[2 * place + 1] = leaders[SLOTS * place + WORD]
     if not halted(s):
-        question[layout.SIZE] = node.size
+        question[layout.SIZE], question[layout.WEIGHT] = node.size, node.weight
 
 
 @inline
@@ -106,6 +106,7 @@ def _follow(
         row = part.rows[size] = node.rows[i]
         size += (fitting[row >> 6] >> (row & 63)) & 1
     part.starts[0], part.sizes[0] = 0, size
+    part.weights[0] = weight_of(s, node.table, part.rows, size)
     return part, free
 
 
@@ -114,7 +115,7 @@ def _settle(s: Search, node: Node, column: int, parts: Buckets, floor: int, free
     """Raise a floor by all that these parts cost beyond it. Each part is allowed the whole work."""
     no_anchors, free = take(free, 2, np.int64)
     no_anchors[BLOCKS] = 0
-    total = raise_bounds(s, node, column, parts, no_anchors, floor, UNBOUNDED + 0 * floor)
+    total = raise_bounds(s, node, column, parts, no_anchors, floor, UNBOUNDED + 0 * floor, free)
     one = 1 + 0 * floor  # not a literal: see `memory`
     for b in range(parts.number):
         if parts.stages[b] == EXACT:
@@ -147,9 +148,9 @@ def _find_leaders(
         own, free = _own_words(node, free)
         beta = UNBOUNDED if node.left == 1 else total + 1
         _try_moves(s, node, own, zero, beta, total, leaders, places, free)
-        if last[TOTAL] == total:
+        if last[TOTAL] == total or node.left == 1:
             return
-    beta = total + 1 + (places > 1)
+    beta = total + 1 + (places > 1) * node.weight // node.size
     _try_moves(s, node, node, zero, beta, total, leaders, places, free)
     bar = last[TOTAL] + last[CANNOT_WIN]
     if bar > beta:
@@ -164,7 +165,7 @@ def _own_words(node: Node, free: Pointer) -> tuple[Node, Pointer]:
         legal[block] = 0
     for i in range(node.size):
         legal[node.rows[i] >> 6] |= 1 << (node.rows[i] & 63)
-    return Node(node.table, node.rows, node.size, legal, node.left, node.breadth), free
+    return Node(node.table, node.rows, node.size, node.weight, legal, node.left, node.breadth), free
 
 
 @inline
@@ -204,7 +205,7 @@ def _try_moves(
     last = ahead(leaders, SLOTS * (places - 1))
     for i in range(moves.number):
         column = moves.columns[i] + 0
-        floor = 3 * node.size - moves.reaches[column]
+        floor = floor_of(node, moves.reaches[column] + 0)
         if floor < floors_from:
             continue
         floor = least if node.left == 1 else max(floor, least)  # a floor assumes a further guess

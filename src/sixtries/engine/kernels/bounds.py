@@ -19,7 +19,7 @@ from sixtries.engine.kernels.lanes import (
     spread,
     store,
 )
-from sixtries.engine.kernels.layout import HARD, IMPOSSIBLE, NORMAL, STRICT, WORK
+from sixtries.engine.kernels.layout import FURTHEST, HARD, IMPOSSIBLE, NORMAL, STRICT, WORK
 from sixtries.engine.kernels.memo import (
     EXACT,
     GLANCED,
@@ -31,7 +31,18 @@ from sixtries.engine.kernels.memo import (
     scramble,
 )
 from sixtries.engine.kernels.memory import Pointer, address, ahead, as_bytes, prefetch, take
-from sixtries.engine.kernels.state import MOST, STRIDE, WIDTH, Node, Search
+from sixtries.engine.kernels.state import (
+    MOST,
+    STRIDE,
+    WIDTH,
+    Node,
+    Search,
+    Table,
+    floor_of,
+    heaviest,
+    least_total,
+    reach_to_beat,
+)
 from sixtries.engine.kernels.table import (
     blocks_of,
     features_of,
@@ -39,6 +50,7 @@ from sixtries.engine.kernels.table import (
     holders_of,
     pattern_at,
 )
+from sixtries.engine.kernels.weighing import weigh, weigh_column
 
 GLANCE_LIMIT = 24  # larger sets so rarely have a perfect candidate that it is not looked for
 ANCHOR_FROM = 28  # words; a smaller part shares too few with others to bound them
@@ -54,6 +66,7 @@ class Buckets(NamedTuple):
     rows: Pointer  # all parts' rows, end to end
     starts: Pointer
     sizes: Pointer
+    weights: Pointer
     bounds: Pointer
     stages: Pointer
     keys: Pointer  # two for each part
@@ -66,11 +79,22 @@ def new_buckets(node: Node, number: int, free: Pointer) -> tuple[Buckets, Pointe
     rows, free = take(free, node.size, np.uint16)
     starts, free = take(free, number, np.int32)
     sizes, free = take(free, number, np.int32)
-    bounds, free = take(free, number, np.int32)
+    weights, free = take(free, number, np.int32)
+    bounds, free = take(free, number, np.int64)
     stages, free = take(free, number, np.int32)
     keys, free = take(free, 2 * number, np.int64)
     legal, free = take(free, blocks_of(node.table.shape[WIDTH]), np.int64)
-    return Buckets(number, rows, starts, sizes, bounds, stages, keys, legal), free
+    return Buckets(number, rows, starts, sizes, weights, bounds, stages, keys, legal), free
+
+
+@inline
+def weight_of(s: Search, table: Table, rows: Pointer, size: int) -> int:
+    if not s.weighted:
+        return size
+    weight = 0
+    for i in range(size):
+        weight += table.weights[rows[i]]
+    return weight
 
 
 @kernel
@@ -82,7 +106,7 @@ def split(s: Search, node: Node, column: int, free: Pointer) -> tuple[int, Bucke
     distinct, free = take(free, size + 1, np.int32)
     ranks, free = take(free, size, np.uint16)
     parts, free = new_buckets(node, size // 3, free)
-    rows, starts, sizes = parts.rows, parts.starts, parts.sizes
+    rows, starts, sizes, weights = parts.rows, parts.starts, parts.sizes, parts.weights
     s.meter[WORK] += 8 * size + 100
 
     # Count the words that give each pattern.
@@ -92,11 +116,15 @@ def split(s: Search, node: Node, column: int, free: Pointer) -> tuple[int, Bucke
         rank = tally[pattern]
         patterns[i], ranks[i], distinct[found], tally[pattern] = pattern, rank, pattern, rank + 1
         found += rank == 0
-    wins = tally[s.win]
-    floor = 3 * size - found - wins
+    opening, won = found, node.table.weights[column] + 0 if tally[s.win] else 0
+    if s.weighted:
+        opening = 0
+        for i in range(size):
+            opening += node.table.weights[node.rows[i]] * (ranks[i] == 0)
+    floor = floor_of(node, opening + won)
 
     # Give each pattern a range of `rows`, and list those that are not settled by their size.
-    # With one guess to follow, one word of a part is found and the rest lost: also 2m - 1.
+    # With one guess to follow, one word of a part is found and the rest lost: its least total.
     number, end = 0, 0
     for i in range(found):
         part, tally[distinct[i]] = tally[distinct[i]], end
@@ -110,15 +138,17 @@ def split(s: Search, node: Node, column: int, free: Pointer) -> tuple[int, Bucke
         end += part
     for i in range(size):
         rows[tally[patterns[i]] + ranks[i]] = node.rows[i]
+    for b in range(number):
+        weights[b] = weight_of(s, node.table, ahead(rows, starts[b]), sizes[b] + 0)
 
     if node.left == 1:  # a word that is not found now costs 2
-        floor = 2 * size - wins
-    if s.must_win and (floor > 1 if node.left == 1 else node.left == 2 and found < size):
+        floor = 2 * node.weight - won
+    if s.must_win and (won < node.weight if node.left == 1 else node.left == 2 and found < size):
         floor = IMPOSSIBLE
     for i in range(found):
         tally[distinct[i]] = 0
     bounds, stages, keys, legal = parts.bounds, parts.stages, parts.keys, parts.legal
-    return floor, Buckets(number, rows, starts, sizes, bounds, stages, keys, legal), free
+    return floor, Buckets(number, rows, starts, sizes, weights, bounds, stages, keys, legal), free
 
 
 @inline
@@ -128,7 +158,8 @@ def part_of(node: Node, buckets: Buckets, b: int, legal: Pointer) -> Node:
     # Guessing its words in turn takes `size` guesses at most, so a higher limit changes nothing.
     left = min(node.left - 1, size)
     breadth = (node.breadth + 1) >> 1
-    return Node(node.table, ahead(buckets.rows, buckets.starts[b]), size, legal, left, breadth)
+    rows, weight = ahead(buckets.rows, buckets.starts[b]), buckets.weights[b] + 0
+    return Node(node.table, rows, size, weight, legal, left, breadth)
 
 
 @inline
@@ -196,11 +227,14 @@ def _must_split_fully(s: Search, part: Node) -> bool:
 
 
 @inline
-def _glance(s: Search, part: Node) -> tuple[int, int]:
+def _glance(s: Search, part: Node, free: Pointer) -> tuple[int, int]:
     """A bound and its stage from trying the part's own words only."""
     size = part.size
     if size > GLANCE_LIMIT:
-        return max(2 * size - 1, 3 * size - 1 - part.table.shape[MOST]), GLANCED
+        furthest = part.table.shape[MOST] + heaviest(part)
+        return max(least_total(part), floor_of(part, furthest)), GLANCED
+    if s.weighted:
+        return _weighed_glance(s, part, free)
     most = size - 2
     for i in range(size):
         most = max(most, count_column(s, part, part.rows[i] + 0, most))
@@ -212,19 +246,60 @@ def _glance(s: Search, part: Node) -> tuple[int, int]:
     return 2 * size, GLANCED
 
 
+@kernel
+def _weighed_glance(s: Search, part: Node, free: Pointer) -> tuple[int, int]:
+    """Only a candidate costs under 2W. A heavy one may, though it leaves light words together."""
+    bound, stage = 2 * part.weight, GLANCED + 0 * part.size
+    if part.size < 3:  # never so, but Numba must meet a return before it meets the recursion
+        return bound, stage
+    for i in range(part.size):
+        column = part.rows[i] + 0
+        # A candidate is of use if it may cost less than the bound, or prove the bound.
+        need = floor_of(part, bound + (stage != EXACT)) - part.table.weights[column]
+        if need >= part.weight:
+            break  # nor would any of the lighter ones be
+        opening = weigh_column(s, part, column, need)
+        if opening <= need:
+            continue
+        total, is_met = floor_of(part, opening + part.table.weights[column]), True
+        if opening < part.weight:
+            total, parts, rest = split(s, part, column, free)
+            for b in range(parts.number):
+                inner = part_of(part, parts, b, part.legal)
+                inner_bound, inner_stage = _weighed_glance(s, inner, rest)
+                total += inner_bound - least_total(inner)
+                is_met = is_met and inner_stage == EXACT
+        if total < bound or (total == bound and is_met):
+            bound, stage = total, EXACT if is_met else SCANNED  # a scan would show no more
+    return bound, stage
+
+
 @inline
-def _scan(s: Search, part: Node, beta: int) -> tuple[int, int]:
+def furthest_reach(s: Search, node: Node, need: int, free: Pointer) -> int:
+    """The greatest reach of a legal guess, or `need` if none is greater."""
+    unused, yes = s.tally, node.size > 0
+    if s.weighted:
+        return weigh(s, node, need, unused, yes, free)
+    return count(s, node, need, unused, yes)
+
+
+@inline
+def _scan(s: Search, part: Node, beta: int, free: Pointer) -> tuple[int, int]:
     """A bound and its stage from the lowest floor of any guess. Beta is bound enough."""
-    size, unused = part.size, s.tally
-    enough = size - 1 if _must_split_fully(s, part) else max(3 * size - beta, 1)
-    reach = count(s, part, enough, unused, size > 0)
-    if _must_split_fully(s, part) and reach <= size:
-        # A reach of n may be that of a candidate that leaves a pair: only a search will tell.
-        return (2 * size, SCANNED) if reach == size else (IMPOSSIBLE, EXACT)
+    weight, fully = part.weight, _must_split_fully(s, part)
+    enough = weight - 1 if fully else reach_to_beat(part, beta)
+    reach = furthest_reach(s, part, enough, free)
     if reach == enough:
-        return 3 * size - reach, GLANCED
+        return (IMPOSSIBLE, EXACT) if fully else (floor_of(part, reach), GLANCED)
     # A floor is met if one guess is to follow, or if no part has more than two words.
-    return 3 * size - reach, EXACT if part.left == 2 or reach >= size else SCANNED
+    if s.weighted:
+        floor, parts, _ = split(s, part, s.meter[FURTHEST], free)
+        is_met = floor < IMPOSSIBLE and not parts.number
+    elif fully:
+        is_met = reach > weight  # a reach of n may be that of a candidate that leaves a pair
+    else:
+        is_met = part.left == 2 or reach >= weight
+    return floor_of(part, reach), EXACT if is_met else SCANNED
 
 
 @kernel
@@ -246,7 +321,14 @@ def _ask_memo(s: Search, node: Node, column: int, buckets: Buckets, first: int, 
 
 @kernel
 def raise_bounds(
-    s: Search, node: Node, column: int, buckets: Buckets, anchors: Pointer, low: int, beta: int
+    s: Search,
+    node: Node,
+    column: int,
+    buckets: Buckets,
+    anchors: Pointer,
+    low: int,
+    beta: int,
+    free: Pointer,
 ) -> int:
     """Raise a guess's bound from its floor, by ever slower means, until it reaches beta.
 
@@ -255,7 +337,7 @@ def raise_bounds(
     keys, bounds, stages = buckets.keys, buckets.bounds, buckets.stages
     number, small, cheap = buckets.number, 0 * low, 0 * low
     for b in range(number):
-        bounds[b], stages[b] = 2 * buckets.sizes[b] - 1, UNKNOWN
+        bounds[b], stages[b] = least_total(part_of(node, buckets, b, node.legal)), UNKNOWN
         small += buckets.sizes[b] < RECALL_FROM
         cheap += buckets.sizes[b] <= CHEAP_SCAN
     strict = s.mode == STRICT  # where a key costs as much as a scan, and so waits for one
@@ -268,7 +350,8 @@ def raise_bounds(
     b = number - 1
     while anchors[BLOCKS] and b >= 0 and buckets.sizes[b] >= ANCHOR_FROM and low < beta:
         if stages[b] < SCANNED:
-            part, floor = part_of(node, buckets, b, node.legal), 2 * buckets.sizes[b] - 1
+            part = part_of(node, buckets, b, node.legal)
+            floor = least_total(part)
             gain = anchored_gain(s, anchors, part, beta - low + bounds[b] - floor)
             low += max(floor + gain - bounds[b], 0)
             bounds[b] = max(floor + gain, bounds[b] + 0)
@@ -277,7 +360,7 @@ def raise_bounds(
     # Then a glance at each part, and the memo for the small ones that this leaves open.
     for b in range(number):
         if stages[b] == UNKNOWN and low < beta:
-            bound, stages[b] = _glance(s, part_of(node, buckets, b, node.legal))
+            bound, stages[b] = _glance(s, part_of(node, buckets, b, node.legal), free)
             low += max(bound - bounds[b], 0)
             bounds[b] = max(bound, bounds[b] + 0)
     if not strict and low < beta:
@@ -293,10 +376,12 @@ def raise_bounds(
             before = s.meter[WORK]
             # An anchor must hold for all the position's guesses, and not only those of one part.
             anchor = anchors[BLOCKS] and address(part.legal) == address(node.legal)
-            margin = ANCHOR_MARGIN if anchor and part.size >= 2 * ANCHOR_FROM else 0
-            bound, stages[b] = _scan(s, part, beta - low + bounds[b] + margin)
+            margin = 0
+            if anchor and part.size >= 2 * ANCHOR_FROM:
+                margin = ANCHOR_MARGIN * part.weight // part.size
+            bound, stages[b] = _scan(s, part, beta - low + bounds[b] + margin, free)
             if anchor and part.size >= ANCHOR_FROM and bound < IMPOSSIBLE:
-                add_anchor(anchors, part, 3 * part.size - bound)
+                add_anchor(anchors, part, floor_of(part, bound))
             bound = max(bound, bounds[b] + 0)
             work = s.meter[WORK] - before
             remember(s.memo, keys[2 * b], keys[2 * b + 1], bound, stages[b] + 0, work)

@@ -3,6 +3,10 @@
 A guess that makes k buckets of n words costs at least 3n - k: every word pays for the guess, and
 a bucket of m words pays at least 2m - 1 more. If the guess is a candidate, one bucket is a win
 and pays nothing. So a guess's *reach* is k, plus one for a candidate, and its *floor* 3n - reach.
+
+Under weights that sum to W, a bucket of weight P pays at least 2P less its heaviest word. So the
+reach is the sum of each bucket's heaviest word, plus a candidate's own weight, and the floor is
+3W - reach. `weighing` finds that.
 """
 
 from sixtries.engine.kernels.jit import inline, kernel
@@ -116,7 +120,7 @@ def _count_long_block(s: Search, node: Node, block: int, wanted: int, limit: Lan
 
 
 @inline
-def _mark_candidates(s: Search, node: Node) -> int:
+def mark_candidates(s: Search, node: Node) -> int:
     """Put in `s.own` the masks of the set's own columns, and say how many blocks that takes."""
     blocks = blocks_of(node.table.height)
     for block in range(blocks):
@@ -134,7 +138,7 @@ def count(s: Search, node: Node, need: int, reaches: Pointer, best_only: bool) -
     `need`, and else as a number between it and `need`.
     """
     table, size, most = node.table, node.size, need
-    width, own_blocks = table.shape[STRONG if best_only else WIDTH], _mark_candidates(s, node)
+    width, own_blocks = table.shape[STRONG if best_only else WIDTH], mark_candidates(s, node)
     # The sieve takes some setting up, so it waits until two blocks have had to be counted.
     can_sieve = s.planes <= 2 and SIEVE_FROM <= size <= SIEVE_UP_TO and (best_only or need > 1)
     counted = 0
@@ -164,7 +168,7 @@ def count(s: Search, node: Node, need: int, reaches: Pointer, best_only: bool) -
             continue
         counted += 1
         if can_sieve and counted == 2:
-            choose_peers(s, node, block)
+            choose_peers(s, node, block, 1 + 0 * block)
 
         # Count the rest. A block costs about n * n / 2 cycles for each plane, and a column 2n.
         in_lanes = size <= BYTE_COUNT and size <= 3 * ones(wanted)

@@ -5,13 +5,23 @@ import numpy as np
 from sixtries.engine.kernels import layout
 from sixtries.engine.kernels.anchors import ADDED, new_anchors
 from sixtries.engine.kernels.batch import answer
-from sixtries.engine.kernels.counting import count
+from sixtries.engine.kernels.bounds import furthest_reach
 from sixtries.engine.kernels.jit import kernel
 from sixtries.engine.kernels.memory import LINE, Pointer, address, ahead, array_at, fetch_add, take
 from sixtries.engine.kernels.narrowing import list_moves, narrow
 from sixtries.engine.kernels.search import move_total
 from sixtries.engine.kernels.sieve import PEERS_ROOM, RANKS
-from sixtries.engine.kernels.state import STRIDE, STRONG, WIDTH, Node, Search, Table, halted
+from sixtries.engine.kernels.state import (
+    STRIDE,
+    STRONG,
+    WIDTH,
+    Node,
+    Search,
+    Table,
+    floor_of,
+    halted,
+    heaviest,
+)
 from sixtries.engine.kernels.table import (
     add_column,
     end_columns,
@@ -40,6 +50,8 @@ def _enter(meter_at: int) -> tuple[Search, Pointer]:
         win,
         array_at(meter[layout.FEATURES], np.int32),
         meter[layout.FEATURE_COUNT],
+        array_at(meter[layout.WEIGHTS], np.int32),
+        meter[layout.WEIGHTED],
         meter[layout.MODE],
         meter[layout.MUST_WIN],
         meter[layout.SALT],
@@ -60,8 +72,8 @@ def _open(meter: int, at: int, left: int, breadth: int) -> tuple[Search, Node, P
     """The position that is the whole of the table at an address."""
     s, free = _enter(meter)
     table = table_at(s, array_at(at, np.uint8))
-    rows, legal, free = whole(table, free)
-    return s, Node(table, rows, table.height, legal, left, breadth), free
+    node, free = whole(s, table, left, breadth, free)
+    return s, node, free
 
 
 @kernel
@@ -85,9 +97,12 @@ def begin_table(meter: int, at: int, words: int, height: int, width: int) -> int
 
 @kernel
 def _columns(s: Search, at: int, words: int, height: int, width: int) -> Table:
-    table = new_table(s, array_at(at, np.uint8), height, width)
+    numbers, weight = array_at(words, np.int32), 0
+    for row in range(height):
+        weight += s.weights[numbers[row]]
+    table = new_table(s, array_at(at, np.uint8), height, width, weight)
     for column in range(width):
-        add_column(s, table, array_at(words, np.int32)[column] + 0, height)
+        add_column(s, table, numbers[column] + 0, weight)
     table.shape[STRONG] = width
     return table
 
@@ -112,11 +127,11 @@ def answer_batch(meter: int, at: int, filled: int, left: int, questions: int, qu
 
 
 @kernel
-def best_reach(meter: int, at: int) -> int:
-    """The greatest reach of any column, or 1."""
+def least_floor(meter: int, at: int) -> int:
+    """The lowest floor of any column."""
     zero = 0 * at  # not a literal: see `memory`
-    s, node, _ = _open(meter, at, zero, zero)
-    return count(s, node, zero + 1, s.tally, zero == 0)
+    s, node, free = _open(meter, at, zero, zero)
+    return floor_of(node, furthest_reach(s, node, heaviest(node), free))
 
 
 @kernel
@@ -127,7 +142,7 @@ def order_moves(
 
     A higher beta only adds to the end of the list. If `narrow_from` guesses or more come into
     question, the position gets a narrowed table at the second address. `out` gets the address of
-    the table to use, and then (column, word, reach) for each move. Returns their number.
+    the table to use, and then (column, word, floor) for each move. Returns their number.
     """
     zero = 0 * at
     s, node, free = _open(meter, at, zero, zero)
@@ -139,7 +154,7 @@ def order_moves(
     for i in range(moves.number):
         column = moves.columns[i]
         listed[3 * i + 1], listed[3 * i + 2] = column, node.table.words[column]
-        listed[3 * i + 3] = moves.reaches[column]
+        listed[3 * i + 3] = floor_of(node, moves.reaches[column] + 0)
     return moves.number
 
 

@@ -2,6 +2,8 @@
 
 LLVM turns each operation into whatever the processor has: two AVX2 instructions, or four of NEON.
 Unlike the arrays of a loop that is left to the auto-vectoriser, a vector stays in registers.
+
+Weights need more than a byte, and are added in *wide* lanes of 16 bits.
 """
 
 # Numba's extension API is untyped.
@@ -17,9 +19,12 @@ from numba.extending import models, register_model
 from sixtries.engine.kernels.jit import intrinsic
 
 LANES = 64
+WIDE_MAX = 65_535
 Lanes: TypeAlias = Any
+WideLanes: TypeAlias = Any
 
 _BYTES, _BITS = ir.VectorType(ir.IntType(8), LANES), ir.VectorType(ir.IntType(1), LANES)
+_WIDE = ir.VectorType(ir.IntType(16), LANES)
 _INT32, _INT64 = ir.IntType(32), ir.IntType(64)
 
 
@@ -33,6 +38,17 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, kind, _BYTES)
 
 
+class _WideType(types.Type):
+    pass
+
+
+@register_model(_WideType)
+class _WideModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _WIDE)
+
+
+_wide = _WideType("WideLanes")
 _lanes, _int, _pointer = _LanesType("Lanes"), types.int64, types.CPointer(types.uint8)
 
 
@@ -62,11 +78,15 @@ def store(builder: Any, pointer: Any, lanes: Any) -> Any:
     return lanes
 
 
+def _in_every_lane(builder: Any, number: Any, vector: Any) -> Any:
+    first = builder.insert_element(vector(None), builder.trunc(number, vector.element), _INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, LANES)(None))
+
+
 @_instruction(_lanes(_int))
 def splat(builder: Any, number: Any) -> Any:
     """The number's low byte in every lane."""
-    first = builder.insert_element(_BYTES(None), builder.trunc(number, ir.IntType(8)), _INT32(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, LANES)(None))
+    return _in_every_lane(builder, number, _BYTES)
 
 
 @_instruction(_lanes(_int))
@@ -112,6 +132,51 @@ def capped_plus(builder: Any, a: Any, b: Any) -> Any:
 @_instruction(_lanes(_lanes, _lanes))
 def minus(builder: Any, a: Any, b: Any) -> Any:
     return builder.sub(a, b)
+
+
+@_instruction(_wide(_pointer))
+def wide_load(builder: Any, pointer: Any) -> Any:
+    return builder.load(builder.bitcast(pointer, _WIDE.as_pointer()), align=1, typ=_WIDE)
+
+
+@_instruction(_wide(_pointer, _wide))
+def wide_store(builder: Any, pointer: Any, lanes: Any) -> Any:
+    builder.store(lanes, builder.bitcast(pointer, _WIDE.as_pointer()), align=1)
+    return lanes
+
+
+@_instruction(_wide(_int))
+def wide_splat(builder: Any, number: Any) -> Any:
+    return _in_every_lane(builder, number, _WIDE)
+
+
+@_instruction(_wide(_lanes))
+def widened(builder: Any, lanes: Any) -> Any:
+    return builder.zext(lanes, _WIDE)
+
+
+@_instruction(_wide(_lanes, _int))
+def weighed(builder: Any, lanes: Any, weight: Any) -> Any:
+    """The weight in the lanes that are 255, and 0 in those that are 0."""
+    return builder.and_(builder.sext(lanes, _WIDE), _in_every_lane(builder, weight, _WIDE))
+
+
+@_instruction(_wide(_wide, _wide))
+def wide_plus(builder: Any, a: Any, b: Any) -> Any:
+    """The sum, or `WIDE_MAX` if that is less."""
+    total = builder.add(a, b)
+    return builder.select(builder.icmp_unsigned("<", total, a), _WIDE([WIDE_MAX] * LANES), total)
+
+
+@_instruction(_wide(_wide, _wide))
+def wide_minus(builder: Any, a: Any, b: Any) -> Any:
+    """The difference, or 0 if that is more."""
+    return builder.select(builder.icmp_unsigned(">", a, b), builder.sub(a, b), _WIDE(None))
+
+
+@_instruction(_int(_wide, _wide))
+def wide_above(builder: Any, a: Any, b: Any) -> Any:
+    return builder.bitcast(builder.icmp_unsigned(">", a, b), _INT64)
 
 
 @_instruction(_int(_int))

@@ -1,8 +1,8 @@
 """Totals and lower bounds already found, shared by all threads without a lock.
 
-An entry is two words: the second holds half of one key and the data, and the first is the other
+An entry is two words: the second holds 18 bits of one key and the data, and the first is the other
 key xor the second, so an entry that two threads wrote at once matches no position (Hyatt and
-Mann's trick from chess programs). With its slot an entry checks 116 bits of key.
+Mann's trick from chess programs). With its slot an entry checks 102 bits of key.
 
 Four entries make a cache line. The first line only holds how many more follow, less one.
 """
@@ -14,6 +14,7 @@ from sixtries.engine.kernels.memory import Pointer, ahead
 
 # How much is known of a total. Each stage gives a lower bound, and the last the total itself.
 UNKNOWN, GLANCED, SCANNED, EXACT = range(4)
+DATA_BITS = 46  # 40 of a bound, 4 of the work that it took and 2 of its stage
 
 
 @inline
@@ -37,8 +38,8 @@ def recall(memo: Pointer, first: int, second: int) -> tuple[int, int]:
     line = line_of(memo, second)
     for slot in range(4):
         data = line[2 * slot + 1]
-        if line[2 * slot] ^ data == first and (data ^ second) >> 32 == 0:
-            return (data & 0xFFFFFFFF) >> 6, data & 3
+        if line[2 * slot] ^ data == first and (data ^ second) >> DATA_BITS == 0:
+            return (data & ((1 << DATA_BITS) - 1)) >> 6, data & 3
     return 0, UNKNOWN
 
 
@@ -56,5 +57,5 @@ def remember(memo: Pointer, first: int, second: int, bound: int, stage: int, wor
     worth = 1
     while worth < 15 and work >> (8 + 2 * worth):
         worth += 1
-    data = (second >> 32 << 32) | bound << 6 | worth << 2 | stage
+    data = (second >> DATA_BITS << DATA_BITS) | bound << 6 | worth << 2 | stage
     line[2 * victim], line[2 * victim + 1] = first ^ data, data

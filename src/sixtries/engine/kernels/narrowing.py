@@ -14,12 +14,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sixtries.engine.kernels.counting import count
+from sixtries.engine.kernels.counting import count, mark_candidates
 from sixtries.engine.kernels.jit import inline, kernel
 from sixtries.engine.kernels.lanes import LANES, above, both, load, lowest, splat
 from sixtries.engine.kernels.layout import CHUNK, HARD, STRICT, WORK
 from sixtries.engine.kernels.memory import Pointer, ahead, as_bytes, take
-from sixtries.engine.kernels.state import STRONG, WIDTH, Node, Search, Table
+from sixtries.engine.kernels.sorting import sort_by
+from sixtries.engine.kernels.state import (
+    STRONG,
+    WIDTH,
+    Node,
+    Search,
+    Table,
+    heaviest,
+    reach_to_beat,
+)
 from sixtries.engine.kernels.table import (
     add_column,
     blocks_of,
@@ -29,6 +38,7 @@ from sixtries.engine.kernels.table import (
     new_table,
     whole,
 )
+from sixtries.engine.kernels.weighing import weigh
 
 
 class Moves(NamedTuple):
@@ -37,24 +47,6 @@ class Moves(NamedTuple):
     number: int
     columns: Pointer
     reaches: Pointer  # of every column of the table, listed or not
-
-
-@kernel
-def _sort(items: Pointer, number: int, keys: Pointer, top: int, free: Pointer) -> None:
-    """A stable counting sort by `keys[item]`, which is from 0 to `top`, greatest first."""
-    places, free = take(free, top + 2, np.int32)
-    unsorted, free = take(free, number, np.int32)
-    for key in range(top + 2):
-        places[key] = 0
-    for i in range(number):
-        unsorted[i] = items[i]
-        places[top + 1 - keys[items[i]]] += 1
-    for key in range(top + 1):
-        places[key + 1] += places[key]
-    for i in range(number):
-        key = top - keys[unsorted[i]]
-        items[places[key]] = unsorted[i]
-        places[key] += 1
 
 
 @kernel
@@ -94,8 +86,8 @@ def _list_above(node: Node, reaches: Pointer, need: int, columns: Pointer) -> in
 @kernel
 def _shortlist(node: Node, reaches: Pointer, beta: int, free: Pointer) -> tuple[Moves, Pointer]:
     columns, free = take(free, node.table.shape[WIDTH] + 1, np.int32)
-    number = _list_above(node, reaches, max(3 * node.size - beta, 1), columns)
-    _sort(columns, number, reaches, node.size + 1, free)
+    number = _list_above(node, reaches, reach_to_beat(node, beta), columns)
+    sort_by(columns, number, reaches, node.weight + heaviest(node), free)
     return Moves(number, columns, reaches), free
 
 
@@ -103,7 +95,11 @@ def _shortlist(node: Node, reaches: Pointer, beta: int, free: Pointer) -> tuple[
 def list_moves(s: Search, node: Node, beta: int, free: Pointer) -> tuple[Moves, Pointer]:
     """The moves that may total less than beta. A guess that tells nothing is never one."""
     reaches, free = take(free, node.table.shape[WIDTH] + LANES, np.int32)
-    count(s, node, max(3 * node.size - beta, 1), reaches, node.size < 0)
+    need, no = reach_to_beat(node, beta), node.size < 0
+    if s.weighted:
+        weigh(s, node, need, reaches, no, free)
+    else:
+        count(s, node, need, reaches, no)
     return _shortlist(node, reaches, beta, free)
 
 
@@ -141,6 +137,30 @@ def _covered(s: Search, table: Table, word: int, live: Pointer, also: int, wante
     return False
 
 
+@inline
+def _list_candidates(s: Search, node: Node, columns: Pointer) -> None:
+    """List the position's own columns in the table's order, whatever their weights."""
+    number = 0
+    for block in range(mark_candidates(s, node)):
+        mask = s.own[block]
+        while mask:
+            columns[number], number, mask = (
+                LANES * block + lowest(mask),
+                number + 1,
+                mask & (mask - 1),
+            )
+
+
+@inline
+def _highest_ceiling(s: Search, node: Node, reaches: Pointer) -> int:
+    if not s.weighted:
+        return node.size
+    most = 0
+    for column in range(node.table.shape[WIDTH]):
+        most = max(most, reaches[column] + 0)
+    return most
+
+
 @kernel
 def narrow(
     s: Search, node: Node, reaches: Pointer, beta: int, moves_only: bool, free: Pointer
@@ -155,7 +175,8 @@ def narrow(
     capacity = old.shape[WIDTH]
     kept_reaches, free = take(free, capacity, np.int32)
     origins, free = take(free, capacity, np.int32)
-    table = new_table(s, free, size, capacity)
+    table = new_table(s, free, size, capacity, _highest_ceiling(s, node, reaches))
+    top = node.weight + heaviest(node)  # no guess reaches further
     # Until the table is filled, the place of its cells is free.
     columns, scratch = take(table.cells, capacity + 1, np.int32)
     lively, scratch = take(scratch, capacity, np.int32)
@@ -164,22 +185,23 @@ def narrow(
     _find_live(s, node, live)
 
     # The candidates, which are always kept. A reach of 0 marks them as done.
+    _list_candidates(s, node, columns)
+    sort_by(columns, size, reaches, top, scratch)
     for i in range(size):
-        columns[i] = node.rows[i]
-    _sort(columns, size, reaches, size + 1, scratch)
-    for i in range(size):
-        add_column(s, table, old.words[columns[i]] + 0, reaches[columns[i]] - 1)
+        ceiling = reaches[columns[i]] - old.weights[columns[i]]
+        add_column(s, table, old.words[columns[i]] + 0, ceiling)
         kept_reaches[i], origins[i], reaches[columns[i]] = reaches[columns[i]], columns[i], 0
 
     # The others, in an order that puts a guess before those that it dominates.
-    number = _list_above(node, reaches, max(3 * size - beta, 1) if moves_only else 1, columns)
+    need = reach_to_beat(node, beta) if moves_only else heaviest(node)
+    number = _list_above(node, reaches, need, columns)
     _merge_by_word(old, columns, number, scratch)
     for i in range(number):
         features, lively[columns[i]] = features_of(s, old.words[columns[i]]), 0
         for j in range(2 * s.length):
             lively[columns[i]] += live[features[j]]
-    _sort(columns, number, lively, 2 * s.length, scratch)
-    _sort(columns, number, reaches, size + 1, scratch)
+    sort_by(columns, number, lively, 2 * s.length, scratch)
+    sort_by(columns, number, reaches, top, scratch)
     s.meter[WORK] += 150 * number + 5000
 
     # Keep the undominated. Hard mode goes round again for one of each kind among the rest.
@@ -202,8 +224,8 @@ def narrow(
         if not again:
             table.shape[STRONG] = table.shape[WIDTH]
 
-    rows, legal, free = whole(table, table.cells if moves_only else fill(s, table))
-    narrowed = Node(table, rows, size, legal, node.left, node.breadth)
+    free = table.cells if moves_only else fill(s, table)
+    narrowed, free = whole(s, table, node.left, node.breadth, free)
     moves, free = _shortlist(narrowed, kept_reaches, beta, free)
     if not moves_only:
         return narrowed, moves, free

@@ -7,7 +7,7 @@ from sixtries.engine.kernels.layout import IMPOSSIBLE, UNBOUNDED, WORK, WORK_LIM
 from sixtries.engine.kernels.memo import EXACT, SCANNED, remember
 from sixtries.engine.kernels.memory import Pointer
 from sixtries.engine.kernels.narrowing import Moves, list_moves, narrow
-from sixtries.engine.kernels.state import WIDTH, Node, Search, halted, room
+from sixtries.engine.kernels.state import WIDTH, Node, Search, floor_of, halted, room
 from sixtries.engine.kernels.table import bytes_for
 
 NARROWING_COST = 400  # in words split by a move
@@ -27,7 +27,7 @@ def _narrowing_pays(node: Node, moves: Moves, beta: int) -> bool:
     return (
         not node.breadth
         and enough < moves.number
-        and 3 * node.size - moves.reaches[moves.columns[enough]] < beta
+        and floor_of(node, moves.reaches[moves.columns[enough]] + 0) < beta
     )
 
 
@@ -41,7 +41,7 @@ def move_total(
     """
     total, buckets, free = split(s, node, column, free)
     if total < beta:
-        total = raise_bounds(s, node, column, buckets, anchors, total, beta)
+        total = raise_bounds(s, node, column, buckets, anchors, total, beta, free)
 
     # Search the parts that are still open, smallest first, so the largest has least slack.
     for b in range(buckets.number):
@@ -62,7 +62,7 @@ def move_total(
         best, tried, narrowed = budget, 0, budget < 0  # false, but not a literal
         while tried < moves.number and best > low and (tried < part.breadth or not part.breadth):
             move = moves.columns[tried] + 0
-            if 3 * part.size - moves.reaches[move] >= best:
+            if floor_of(part, moves.reaches[move] + 0) >= best:
                 break
             value = move_total(s, part, move, best, own_anchors, rest)
             if halted(s):

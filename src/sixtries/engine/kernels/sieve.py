@@ -10,6 +10,7 @@ from sixtries.engine.kernels.jit import inline, kernel
 from sixtries.engine.kernels.lanes import (
     LANES,
     Lanes,
+    WideLanes,
     above,
     both,
     capped_plus,
@@ -20,14 +21,20 @@ from sixtries.engine.kernels.lanes import (
     opaque,
     plus,
     splat,
+    weighed,
+    wide_above,
+    wide_minus,
+    wide_splat,
 )
 from sixtries.engine.kernels.layout import WORK
 from sixtries.engine.kernels.memory import Pointer, ahead, prefetch
-from sixtries.engine.kernels.state import STRIDE, Node, Search
+from sixtries.engine.kernels.state import STRIDE, Node, Search, heaviest
 
 SIEVE_FROM, SIEVE_UP_TO = 14, 2048  # words
 MAX_PEERS = 12
-PEERS_ROOM = 2 * SIEVE_UP_TO * (MAX_PEERS + 1)  # for the list, and for it before it is sorted
+LIST_ROOM = SIEVE_UP_TO * (MAX_PEERS + 2)  # it ends with each word's weight, in its order
+WEIGHTS_AT = LIST_ROOM - SIEVE_UP_TO
+PEERS_ROOM = 2 * LIST_ROOM  # for the list, and for it before it is sorted
 WINDOW = 128  # earlier words among which peers are chosen; neighbours tend to be alike
 RANKS = 32  # of likeness
 RUN = 6  # words between two looks at whether a block is cleared
@@ -40,16 +47,17 @@ def _peers_each(size: int) -> int:
 
 
 @kernel
-def choose_peers(s: Search, node: Node, sample: int) -> None:
+def choose_peers(s: Search, node: Node, sample: int, unit: int) -> None:
     """For each word but the first, list in `s.peers` its offset and those of its earlier peers.
 
     Two words are alike if they get the same feedback from many guesses of the sample block.
     The earlier words are dealt into as many hands as there are peers, and each gives its best.
-    The words that are most like their peers are listed first, so that `sieve` can stop early.
+    The words that are most like their peers, and the heaviest, are listed first, so that a sieve
+    can stop early. Their weights are given in this unit.
     """
     cells, stride = ahead(node.table.cells, LANES * sample), node.table.shape[STRIDE]
     size, each, last = node.size, _peers_each(node.size), stride - stride // s.planes
-    found, places = ahead(s.peers, PEERS_ROOM // 2), ahead(s.peers, PEERS_ROOM)
+    found, places = ahead(s.peers, LIST_ROOM), ahead(s.peers, PEERS_ROOM)
     for rank in range(RANKS + 1):
         places[rank] = 0
     for i in range(1, size):
@@ -65,6 +73,8 @@ def choose_peers(s: Search, node: Node, sample: int) -> None:
                 j = opaque(j + each)
             found[(each + 1) * i + 1 + hand] = stride * (best & 0xFFFF)
             likeness += best >> 16
+        if s.weighted:
+            likeness = likeness * node.table.weights[node.rows[i]] // heaviest(node)
         rank = (LANES * each - likeness) * (RANKS - 1) // (LANES * each)
         found[(each + 1) * i] = rank
         places[rank + 1] += 1
@@ -73,6 +83,8 @@ def choose_peers(s: Search, node: Node, sample: int) -> None:
     for i in range(1, size):
         rank = found[(each + 1) * i] + 0
         listed = ahead(s.peers, (each + 1) * places[rank])
+        if s.weighted:
+            s.peers[WEIGHTS_AT + places[rank]] = node.table.weights[node.rows[i]] // unit
         places[rank] += 1
         listed[0] = stride * node.rows[i]
         for hand in range(1, each + 1):
@@ -91,18 +103,25 @@ def _same(cells: Pointer, word: int, peer: int, second: int) -> Lanes:
 
 
 @inline
+def _repeats_a_peer(cells: Pointer, listed: Pointer, each: int, second: int) -> Lanes:
+    """255 in the lanes where the list's next word has the pattern of one of its peers."""
+    word, repeats, at = listed[0] + 0, splat(0), 1
+    prefetch(ahead(cells, word + LOOKAHEAD))
+    while at < each:
+        a, b = listed[at] + 0, listed[at + 1] + 0
+        repeats = either(repeats, _same(cells, word, a, second))
+        repeats = either(repeats, _same(cells, word, b, second))
+        at += 2
+    return repeats
+
+
+@inline
 def _repeats(cells: Pointer, listed: Pointer, number: int, each: int, second: int) -> Lanes:
     """Minus how many of the next words of the list have the pattern of one of their peers."""
     total = splat(0)
     while number:
-        word, repeats, at = listed[0] + 0, splat(0), 1
-        prefetch(ahead(cells, word + LOOKAHEAD))
-        while at < each:
-            a, b = listed[at] + 0, listed[at + 1] + 0
-            repeats = either(repeats, _same(cells, word, a, second))
-            repeats = either(repeats, _same(cells, word, b, second))
-            at += 2
-        total, listed, number = plus(total, repeats), ahead(listed, each + 1), opaque(number - 1)
+        total = plus(total, _repeats_a_peer(cells, listed, each, second))
+        listed, number = ahead(listed, each + 1), opaque(number - 1)
     return total
 
 
@@ -126,3 +145,24 @@ def sieve(s: Search, node: Node, block: int, wanted: int, limit: Lanes, need: in
         number = RUN
     s.meter[WORK] += done * (4 + 2 * each) * s.planes + 20
     return capped_plus(fresh, splat(size - done))
+
+
+@inline
+def weighing_sieve(
+    s: Search, node: Node, block: int, wanted: int, limit: WideLanes, whole: int
+) -> WideLanes:
+    """A ceiling on the weight of the words that open a bucket, in the unit of `choose_peers`."""
+    cells, stride = ahead(node.table.cells, LANES * block), node.table.shape[STRIDE]
+    size, each, second = node.size, _peers_each(node.size), stride - stride // s.planes
+    opening, listed, done = wide_splat(whole), s.peers, 0
+    while done < size - 1 and wide_above(opening, limit) & wanted:
+        end = min(done + RUN, size - 1)
+        while done < end:
+            if each == 4 and not second:  # the same code, unrolled by the compiler
+                repeats = _repeats_a_peer(cells, listed, each & 4, second & 0)
+            else:
+                repeats = _repeats_a_peer(cells, listed, each, second)
+            opening = wide_minus(opening, weighed(repeats, s.peers[WEIGHTS_AT + done] + 0))
+            listed, done = ahead(listed, each + 1), opaque(done + 1)
+    s.meter[WORK] += done * (8 + 2 * each * s.planes) + 20
+    return opening

@@ -13,6 +13,8 @@ class Search(NamedTuple):
     win: int  # the pattern of all greens
     features: Pointer  # 2 * length for each accepted word
     feature_count: int
+    weights: Pointer  # of each accepted word, if it is a candidate
+    weighted: int  # 0 if they are all 1
     mode: int
     must_win: int
     salt: int  # sets these rules apart from others in the memo
@@ -35,26 +37,51 @@ class Table(NamedTuple):
     height: int
     shape: Pointer
     words: Pointer  # the word of each column
-    ceilings: Pointer  # no subset has more buckets than this under the column; 255 is no limit
+    ceilings: Pointer  # on the column's reach over any subset, but for a win; 255 is no limit
+    weights: Pointer  # of each row
     keys: Pointer  # two random numbers for each row
     holders: Pointer  # for each feature, the columns that have it
     cells: Pointer  # by row, then plane, then column
 
 
 # The slots of a shape: the columns; how many of the first suffice for counting; the highest
-# ceiling; the bytes from one row to the next.
-WIDTH, STRONG, MOST, STRIDE = range(4)
+# ceiling; the bytes from one row to the next; the weight that a step of a ceiling stands for.
+WIDTH, STRONG, MOST, STRIDE, UNIT = range(5)
 
 
 class Node(NamedTuple):
     """A position: some rows of a table, and the columns that may be played."""
 
     table: Table
-    rows: Pointer
+    rows: Pointer  # heaviest first
     size: int
+    weight: int  # of all its rows
     legal: Pointer  # a mask for each block
     left: int  # guesses, the next one included
     breadth: int  # moves to try; 0 is all of them, and anything else gives only an upper bound
+
+
+@inline
+def heaviest(node: Node) -> int:
+    return node.table.weights[node.rows[0]] + 0
+
+
+@inline
+def least_total(node: Node) -> int:
+    """No position costs less: its heaviest word is found at once, and all the others next."""
+    return 2 * node.weight - heaviest(node)
+
+
+@inline
+def floor_of(node: Node, reach: int) -> int:
+    """The floor of a guess with this reach, and also the reach of a guess with this floor."""
+    return 3 * node.weight - reach
+
+
+@inline
+def reach_to_beat(node: Node, beta: int) -> int:
+    """A guess that reaches no further totals beta or more, or else tells nothing."""
+    return max(floor_of(node, beta), heaviest(node))
 
 
 @inline

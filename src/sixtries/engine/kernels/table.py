@@ -18,9 +18,10 @@ from sixtries.engine.kernels.lanes import LANES, both, plus, splat, spread, stor
 from sixtries.engine.kernels.layout import CHUNK, WORK, table_bytes
 from sixtries.engine.kernels.memo import scramble
 from sixtries.engine.kernels.memory import Pointer, ahead, take
-from sixtries.engine.kernels.state import MOST, STRIDE, STRONG, WIDTH, Search, Table
+from sixtries.engine.kernels.sorting import sort_by, sorting_bytes
+from sixtries.engine.kernels.state import MOST, STRIDE, STRONG, UNIT, WIDTH, Node, Search, Table
 
-_HEIGHT, _CAPACITY = 4, 5  # after the shape, so that a table can be found again from its address
+_HEIGHT, _CAPACITY = 5, 6  # after the shape, so that a table can be found again from its address
 
 
 @inline
@@ -69,17 +70,22 @@ def table_at(s: Search, memory: Pointer) -> Table:
     height, capacity = shape[_HEIGHT], shape[_CAPACITY]
     words, free = take(free, capacity, np.int32)
     ceilings, free = take(free, capacity, np.uint8)
+    weights, free = take(free, height, np.int32)
     keys, free = take(free, 2 * height, np.int64)
     per_chunk = 8 * (s.feature_count + 2 * s.length + 1)
     holders, free = take(free, (capacity // CHUNK + 1) * per_chunk, np.int64)
-    return Table(height, shape, words, ceilings, keys, holders, free)
+    return Table(height, shape, words, ceilings, weights, keys, holders, free)
 
 
 @inline
-def new_table(s: Search, memory: Pointer, height: int, capacity: int) -> Table:
-    """A table with no columns yet. Add the candidates, then other guesses, then `fill` it."""
+def new_table(s: Search, memory: Pointer, height: int, capacity: int, most: int) -> Table:
+    """A table with no columns yet. Add the candidates, then other guesses, then `fill` it.
+
+    No column's ceiling may be above `most`.
+    """
     shape, _ = take(memory, 8, np.int64)
     shape[WIDTH], shape[STRONG], shape[MOST] = 0, 0, 0
+    shape[UNIT] = 1 + most // 254 if s.weighted else 1
     shape[_HEIGHT], shape[_CAPACITY] = height, capacity
     return table_at(s, memory)
 
@@ -94,7 +100,10 @@ def add_column(s: Search, table: Table, word: int, ceiling: int) -> None:
     features = features_of(s, word)
     for i in range(2 * s.length):
         holders[8 * features[i]] |= 1 << (column & 63)
-    table.words[column], table.ceilings[column] = word, min(ceiling, 255)
+    steps = (ceiling + table.shape[UNIT] - 1) // table.shape[UNIT] if s.weighted else ceiling
+    table.words[column], table.ceilings[column] = word, min(steps, 255)
+    if column < table.height:
+        table.weights[column] = s.weights[word]
     table.shape[WIDTH], table.shape[MOST] = column + 1, max(table.shape[MOST], ceiling)
 
 
@@ -167,13 +176,21 @@ def first_columns(count: int, block: int) -> int:
     return -1 if inside >= LANES else (1 << max(inside, 0)) - 1
 
 
-@inline
-def whole(table: Table, free: Pointer) -> tuple[Pointer, Pointer, Pointer]:
-    """The list of all rows, the masks of all columns, and what stays free."""
+@kernel
+def whole(s: Search, table: Table, left: int, breadth: int, free: Pointer) -> tuple[Node, Pointer]:
+    """The position of all rows and all columns, and what stays free."""
     rows, free = take(free, table.height, np.uint16)
-    for row in range(table.height):
-        rows[row] = row
     legal, free = take(free, blocks_of(table.shape[WIDTH]), np.int64)
     for block in range(blocks_of(table.shape[WIDTH])):
         legal[block] = first_columns(table.shape[WIDTH], block)
-    return rows, legal, free
+    # These stay taken, since a root's anchors lie just beyond and must last from call to call.
+    order, free = take(free, table.height, np.int32)
+    scratch, free = take(free, sorting_bytes(table.height), np.uint8)
+    weight, top = 0, 0
+    for row in range(table.height):
+        order[row], weight, top = row, weight + table.weights[row], max(top, table.weights[row])
+    if s.weighted:
+        sort_by(order, table.height, table.weights, top, scratch)
+    for row in range(table.height):
+        rows[row] = order[row]
+    return Node(table, rows, table.height, weight, legal, left, breadth), free
