@@ -5,9 +5,9 @@
 HISTORY.csv has the columns `date` (as 2025-12-31) and `word`. The project ships none.
 
 In the model, a day's answer is on the `nyt` list or in one of the levels of `everyday`, and the
-words of a level are equally likely. The share of answers that are off the list has risen every
-year, so each year has its own, and the weights take the last year's. How that share divides among
-the levels is the same in all years. The counts are the maximum-likelihood estimates of both.
+words of a level are equally likely. Answers began to leave the list in 2023. Their odds grow by one
+factor each year, and the weights take those of the year after the last that is fitted. How they
+divide among the levels is the same in all years. All are maximum-likelihood estimates.
 An answer that `everyday` lacks takes no part in the fit.
 """
 
@@ -18,6 +18,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from sixtries.game.lexicon import (
     EVERYDAY,
     LEVEL_WEIGHTS,
@@ -27,7 +29,8 @@ from sixtries.game.lexicon import (
     load_lexicon,
 )
 
-LAST_FITTED_YEAR = 2025
+FIRST_YEAR_OFF_LIST, LAST_FITTED_YEAR = 2023, 2025
+NEWTON_STEPS = 20
 
 
 def answers_by_year(history: Path) -> dict[int, list[str]]:
@@ -43,13 +46,27 @@ def fit(years: Mapping[int, Sequence[str]]) -> dict[int, float]:
     listed, levels = load_lexicon("nyt"), everyday_extras(5)
     sizes = Counter(levels.values())
     hits = Counter(levels[word] for words in years.values() for word in words if word in levels)
-    last = years[max(years)]
-    off_list = sum(word in levels for word in last)
-    per_listed_word = sum(map(listed.is_answer, last)) / len(listed.answers)
-    return {
-        level: LISTED_WEIGHT * off_list * hits[level] / hits.total() / size / per_listed_word
-        for level, size in sorted(sizes.items())
+    counts = {
+        year: (sum(word in levels for word in words), sum(map(listed.is_answer, words)))
+        for year, words in years.items()
+        if year >= FIRST_YEAR_OFF_LIST
     }
+    off_list = LISTED_WEIGHT * len(listed.answers) * odds_in(LAST_FITTED_YEAR + 1, counts)
+    return {
+        level: off_list * hits[level] / hits.total() / size for level, size in sorted(sizes.items())
+    }
+
+
+def odds_in(year: int, counts: Mapping[int, tuple[int, int]]) -> float:
+    """Give the odds against the list, by a logistic fit to each year's answers off it and on it."""
+    terms = np.array([(1, each - year) for each in counts], float)
+    off, on = np.array(list(counts.values()), float).T
+    line = np.zeros(2)
+    for _ in range(NEWTON_STEPS):
+        share = 1 / (1 + np.exp(-terms @ line))
+        curvature = terms.T * (off + on) * share * (1 - share) @ terms
+        line += np.linalg.solve(curvature, terms.T @ (off - (off + on) * share))
+    return math.exp(line[0])
 
 
 def log_loss(lexicon: Lexicon, words: Sequence[str]) -> float:

@@ -19,7 +19,7 @@ WORDS = Path(__file__).parent / "words"
 
 # The weights of `everyday`, as scripts/fit_everyday.py finds them.
 LISTED_WEIGHT = 40  # of an answer of the default lexicon
-LEVEL_WEIGHTS = {40: 17, 55: 3, 60: 1}  # of another word, by its SCOWL level
+LEVEL_WEIGHTS = {40: 35, 55: 6, 60: 2}  # of another word, by its SCOWL level
 
 
 @dataclass(frozen=True, eq=False)
