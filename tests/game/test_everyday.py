@@ -29,19 +29,19 @@ def test_the_default_answers_have_full_weight_and_the_guesses_are_the_same(lengt
     default, everyday = load_lexicon(None, length), load_lexicon("everyday", length)
     assert everyday.guesses == default.guesses
     assert set(everyday.weights_of(default.answers)) == {LISTED_WEIGHT}
-    assert set(everyday.weights_of(everyday_extras(length))) == {17, 3, 1}
+    assert set(everyday.weights_of(everyday_extras(length))) == {35, 6, 2}
     assert len(everyday.answers) == len(default.answers) + len(everyday_extras(length))
     assert everyday.shipped
 
 
 def test_the_words_and_weights_are_those_that_the_books_were_made_from() -> None:
     checksums = "".join(load_lexicon("everyday", length).checksum for length in LENGTHS)
-    assert hashlib.sha256(checksums.encode()).hexdigest()[:16] == "8bbfcfcb57015ea7"
+    assert hashlib.sha256(checksums.encode()).hexdigest()[:16] == "27d1a22c35830fdf"
 
 
 def test_words_with_an_accent_or_a_variant_spelling_are_in_it() -> None:
     everyday = load_lexicon("everyday")
-    assert everyday.weights_of(["wrist", "blase", "grist", "jello"]) == [40, 17, 3, 3]
+    assert everyday.weights_of(["wrist", "blase", "grist", "jello"]) == [40, 35, 6, 6]
 
 
 @pytest.mark.parametrize(
@@ -68,14 +68,15 @@ def test_no_excluded_word_is_added(label: str) -> None:
         assert extras().isdisjoint(re.sub("#.*", "", file.read_text("ascii")).split())
 
 
-def test_the_fit_takes_its_share_from_the_last_year_and_never_sees_2026(tmp_path: Path) -> None:
+def test_the_fit_follows_the_trend_and_never_sees_2026(tmp_path: Path) -> None:
+    years = {2024: "grist crane slate abide moist", 2025: "blase crane slate", 2026: "ahint okapi"}
+    rows = [f"{year}-01-01,{word}" for year, words in years.items() for word in words.split()]
     history = tmp_path / "history.csv"
-    rows = ["2024-01-01,grist", "2025-01-01,blase", "2025-01-02,crane", "2026-01-01,ahint"]
-    history.write_text("\n".join(["date,word", *rows, "2026-01-02,okapi"]))
+    history.write_text("\n".join(["date,word", *rows]))
     command = [sys.executable, SCRIPTS / "fit_everyday.py", history]
     shown = subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
-    # As many off the list as on it in 2025, and half of those in each of two levels.
+    # Odds of 1/4 and then 1/2 lead to even odds, and half of those go to each of two levels.
     size = list(everyday_extras(5).values()).count(40)
     assert f"level 40: {LISTED_WEIGHT * 2309 / 2 / size:.2f}," in shown
     assert "level 60: 0.00," in shown

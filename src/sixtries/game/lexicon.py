@@ -103,6 +103,11 @@ class Lexicon:
             return False
         return self.has_words_of(_read(self.name, self.length))
 
+    @property
+    def has_a_past(self) -> bool:
+        """This is true of a shipped lexicon whose weights have been changed, as `after` does."""
+        return self.has_shipped_words and not self.shipped
+
     def has_words_of(self, other: "Lexicon") -> bool:
         return (self.answers, self.guesses) == (other.answers, other.guesses)
 
