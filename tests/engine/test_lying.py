@@ -24,36 +24,39 @@ def shown(true, lies):
     return [row for row in rows if sum(map(str.__ne__, row, true)) == lies]
 
 
-def brute_force(guesses, lies):
+def brute_force(lexicon, lies):
     """The mean guesses after a guess, straight from the rules."""
 
     @cache
     def value(words, left):
-        return min(after(words, guess, left) for guess in guesses) if left else 1
+        return min(after(words, guess, left) for guess in lexicon.guesses) if left else 1
 
     def after(words, guess, left):
-        others, total = [word for word in words if word != guess], Fraction(len(words))
+        others, weight = [word for word in words if word != guess], lexicon.weight_of(words)
+        total = Fraction(weight)
         for secret in others:
             rows = shown(score(guess, secret), lies)
             for row in rows:
                 rest = tuple(word for word in others if row in shown(score(guess, word), lies))
-                total += Fraction(value(rest, left - 1), len(rows))
-        return total / len(words)
+                total += Fraction(value(rest, left - 1), len(rows)) * lexicon.weight_of([secret])
+        return total / weight
 
     return after
 
 
-@settings(max_examples=25)
+@settings(max_examples=40)
 @given(
     st.sets(WORDS, min_size=3, max_size=6),
     st.sets(WORDS, max_size=3),
     st.integers(1, 2),
     st.integers(1, 4),
+    st.just([1] * 6) | st.lists(st.integers(1, 1000), min_size=6, max_size=6),
 )
-def test_exact_values_are_those_of_a_brute_force(answers, probes, lies, limit):
-    rules = variant(answers=[*answers], guesses=[*probes], lies=lies, max_guesses=limit).rules
+def test_exact_values_are_those_of_a_brute_force(answers, probes, lies, limit, weights):
+    weighed = dict(zip(sorted(answers), weights, strict=False))
+    rules = variant(weights=weighed, guesses=[*probes], lies=lies, max_guesses=limit).rules
     engine, board, words = engine_for(rules, effort=math.inf), Board(rules), rules.lexicon
-    after = brute_force(words.guesses, lies)
+    after = brute_force(words, lies)
     true = {guess: after(words.answers, guess, limit) for guess in words.guesses}
     for guess, expected in true.items():
         move = engine.evaluate(board, guess)
@@ -63,10 +66,14 @@ def test_exact_values_are_those_of_a_brute_force(answers, probes, lies, limit):
     assert true[engine.best_guess(board)] == min(true.values())
 
 
+@pytest.mark.parametrize("weights", [[1] * 8, [9, 1, 40, 3, 1, 17, 40, 2]])
 @pytest.mark.parametrize("effort", [0, 1.5, math.inf])
-def test_luck_averages_exactly_zero_over_every_game_that_can_happen(effort):
+def test_luck_averages_exactly_zero_over_every_game_that_can_happen(effort, weights):
     words = ["bake", "cake", "fake", "lake", "make", "bike", "like", "bale"]
-    rules = variant(answers=words, guesses=["calm"], lies=1, max_guesses=3).rules
+    odds = {word: weight / sum(weights) for word, weight in zip(words, weights, strict=True)}
+    rules = variant(
+        weights=dict(zip(words, weights, strict=True)), guesses=["calm"], lies=1, max_guesses=3
+    ).rules
     engine = engine_for(rules, effort=effort)
 
     def games(board, secret, chance):
@@ -80,7 +87,7 @@ def test_luck_averages_exactly_zero_over_every_game_that_can_happen(effort):
                 board.after(row), secret, chance / (1 if word == secret else len(rows))
             )
 
-    graded = [each for secret in words for each in games(Board(rules), secret, 1 / len(words))]
+    graded = [each for secret in words for each in games(Board(rules), secret, odds[secret])]
     assert sum(chance for chance, _ in graded) == pytest.approx(1)
     assert sum(chance * game.luck for chance, game in graded) == pytest.approx(0, abs=1e-4)
     assert all(game.par + game.loss - game.luck == pytest.approx(game.score) for _, game in graded)
@@ -96,8 +103,9 @@ def test_the_patterns_of_all_guesses_are_their_colours(secret):
     assert known.patterns(secret).tolist() == expected
 
 
-def test_a_large_position_is_an_estimate_and_a_small_one_exact():
-    game = tasks("test", "Wordle-v0-lying")[0].start()
+@pytest.mark.parametrize("lexicon", ["nyt", "everyday"])
+def test_a_large_position_is_an_estimate_and_a_small_one_exact(lexicon):
+    game = tasks("test", variant("Wordle-v0-lying", lexicon=lexicon))[0].start()
     engine, exact = engine_for(game.rules), []
     while not game.over:
         move = engine.best_move(game.board)

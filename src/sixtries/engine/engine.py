@@ -1,9 +1,9 @@
 """The engine as its users see it: boards in, moves out, and no search made twice."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -117,7 +117,7 @@ class Engine:
         if len(candidates) == 1 or (len(candidates) == 2 and count == 1):
             weights = self.rules.lexicon.weights_of(candidates)
             total = self._total_of_few(weights, board.guesses_left)
-            return (self._exact(candidates[weights.index(max(weights))], total, candidates),)
+            return (self._exact(self._likeliest(candidates), total, candidates),)
         if not board.rows and (best := self._best_openers()):
             return tuple(self._exact(word, total, candidates) for word, total in best)[:count]
         if self._asks_for_reply(board.rows, count) and (reply := self._reply(board)):
@@ -125,6 +125,23 @@ class Engine:
         self._ask([(board, count)])
         prepared = self._prepared(board, count)
         return prepared or self._best_moves(_position(board, candidates), count)
+
+    def best_among(self, board: Board, words: tuple[str, ...]) -> Move | None:
+        """The best move that is a candidate or one of these guesses.
+
+        The empty board has only its book to choose from, and gives None without one.
+        """
+        candidates = self._candidates(board)
+        if not board.rows:
+            return self._best_opener_among({*words, *candidates}, candidates)
+        if len(candidates) <= 2:
+            return self.best_move(board)
+        from sixtries.engine.position import numbers_of
+
+        position, numbers = _position(board, candidates), numbers_of(self.rules.lexicon, words)
+        return self._call(
+            position, lambda call: self._solver(call).best_among(position, numbers, self.effort)
+        )
 
     def evaluate(self, board: Board, word: str, *, as_played: bool = False) -> Move:
         """What one legal guess costs, or with `as_played` any string of the right length.
@@ -195,7 +212,7 @@ class Engine:
         """The legal guess of greatest entropy. Ties go to a candidate, then by the alphabet."""
         candidates = self._candidates(board)
         if len(candidates) <= 2:
-            return candidates[0]
+            return self._likeliest(candidates)
         position = _position(board, candidates)
 
         def search(call: Call) -> Moves:  # a choice by a rule of its own, which has no total
@@ -355,6 +372,17 @@ class Engine:
             return list(self.book.best.items())
         return (self.store and self.store.get(BEST_OPENERS_KEY)) or []
 
+    def _best_opener_among(self, words: Container[str], candidates: Sequence[str]) -> Move | None:
+        for word, total in self._best_openers():
+            if word in words:
+                return self._exact(word, total, candidates)
+        openers = self.book.openers if self.book else {}
+        valued = [(total, word) for word, total in openers.items() if total and word in words]
+        if not valued:
+            return None
+        total, word = min(valued)
+        return replace(self._exact(word, total, candidates), exact=False)  # it may lack a better
+
     def _solver(self, call: Call) -> "Solver":
         from sixtries.engine.solver import Solver
 
@@ -374,6 +402,10 @@ class Engine:
             yield call
         finally:
             self._calls.remove(call)
+
+    def _likeliest(self, candidates: Sequence[str]) -> str:
+        weights = self.rules.lexicon.weights_of(candidates)
+        return candidates[weights.index(max(weights))]
 
     def _exact(self, word: str, total: float | None, candidates: Sequence[str]) -> Move:
         return Move(word, total, len(candidates), True, self.rules.lexicon.weight_of(candidates))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -15,11 +16,10 @@ from sixtries.engine.lying_search import (
     Totals,
     Words,
     WorkSpentError,
-    floor,
     is_trivial,
     splitter,
 )
-from sixtries.engine.position import vocabulary
+from sixtries.engine.position import numbers_of, vocabulary
 from sixtries.engine.results import MAX_REMEMBERED, Moves
 from sixtries.engine.values import Move, Progress
 from sixtries.errors import InputError
@@ -49,11 +49,23 @@ class LyingEngine(Engine):
         words, left = self._candidates(board), board.guesses_left
         self._check_count(count)
         if len(words) == 1 or (is_trivial(len(words), left) and count == 1):
-            return (Move(words[0], floor(len(words), left), len(words), True, len(words)),)
+            return (
+                self._exact(self._likeliest(words), self._split.least_total(words, left), words),
+            )
         if solved := self._solved(board, count):
             return solved
         ranked = self._ranked(_estimates(self._split, words, left), words, count)
-        return tuple(Move(word, total, len(words), False, len(words)) for word, total in ranked)
+        return tuple(self._estimated(word, total, words) for word, total in ranked)
+
+    def best_among(self, board: Board, words: tuple[str, ...]) -> Move | None:
+        """The guess is chosen by its estimate, and so is never marked exact."""
+        candidates = self._candidates(board)
+        known = vocabulary(self.rules.lexicon).numbers
+        numbers = [*numbers_of(self.rules.lexicon, words), *(known[word] for word in candidates)]
+        totals = np.full(len(self.rules.lexicon.guesses), math.inf)
+        totals[numbers] = _estimates(self._split, candidates, board.guesses_left)[numbers]
+        word, _ = self._ranked(totals, candidates, 1)[0]
+        return replace(self.evaluate(board, word), exact=False)
 
     def evaluate(self, board: Board, word: str, *, as_played: bool = False) -> Move:
         """Exact where the best move is, so that the two can always be compared."""
@@ -61,17 +73,18 @@ class LyingEngine(Engine):
         self._check_guess(board, word, as_played)
         if self.best_move(board).exact:
             total = ExactSearch(split, math.inf, self._is_stopped).total_after(words, word, left)
-            return Move(word, round(total, 9), len(words), True, len(words))
+            return self._exact(word, round(total, 9), words)
         parts = split.parts(words, word)
-        rest = sum(n * len(p) * split.estimate(len(p), left - 1) for p, n in parts.items())
-        return Move(
-            word, round(len(words) + rest / split.ways, DIGITS), len(words), False, len(words)
-        )
+        rest = sum(n * split.estimated_total(part, left - 1) for part, n in parts.items())
+        total = self.rules.lexicon.weight_of(words) + rest / split.ways
+        return self._estimated(word, round(total, DIGITS), words)
 
     def value_after(self, before: Board, board: Board) -> float:
         if self.best_move(before).exact:
             return self._solved(board, 1, math.inf)[0].expected or 0
-        return self._split.estimate(len(self._candidates(board)), board.guesses_left)
+        words = self._candidates(board)
+        total = self._split.estimated_total(words, board.guesses_left)
+        return total / self.rules.lexicon.weight_of(words)
 
     def worst_loss(self, board: Board) -> float:
         """An estimate can put a poor guess more than one guess behind the best."""
@@ -79,15 +92,14 @@ class LyingEngine(Engine):
         if best.exact or best.total is None:
             return super().worst_loss(board)
         worst = _estimates(self._split, self._candidates(board), board.guesses_left).max()
-        return max(1.0, (round(float(worst), DIGITS) - best.total) / best.candidates)
+        return max(1.0, (round(float(worst), DIGITS) - best.total) / best.weight)
 
     def entropy_guess(self, board: Board) -> str:
         """With two words left, or one guess, it plays a word that can win."""
         words = self._candidates(board)
         if is_trivial(len(words), board.guesses_left):
-            return words[0]
-        costs = [size * math.log2(size or 1) for size in range(len(words) + 1)]
-        return self._ranked(self._split.sums(words, costs, self._is_stopped), words, 1)[0][0]
+            return self._likeliest(words)
+        return self._ranked(self._split.crowding(words, self._is_stopped), words, 1)[0][0]
 
     def prove_openers(
         self, count: int, on_progress: Callable[[Progress], None] | None = None
@@ -97,6 +109,9 @@ class LyingEngine(Engine):
     @property
     def _split(self) -> Splitter:
         return splitter(self.rules.lexicon, self.rules.lies)
+
+    def _estimated(self, word: str, total: float, candidates: Words) -> Move:
+        return replace(self._exact(word, total, candidates), exact=False)
 
     def _is_stopped(self) -> bool:
         return self._stopped
@@ -114,7 +129,7 @@ class LyingEngine(Engine):
             if len(_solutions) > MAX_REMEMBERED:
                 _solutions.clear()
             _solutions[key] = leaders
-        return tuple(Move(word, total, len(words), True, len(words)) for total, word in leaders)
+        return tuple(self._exact(word, total, words) for total, word in leaders)
 
     def _ranked(self, totals: Totals, words: Words, count: int) -> list[tuple[str, float]]:
         """The guesses with the lowest totals. Ties go to a candidate, then by the alphabet."""
@@ -131,5 +146,5 @@ _solutions: dict[object, list[tuple[float, str]]] = {}
 @lru_cache(maxsize=64)
 def _estimates(split: Splitter, words: Words, left: int) -> Totals:
     """Of the total after each accepted guess."""
-    costs = [size and size * split.estimate(size, left - 1) for size in range(len(words) + 1)]
-    return len(words) + split.sums(words, costs, lambda: False)
+    rest = split.sums(words, split.estimates_by_size(left - 1), lambda: False)
+    return split.lexicon.weight_of(words) + rest

@@ -6,13 +6,14 @@ bound. In the others each guess is rated by the sizes of the positions that it c
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from itertools import combinations, product
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sixtries.engine.entropy import entropy_costs
 from sixtries.engine.native import load_kernels
 from sixtries.engine.position import Numbers, vocabulary
 from sixtries.engine.values import SearchStoppedError
@@ -26,7 +27,7 @@ Totals = NDArray[np.float64]
 
 MAX_CELLS = 1 << 26  # in the table of lies, and in the rows of patterns that are kept
 UNIT = 2**24  # the kernel adds whole numbers, so that equal splits tie exactly
-TIE = 1e-9
+TIE = 1e-9  # of the heaviest word
 SHRINK_POWER = 1.04  # a rough choice: at 1, estimates ran 0.06 a game too high under one lie
 _DIGITS = str.maketrans("".join(MARKS), "012")
 
@@ -54,16 +55,65 @@ class Splitter:
                 buckets[pattern].append(word)
         return Counter(map(tuple, buckets.values()))
 
-    def sums(self, words: Words, costs: Sequence[float], stopped: Callable[[], bool]) -> Totals:
-        """For each accepted guess, the sum of `costs[size]` over its parts, a mean over lies."""
-        rows, width = list(map(self._row, words)), len(self.lexicon.guesses)
+    def cost(self, words: Words, by_size: Callable[[int], float]) -> float:
+        """What a set costs, given what so many words of weight 1 would.
+
+        It counts as so many copies of its heaviest word as make up its weight, which keeps the
+        chance of a win at once. Between two whole numbers of those the cost runs straight.
+        """
+        if not self.lexicon.is_weighted:
+            return by_size(len(words))
+        weights = self.lexicon.weights_of(words)
+        top = max(weights)
+        size, rest = divmod(sum(weights), top)
+        return (top - rest) * by_size(size) + rest * by_size(size + 1)
+
+    def least_total(self, words: Words, left: int) -> float:
+        """The heaviest word is found at once and the others next. A loss costs one more guess."""
+        return self.cost(words, _floor_by_size(left))
+
+    def estimated_total(self, words: Words, left: int) -> float:
+        return self.cost(words, self.estimates_by_size(left))
+
+    def estimates_by_size(self, left: int) -> Callable[[int], float]:
+        return lambda size: size * self.estimate(size, left)
+
+    def sums(
+        self, words: Words, by_size: Callable[[int], float], stopped: Callable[[], bool]
+    ) -> Totals:
+        """For each accepted guess, the sum of the `cost` of its parts, a mean over lies."""
+        weights = np.array(self.lexicon.weights_of(words), np.int32)
+        costs = np.array([0, *map(by_size, range(1, len(words) + 2))], np.float64)
+        return self._spread(words, weights, self.lexicon.is_weighted, costs, stopped)
+
+    def crowding(self, words: Words, stopped: Callable[[], bool]) -> Totals:
+        """For each accepted guess, a sum that is the lower the greater its entropy."""
+        weights, costs = entropy_costs(self.lexicon.weights_of(words))
+        sums = self._spread(words, weights, False, costs, stopped)
+        numbers = vocabulary(self.lexicon).numbers
+        sums[[numbers[word] for word in words]] += costs[weights]  # a win is a bucket of one word
+        return sums
+
+    def _spread(
+        self,
+        words: Words,
+        weights: Numbers,
+        by_heaviest: bool,
+        costs: Totals,
+        stopped: Callable[[], bool],
+    ) -> Totals:
+        order, width = np.argsort(-weights, kind="stable"), len(self.lexicon.guesses)
+        rows, weights = [self._row(words[place]) for place in order], weights[order]
         addresses = np.array([row.ctypes.data for row in rows], np.int64)
-        whole = np.round(np.multiply(costs, UNIT)).astype(np.int64)
-        sums, scratch = np.empty(width, np.int64), np.zeros(4 * self._patterns + 2, np.int32)
-        at = [each.ctypes.data for each in (addresses, self._shown, whole, sums, scratch)]
-        spread = load_kernels(stopped).spread
-        spread(at[0], len(rows), width, at[1], self.ways, *at[2:], self._patterns)
-        return np.asarray(sums / (UNIT * self.ways), np.float64)
+        dearest = float((costs[1:] / np.arange(1, len(costs))).max())  # for a weight of 1
+        unit = min(UNIT, int(2**62 / (int(weights.sum()) * self.ways * max(dearest, 1))))
+        whole = np.round(costs * unit).astype(np.int64)
+        sums, scratch = np.empty(width, np.int64), np.zeros(6 * self._patterns + 2, np.int32)
+        set_of = addresses.ctypes.data, weights.ctypes.data, by_heaviest, len(rows), width
+        lies = self._shown.ctypes.data, self.ways
+        arrays = [each.ctypes.data for each in (whole, sums, scratch)]
+        load_kernels(stopped).spread(*set_of, *lies, *arrays, self._patterns)
+        return np.asarray(sums / (unit * self.ways), np.float64)
 
     def estimate(self, size: float, left: int) -> float:
         """The mean guesses that so many words need, if each guess keeps a fixed share of them."""
@@ -75,8 +125,11 @@ class Splitter:
     def _kept(self) -> float:
         """The share of the other answers that the best opener leaves beside the secret."""
         answers = self.lexicon.answers[:: 1 + len(self.lexicon.answers) // 300]
-        pairs = [size * (size - 1) for size in range(len(answers) + 1)]
-        share = self.sums(answers, pairs, lambda: False).min() / max(1, pairs[-1])
+
+        def pairs(size: int) -> int:
+            return size * (size - 1)
+
+        share = self.sums(answers, pairs, lambda: False).min() / max(1, self.cost(answers, pairs))
         return float(share**SHRINK_POWER)
 
 
@@ -118,9 +171,11 @@ class ExactSearch:
     def best(self, words: Words, left: int, count: int) -> list[tuple[float, str]]:
         """The lowest totals, with their guesses. Ties go to a candidate, then to the earlier."""
         leaders: list[tuple[float, str]] = []
+        weights = self._split.lexicon.weights_of(words)
+        weight, tie = sum(weights), TIE * max(weights)
 
         def beta() -> float:
-            return leaders[-1][0] - TIE if len(leaders) == count else math.inf
+            return leaders[-1][0] - tie if len(leaders) == count else math.inf
 
         def attempt(guess: str) -> None:
             if (total := self.total_after(words, guess, left, beta())) < beta():
@@ -130,10 +185,9 @@ class ExactSearch:
 
         for guess in words:
             attempt(guess)
-        if beta() > 2 * len(words):  # no guess that cannot win goes under two for each word
+        if beta() > 2 * weight:  # no guess that cannot win goes under two for each word
             self._spend(len(words) * len(self._split.lexicon.guesses) // 40)
-            floors = [0, *(floor(size, left - 1) for size in range(1, len(words) + 1))]
-            totals = len(words) + self._split.sums(words, floors, self._stopped)
+            totals = weight + self._split.sums(words, _floor_by_size(left - 1), self._stopped)
             hopeful = np.flatnonzero(totals < beta())
             for number in hopeful[totals[hopeful].argsort(kind="stable")].tolist():
                 if totals[number] >= beta():
@@ -146,14 +200,16 @@ class ExactSearch:
         """The total when this guess comes first, or else some number from beta up to it."""
         self._spend(len(words) * (self._split.ways + 10))
         parts, ways = self._split.parts(words, guess), self._split.ways
-        floors = sum(n * floor(len(part), left - 1) for part, n in parts.items())
-        total: float = len(words) + floors / ways
+        floor = _floor_by_size(left - 1)
+        floors = {part: self._split.cost(part, floor) for part in parts}
+        rest: float = sum(n * floors[part] for part, n in parts.items()) / ways
+        total: float = self._split.lexicon.weight_of(words) + rest
         for part in sorted(parts, key=len, reverse=True):
             if total >= beta or is_trivial(len(part), left - 1):
                 break
             if (part, left) not in self._memo:
                 self._memo[part, left] = self.best(part, left - 1, 1)[0][0]
-            total += parts[part] * (self._memo[part, left] - floor(len(part), left - 1)) / ways
+            total += parts[part] * (self._memo[part, left] - floors[part]) / ways
         return total
 
     def _spend(self, steps: int) -> None:
@@ -164,9 +220,8 @@ class ExactSearch:
             raise WorkSpentError
 
 
-def floor(size: int, left: int) -> int:
-    """One word is found at once and the others next. A loss costs as one more guess would."""
-    return 2 * size - 1 if left else size
+def _floor_by_size(left: int) -> Callable[[int], float]:
+    return lambda size: 2 * size - 1 if left else size
 
 
 def is_trivial(size: int, left: int) -> bool:

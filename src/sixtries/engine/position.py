@@ -73,6 +73,13 @@ def vocabulary(lexicon: Lexicon) -> Vocabulary:
     return Vocabulary(lexicon)
 
 
+@lru_cache(maxsize=16)
+def numbers_of(lexicon: Lexicon, words: tuple[str, ...]) -> Numbers:
+    """The numbers of those of the words that are accepted."""
+    numbers = vocabulary(lexicon).numbers
+    return np.array([numbers[word] for word in words if word in numbers], np.int32)
+
+
 @dataclass(frozen=True, eq=False)
 class Position:
     rules: Rules

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from sixtries.engine.entropy import entropy_costs
 from sixtries.engine.kernels.layout import NARROW_FROM, UNBOUNDED
 from sixtries.engine.native import load_kernels
 from sixtries.engine.position import Position, vocabulary
@@ -61,13 +62,18 @@ class Solver:
                 beta = ranking.bar if resume else UNBOUNDED
             root = space.order_moves(position, beta, NARROW_FROM // size)
             ranking = _ranking(root, count, resume, report)
-            self._search(space, root, ranking, 0, work)
-            if ranking.complete:
-                return _moves(root, ranking.leaders, True)
-            fallback = _ranking(root, count, None, report, max(FALLBACK_BREADTH, count))
-            self._search(space, root, fallback, FALLBACK_BREADTH, math.inf)
-            found = {move: total for total, move in fallback.leaders + ranking.leaders}
-            return _moves(root, sorted((t, move) for move, t in found.items())[:count], False)
+            return _moves(root, *self._rank(space, root, ranking, count, work, report))
+
+    def best_among(self, position: Position, words: Array, effort: float) -> Move:
+        """The best move that is a candidate or one of these guesses."""
+        columns = position.columns()
+        is_wanted = np.isin(columns, words) | (np.arange(len(columns)) < len(position.candidates))
+        with self._workspace(position) as space:
+            space.tabulate(position, np.concatenate([columns[is_wanted], columns[~is_wanted]]))
+            # The table is not narrowed, since the moves that follow may be any.
+            root = space.order_moves(position, UNBOUNDED, UNBOUNDED, int(is_wanted.sum()))
+            leaders, exact = self._rank(space, root, _ranking(root, 1), 1, effort * WORK_PER_EFFORT)
+        return _moves(root, leaders, exact)[0]
 
     def prove(
         self,
@@ -106,17 +112,34 @@ class Solver:
             yield partial(space.try_moves, root, 0)
 
     def entropy_guess(self, position: Position) -> str:
-        """The guess whose buckets have the least sum of m log m, which is the greatest entropy."""
-        words, sizes = position.columns(), np.arange(len(position.candidates) + 1)
+        words, (weights, costs) = position.columns(), entropy_costs(position.weights)
         # Whole numbers add up alike in any order, so that equal splits tie exactly.
-        costs = np.round(sizes * np.log2(np.maximum(sizes, 1)) * 2**24).astype(np.int64)
+        whole = np.round(costs * 2**24).astype(np.int64)
         with self._workspace(position) as space:
             space.tabulate(position, words)
-            sums = space.crowding(costs, len(words))
+            sums = space.crowding(weights, whole, len(words))
         return vocabulary(position.rules.lexicon).words[int(words[sums.argmin()])]
 
     def _workspace(self, position: Position) -> AbstractContextManager[Workspace]:
         return workspace(load_kernels(self._call.stopped), position, self._must_win, self._call)
+
+    def _rank(
+        self,
+        space: Workspace,
+        root: Root,
+        ranking: Ranking,
+        count: int,
+        work: float,
+        on_progress: Callable[[Progress], None] | None = None,
+    ) -> tuple[list[tuple[int, int]], bool]:
+        """Give the leaders and whether they are proven. Past the work, only a few are tried."""
+        self._search(space, root, ranking, 0, work)
+        if ranking.complete:
+            return ranking.leaders, True
+        fallback = _ranking(root, count, None, on_progress, max(FALLBACK_BREADTH, count))
+        self._search(space, root, fallback, FALLBACK_BREADTH, math.inf)
+        found = {move: total for total, move in fallback.leaders + ranking.leaders}
+        return sorted((total, move) for move, total in found.items())[:count], False
 
     def _search(
         self, own: Workspace, root: Root, ranking: Ranking, breadth: int, work: float

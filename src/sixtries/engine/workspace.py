@@ -84,11 +84,13 @@ class Workspace:
     def least_floor(self) -> int:
         return self._kernels.least_floor(self._at, self._table)
 
-    def order_moves(self, position: Position, beta: int, narrow_from: int) -> Root:
+    def order_moves(
+        self, position: Position, beta: int, narrow_from: int, among: int = layout.UNBOUNDED
+    ) -> Root:
         """See `kernels.entries`. Once a table is narrowed, the whole one is gone."""
         listed = self._listed
         number = self._kernels.order_moves(
-            self._at, self._table, beta, narrow_from, self._start, listed.ctypes.data
+            self._at, self._table, among, beta, narrow_from, self._start, listed.ctypes.data
         )
         if (table := int(listed[0])) != self._table:
             self._meter[layout.STACK] = self._table
@@ -103,9 +105,10 @@ class Workspace:
         refuted = self._kernels.try_moves(self._at, root.table, left, breadth, *tried)
         return refuted, int(self._total[0])
 
-    def crowding(self, costs: Array, width: int) -> Array:
+    def crowding(self, weights: Array, costs: Array, width: int) -> Array:
         sums = np.empty(width, np.int64)
-        self._kernels.crowding(self._at, self._table, costs.ctypes.data, sums.ctypes.data)
+        arrays = [each.ctypes.data for each in (weights, costs, sums)]
+        self._kernels.crowding(self._at, self._table, *arrays)
         return sums
 
 

@@ -24,8 +24,10 @@ from sixtries.engine.kernels.state import (
 )
 from sixtries.engine.kernels.table import (
     add_column,
+    blocks_of,
     end_columns,
     fill,
+    first_columns,
     new_table,
     pattern_at,
     table_at,
@@ -136,9 +138,9 @@ def least_floor(meter: int, at: int) -> int:
 
 @kernel
 def order_moves(
-    meter: int, at: int, beta: int, narrow_from: int, narrowed_at: int, out: int
+    meter: int, at: int, among: int, beta: int, narrow_from: int, narrowed_at: int, out: int
 ) -> int:
-    """List the moves whose floors are under beta, in the order in which to try them.
+    """List those of the first `among` columns whose floors are under beta, in the order to try.
 
     A higher beta only adds to the end of the list. If `narrow_from` guesses or more come into
     question, the position gets a narrowed table at the second address. `out` gets the address of
@@ -146,6 +148,8 @@ def order_moves(
     """
     zero = 0 * at
     s, node, free = _open(meter, at, zero, zero)
+    for block in range(blocks_of(node.table.shape[WIDTH])):
+        node.legal[block] &= first_columns(among, block)
     moves, free = list_moves(s, node, beta, free)
     memory = array_at(narrowed_at, np.uint8)
     node, moves, _ = narrow(s, node, moves.reaches, beta, moves.number < narrow_from, memory)
@@ -181,8 +185,8 @@ def try_moves(
 
 
 @kernel
-def crowding(meter: int, at: int, costs: int, out: int) -> int:
-    """For each column, the sum of `costs[size]` over the buckets that it makes."""
+def crowding(meter: int, at: int, weights: int, costs: int, out: int) -> int:
+    """For each column, the sum of `costs[weight]` over its buckets, with these weights of rows."""
     s, free = _enter(meter)
     table = table_at(s, array_at(at, np.uint8))
     height, width, tally = table.height, table.shape[WIDTH], s.tally
@@ -192,7 +196,7 @@ def crowding(meter: int, at: int, costs: int, out: int) -> int:
         for row in range(height):
             pattern = distinct[found] = pattern_at(s.planes, cells, stride * row, stride)
             found += tally[pattern] == 0
-            tally[pattern] += 1
+            tally[pattern] += array_at(weights, np.int32)[row]
         total = 0
         for i in range(found):
             total += array_at(costs, np.int64)[tally[distinct[i]]]
@@ -204,6 +208,8 @@ def crowding(meter: int, at: int, costs: int, out: int) -> int:
 @kernel
 def spread(
     rows: int,
+    weights: int,
+    by_heaviest: int,
     height: int,
     width: int,
     shown: int,
@@ -217,27 +223,40 @@ def spread(
 
     `rows` has the address of each word's true patterns, by guess. `shown` has for each pattern
     those that it can be shown as. The last pattern is the win, which falls into no bucket.
-    `scratch` holds four numbers for each pattern and two more, all zero.
+    `scratch` holds six numbers for each pattern and two more, all zero.
+
+    With `by_heaviest`, a bucket costs what `Splitter.cost` says, and rows must be heaviest first.
     """
     true, sizes = array_at(scratch, np.int32), ahead(array_at(scratch, np.int32), patterns)
-    distinct = ahead(sizes, patterns)
-    buckets = ahead(distinct, patterns + 1)
+    true_tops, tops = ahead(sizes, patterns), ahead(sizes, 2 * patterns)
+    distinct = ahead(tops, patterns)
+    buckets, cost = ahead(distinct, patterns + 1), array_at(costs, np.int64)
     for column in range(width):
         found = filled = 0
         for row in range(height):
             pattern = distinct[found] = array_at(array_at(rows, np.int64)[row], np.int32)[column]
+            weight = array_at(weights, np.int32)[row]
+            if by_heaviest and true[pattern] == 0:
+                true_tops[pattern] = weight
             found += true[pattern] == 0
-            true[pattern] += 1
+            true[pattern] += weight
         for i in range(found):
             pattern = distinct[i]
-            words, true[pattern] = true[pattern], 0
+            weight, true[pattern] = true[pattern], 0
             for way in range(ways if pattern < patterns - 1 else 0):
                 bucket = buckets[filled] = array_at(shown, np.int32)[pattern * ways + way]
+                if by_heaviest and sizes[bucket] == 0:
+                    tops[bucket] = true_tops[pattern]
                 filled += sizes[bucket] == 0
-                sizes[bucket] += words
+                sizes[bucket] += weight
         total = 0
         for i in range(filled):
-            total += array_at(costs, np.int64)[sizes[buckets[i]]]
-            sizes[buckets[i]] = 0
+            weight, sizes[buckets[i]] = sizes[buckets[i]], 0
+            if by_heaviest:
+                top = tops[buckets[i]]
+                size, rest = weight // top, weight % top
+                total += (top - rest) * cost[size] + rest * cost[size + 1]
+            else:
+                total += cost[weight]
         array_at(out, np.int64)[column] = total
     return width

@@ -30,10 +30,10 @@ ENTRIES = {
     "begin_table": 5,
     "answer_batch": 6,
     "least_floor": 2,
-    "order_moves": 6,
+    "order_moves": 7,
     "try_moves": 8,
-    "crowding": 4,
-    "spread": 9,
+    "crowding": 5,
+    "spread": 11,
 }
 
 
