@@ -1,8 +1,9 @@
 """Time the engine, with no book and empty caches unless a part says otherwise.
 
-    python benchmarks/engine.py [PART]... [--beside SRC] [--doddle PYTHON]
+    python benchmarks/engine.py [PART]... [--beside SRC] [--doddle PYTHON] [--past FILE]
 
-Parts: openers, hard, threads, proof, grading, skill, eval, hint. Each runs in a process of its own.
+Parts: openers, hard, threads, proof, grading, skill, eval, hint, and with weights: weights, hints,
+daily. Each runs in a process of its own. FILE lists past answers, by default 1,890 drawn at random.
 SRC is the `src` folder of another checkout, which then runs each part too. PYTHON is an interpreter
 that has doddle, which needs NumPy 1 and so a virtual environment of its own.
 """
@@ -13,21 +14,25 @@ import json
 import math
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import sixtries
 from sixtries.engine import Engine
 from sixtries.engine.solver import load_kernels
 from sixtries.game.board import Board
-from sixtries.game.lexicon import load_lexicon
+from sixtries.game.lexicon import Lexicon, load_lexicon
 from sixtries.game.rules import Rules
 from sixtries.game.typed_rows import read_board
 
 SIXTRIES = [sys.executable, "-c", "from sixtries.cli import main; raise SystemExit(main())"]
+OPENERS = ("salet", "crane", "adieu", "audio", "hello", "ahead", "puffy")
+PAST_ANSWERS = 1890
 DODDLE = """
 import time
 from doddle import Doddle
@@ -55,7 +60,7 @@ def in_child(job, *arguments):
         os._exit(0)
     _, status, usage = os.wait4(child, 0)
     if status:
-        raise SystemExit(f"{job.__name__} failed")
+        raise SystemExit(f"{job} failed")
     return usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
 
 
@@ -83,7 +88,7 @@ def search(label, rules, word=None, threads=1, must_win=False):
 
 
 def openers():
-    for word in ("salet", "crane", "adieu", "audio", "hello", "ahead", "puffy"):
+    for word in OPENERS:
         search("nyt, one thread", Rules(), word)
     for length, word in [(6, "garden"), (7, "chemist")]:
         search(f"{length} letters, one thread", Rules(load_lexicon(None, length)), word)
@@ -194,6 +199,84 @@ def hint():
             show(label, "", wall, used)
 
 
+def weights():
+    """Openers under `everyday`, each after the same words with even weights."""
+    everyday = load_lexicon("everyday")
+    even = Lexicon.of(everyday.answers, everyday.guesses)
+    for mode, words in [("normal", OPENERS), ("hard", OPENERS[:3])]:
+        for word in words:
+            search(f"{mode}, even weights", Rules(even, mode=mode), word)
+            search(f"{mode}, everyday", Rules(everyday, mode=mode), word)
+
+
+def past_file(given, folder):
+    if given:
+        return given
+    path = Path(folder, "past.txt")
+    path.write_text("\n".join(random.Random(0).sample(load_lexicon().answers, PAST_ANSWERS)))
+    return str(path)
+
+
+def hints(past, count=100):
+    """`sixtries hint` after one row: a well-known opener on a secret that is drawn by weight."""
+    from sixtries.engine.book_making import WELL_KNOWN
+
+    def seconds(arguments):
+        with tempfile.TemporaryDirectory() as cache:
+            used, environment = cpu(), os.environ | {"SIXTRIES_CACHE": cache}
+            subprocess.run(
+                [*SIXTRIES, *arguments], env=environment, check=True, capture_output=True
+            )
+            return cpu() - used
+
+    with tempfile.TemporaryDirectory() as folder:
+        for options in ([], ["--past", past_file(past, folder)]):
+            lexicon = sixtries.variant(
+                lexicon="everyday", past=(options or [None])[-1]
+            ).rules.lexicon
+            dice, rows = random.Random(0), []
+            while len(rows) < count:
+                word = dice.choice(WELL_KNOWN.split())
+                (secret,) = dice.choices(lexicon.answers, lexicon.weights)
+                if word != secret:
+                    rows.append(f"{word}:{sixtries.score(word, secret)}")
+            no_search = [
+                seconds(["hint", "crane:cccca", "crank:cccca", *options]) for _ in range(9)
+            ]
+            label = "with --past" if options else "everyday"
+            print(f"  {label}, with nothing to search: {statistics.median(no_search):.2f} CPU s")
+            for name, form in (("five moves", []), ("--json", ["--json"])):
+                used = sorted(seconds(["hint", row, *form, *options]) for row in rows)
+                figures = [used[count // 2], used[count * 95 // 100], used[-1]]
+                said = "median {:.2f}, 95th percentile {:.2f}, most {:.2f}".format(*figures)
+                print(f"  {label}, {name}: {said} CPU s", flush=True)
+
+
+def daily(past):
+    """From the start of `sixtries daily --past` until the practice page has its first guess."""
+    from sixtries.hosts.practice.server import PracticeServer
+    from sixtries.hosts.practice.settings import PageSettings
+
+    for _ in range(3):
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            PracticeServer(sixtries.variant(), "abide", PageSettings()) as server,
+        ):
+            options = ["--url", server.address, "--headless", "--past", past_file(past, folder)]
+            command = [*SIXTRIES, "daily", *options, "--out", f"{folder}/run"]
+            wall, environment = time.perf_counter(), os.environ | {"SIXTRIES_CACHE": folder}
+            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+            with subprocess.Popen(command, env=environment, **quiet) as player:
+                while not any(game.wordle.board.rows for game in server.games.copy().values()):
+                    if player.poll() is not None:
+                        raise SystemExit("daily made no move")
+                    time.sleep(0.05)
+                first = time.perf_counter() - wall
+            print(
+                f"  first move after {first:.1f} s, and the end {time.perf_counter() - wall:.1f} s"
+            )
+
+
 def beside_doddle(python):
     """A whole strategy for the original list that opens with SALET."""
     done = subprocess.run([python, "-c", DODDLE], check=True, capture_output=True, text=True)
@@ -204,13 +287,15 @@ def beside_doddle(python):
 
 
 def main():
-    parts = {part.__name__: part for part in (openers, hard, threads, proof, grading, skill, hint)}
-    parts["eval"] = evaluation
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("parts", nargs="*")
     parser.add_argument("--beside", metavar="SRC")
     parser.add_argument("--doddle", metavar="PYTHON")
+    parser.add_argument("--past", metavar="FILE")
     options = parser.parse_args()
+    parts = {part.__name__: part for part in (openers, hard, threads, proof, grading, skill, hint)}
+    parts |= {"eval": evaluation, "weights": weights}
+    parts |= {part.__name__: partial(part, options.past) for part in (hints, daily)}
     if unknown := set(options.parts) - parts.keys():
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
     for name in options.parts or ([] if options.doddle else parts):
