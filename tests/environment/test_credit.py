@@ -23,7 +23,8 @@ def played(words, secret="abbey", reward="skill", **options):
 
 def test_a_move_is_paid_minus_its_loss_and_the_last_has_no_constant():
     episode, facts = played(["crane", "kebab", "abbey"])
-    losses = [move.loss for move in review_game("crane kebab abbey", "abbey").moves]
+    review = review_game("crane kebab abbey", "abbey", variant="Wordle-v0")
+    losses = [move.loss for move in review.moves]
     assert [each["move_reward"] for each in facts] == [-loss for loss in losses]
     assert episode.move_rewards == pytest.approx([-19 / 2309, -17 / 46, 0])
     assert episode.total == pytest.approx(7 - 7883 / 2309 - sum(losses))

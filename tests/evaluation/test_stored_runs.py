@@ -15,11 +15,18 @@ import sixtries
 from sixtries.environment.rollouts import RolloutWriter
 from sixtries.records.games import Verdict
 from sixtries.records.manifest import FORMAT
+from sixtries.review.grades import LABELLING
+from sixtries.stats.sides import LABELLED_APART
 from tests.support.processes import die_at_the_replacing_of, start
 from tests.support.stand_in import Say
 
 RUNS = Path(__file__).parents[1] / "runs"
 FIGURES = {file.stem: json.loads(file.read_bytes()) for file in RUNS.glob("figures/*.json")}
+GRADED = [
+    file.parent.name
+    for file in sorted(RUNS.glob("format_*/grades.jsonl"))
+    if "stopped" not in file.parent.name
+]
 STOPPED = "--player agent --player random --model m --price 1 4 --variant Wordle-v0 --concurrency 1"
 # Unknown usage was given as $0, and a best move was charged with a fault.
 CORRECTED = {"format_1_mcp": {"cost": None}, "format_1_daily": {"faults": {}}}
@@ -27,6 +34,11 @@ CORRECTED = {"format_1_mcp": {"cost": None}, "format_1_daily": {"faults": {}}}
 HIDDEN = {"format_2_two_servers": {"api_key"}}
 # A mean of equal values was given an interval of no width.
 FALSELY_CERTAIN = {"format_1"}
+# Grading anew labels by what a player can know, which may change these and no others.
+BY_LABELS = {
+    *("logic_loss", "off_list_loss", "weak_loss", "faults", "label", "cause", "probe"),
+    *("best_move_rate", "best_moves", "worst_turn", "worst_loss", "worst_label"),
+}
 CALLS = [
     ("click_word", '{"word": "crane"}'),
     ("read_game_board", "{}"),
@@ -65,23 +77,56 @@ def without_certainty(figures):
     return {key: without_certainty(each) for key, each in figures.items()} | dict.fromkeys(certain)
 
 
+def assert_gives_its_figures(name, results, but=()):
+    then, corrected = FIGURES[name]["results"], CORRECTED.get(name, {})
+    if name in FALSELY_CERTAIN:
+        then = without_certainty(then)
+    assert_holds(results, then, {*corrected, *HIDDEN.get(name, ()), *but})
+    assert {key: results[0][key] for key in corrected} == corrected
+    if "games" in FIGURES[name]:  # the first release had no such tables
+        run = sixtries.load_run("run")
+        tables = json.loads(json.dumps([run.games_table(), run.moves_table()]))
+        assert_holds(tables, [FIGURES[name]["games"], FIGURES[name]["moves"]], {"run", *but})
+
+
+@pytest.mark.parametrize("name", GRADED)
+def test_it_opens_with_the_labels_that_it_had(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(RUNS / name, tmp_path / "run")
+    assert_gives_its_figures(
+        name, json.loads(json.dumps(sixtries.load_run("run").to_json()))["results"]
+    )
+
+
 @pytest.mark.parametrize("name", [each.name for each in sorted(RUNS.glob("format_*"))])
 def test_it_gives_the_figures_that_it_gave(sixtries_cli, tmp_path, name):
     shutil.copytree(RUNS / name, tmp_path / "run")
     code, printed, _ = sixtries_cli("grade", "run", "--json")
     assert code == 0
-    results, corrected = json.loads(printed)["results"], CORRECTED.get(name, {})
-    then = FIGURES[name]["results"]
-    if name in FALSELY_CERTAIN:
-        then = without_certainty(then)
-    assert_holds(results, then, {*corrected, *HIDDEN.get(name, ())})
-    assert {key: results[0][key] for key in corrected} == corrected
-    if "games" in FIGURES[name]:  # the first release had no such tables
-        run = sixtries.load_run("run")
-        tables = json.loads(json.dumps([run.games_table(), run.moves_table()]))
-        assert_holds(tables, [FIGURES[name]["games"], FIGURES[name]["moves"]], but={"run"})
+    assert_gives_its_figures(name, json.loads(printed)["results"], but=BY_LABELS)
+    graded = [game for game in sixtries.load_run("run").games_table() if game["loss"] is not None]
+    assert all(game["labelling"] == LABELLING for game in graded)
     for file in ("manifest.json", "games.jsonl"):
         assert (tmp_path / "run" / file).read_bytes() == (RUNS / name / file).read_bytes()
+
+
+def test_older_labels_are_not_compared_with_todays_as_if_alike(sixtries_cli, tmp_path):
+    for folder in ("old", "new"):
+        shutil.copytree(RUNS / "format_2_puzzles", tmp_path / folder)
+    sixtries.grade("new")
+    found = sixtries.compare("old", "new")[0]
+    assert LABELLED_APART in found.notes
+    assert "mean_loss" in found.measures and "solved_rate" not in found.measures
+    (board,) = json.loads(sixtries_cli("report", "old", "new", "--json")[1])["leaderboards"]
+    assert LABELLED_APART in board["notes"]
+    sixtries.grade("old")
+    found = sixtries.compare("old", "new")[0]
+    assert not found.notes and "solved_rate" in found.measures
+
+
+def test_the_causes_of_older_grades_under_lies_are_told_with_their_corrections():
+    figures = sixtries.load_run(RUNS / "format_2_lies").results[0].figures
+    assert figures.causes().endswith("-0.59 in corrections of estimates")
 
 
 @pytest.mark.parametrize("name", ["format_1_stopped", "format_2_stopped"])
@@ -94,7 +139,7 @@ def test_one_stopped_mid_game_resumes_without_paying_again_and_grows(
     code, printed, _ = sixtries_cli(*command, "--limit", 3, "--moved")
     assert (code, len(server.bodies)) == (0, 7)
     then = FIGURES[name]["resumed"]
-    assert_holds(json.loads(printed)["results"], then, but={"seconds_per_game"})
+    assert_holds(json.loads(printed)["results"], then, but={"seconds_per_game", *BY_LABELS})
     assert (sixtries_cli(*command, "--limit", 4)[0], len(server.bodies)) == (0, 12)
     assert [result.played for result in sixtries.load_run("run").results] == [4, 4]
 
@@ -137,7 +182,11 @@ def test_a_kill_at_any_step_of_the_migration_loses_nothing(
     assert_holds(sixtries.load_run(folder).to_json(), before)
     code, printed, _ = sixtries_cli(*command)
     assert (code, len(server.bodies)) == (0, 7)
-    assert_holds(json.loads(printed)["results"], FIGURES[name]["resumed"], but={"seconds_per_game"})
+    assert_holds(
+        json.loads(printed)["results"],
+        FIGURES[name]["resumed"],
+        but={"seconds_per_game", *BY_LABELS},
+    )
     assert json.loads((folder / "manifest.json").read_bytes())["format"] == FORMAT
     assert [each.name for each in folder.glob(".*")] == [".lock"]
 

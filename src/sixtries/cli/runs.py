@@ -48,7 +48,7 @@ def grade(
 ) -> None:
     """Grade a run's games, where they have no grades or unproven ones, and show its results.
 
-    It needs no model.
+    It needs no model. It also brings the labels of an older release up to date.
 
     For example:
       sixtries grade runs/luna

@@ -12,11 +12,12 @@ from sixtries.errors import unknown
 from sixtries.game.board import Board
 from sixtries.game.kinds import SOLVED_BELOW, Position, Puzzle, TaskKind, WholeGame
 from sixtries.game.tasks import Task
-from sixtries.review.grades import weigh
+from sixtries.review.grades import weigh, weigh_fairly
 
 Search = Callable[[Engine], object]  # work that a reward needs, whose result is remembered
 Moves = Sequence[tuple[Board, str]]  # words, each with the board that it was played on
 _SAVING, _CORRECTION, _WORST = "(saving)", "(correction)", "(worst)"  # no word is spelt so
+_FAIR = " (fair)"  # after a word
 
 
 class Reward:
@@ -54,7 +55,7 @@ class Efficiency(Reward):
 
 
 class Solution(Reward):
-    """It pays 1 for a move that solves a puzzle.
+    """It pays 1 for a move that solves a puzzle: one whose label is good or best.
 
     To pay for hitting the secret would teach a gamble just where a puzzle asks for a probe.
     """
@@ -62,13 +63,13 @@ class Solution(Reward):
     pays_moves = True
 
     def for_move(self, board: Board, word: str) -> float:
-        return float(loss_of(board, word) < SOLVED_BELOW)
+        return float(fair_loss_of(board, word) < SOLVED_BELOW)
 
     def at_end(self, start: Board, end: Board, forfeited: bool) -> float:
         return 0.0
 
     def searches(self, task: Task, moves: Moves, end: Board) -> list[Search]:
-        return _losses_to_find(moves)
+        return _verdicts_to_find(moves)
 
 
 class Skill(Reward):
@@ -90,6 +91,8 @@ class Skill(Reward):
 
     def searches(self, task: Task, moves: Moves, end: Board) -> list[Search]:
         start, searches = task.board, _losses_to_find(moves)
+        if not task.kind.has_luck:  # its facts say whether it was solved
+            searches += _verdicts_to_find(moves)
         for board in {start} if task.kind.is_done(start, end) else {start, end}:
             if not _found(board, _SAVING):
                 searches.append(partial(saving_of, board))
@@ -133,10 +136,23 @@ def _losses_to_find(moves: Moves) -> list[Search]:
     return [partial(loss_of, board, word) for board, word in moves if not _found(board, word)]
 
 
+def _verdicts_to_find(moves: Moves) -> list[Search]:
+    missing = [(board, word) for board, word in moves if not _found(board, word + _FAIR)]
+    return [partial(fair_loss_of, board, word) for board, word in missing]
+
+
 def loss_of(board: Board, word: str, engine: Engine | None = None) -> float:
     found = _found(board, word)
     if not found:
         found.append(weigh(engine or engine_for(board.rules), board, word).loss)
+    return found[0]
+
+
+def fair_loss_of(board: Board, word: str, engine: Engine | None = None) -> float:
+    found = _found(board, word + _FAIR)
+    if not found:
+        (weighing,) = weigh_fairly(engine or engine_for(board.rules), [(board, word)])
+        found.append(weighing.fair.loss)
     return found[0]
 
 

@@ -18,6 +18,7 @@ from sixtries.game.rules import Rules
 from sixtries.records.folder import GRADES, RunFolder
 from sixtries.records.games import GameRecord
 from sixtries.records.storage import Appender, locked, write_lines
+from sixtries.review.grades import LABELLING
 from sixtries.review.grading import Ungraded
 from sixtries.review.stored_grades import StoredGrade, StoredGrades
 from sixtries.stats.results import Run, load_run, save_results
@@ -64,7 +65,7 @@ def _begin_compiling() -> None:
 
 
 def grade(path: str | Path, *, effort: float = DEFAULT_EFFORT, ray: str | None = None) -> Run:
-    """Grade the games of a run that have no grades, or unproven ones. It needs no model."""
+    """Make the grades of a run that are missing, unproven or outdated. It needs no model."""
     grade_folder(path, effort, lambda done, total: None, unproven_too=True, ray=ray)
     return save_results(load_run(path))
 
@@ -125,9 +126,11 @@ def _take_stock(
         old = known.get(record.key)
         if old and old.engine == VERSION and old.is_of(record):
             kept.append(old)
-            if old.game.exact or not unproven_too:
+            proven = old.game.exact and old.game.labels_exact
+            if old.game.labelling >= LABELLING and (proven or not unproven_too):
                 continue
-            if old.effort and old.effort > effort:  # it can have taken hours, and is likely better
+            # It can have taken hours, and is likely better.
+            if not proven and old.effort and old.effort > effort:
                 higher_efforts.append(old.effort)
                 continue
         if not record.played or record.misled or record.variant not in rules:

@@ -45,7 +45,7 @@ class TaskKind(Protocol):
         """The guesses that it counts as, or None in a kind that has no score."""
 
     def solved(self, outcome: Outcome, loss: float) -> bool | None:
-        """The engine's verdict, or None in a kind whose outcome says all."""
+        """The engine's verdict by the fair loss, or None in a kind whose outcome says all."""
 
 
 class NoThemes:

@@ -27,17 +27,17 @@ CLUE_FAULTS = {
     "dropped_present": "The guess lacks a yellow letter that has no place yet.",
     "repeated_position": "The guess has a letter in a place where it is known not to be.",
     "repeated_guess": "The guess was played before.",
-    "missed_sure_win": "One word was left, and the guess broke a clue.",
+    "missed_sure_win": "Only one word was plausible, and the guess broke a clue.",
     "hopeless_last_guess": "The last guess broke a clue, so it could not win.",
     "no_longer_possible": "Under lies: the rows so far rule this word out.",
 }
 LABELS = {
-    "best": "No move is better.",
-    "good": f"It loses under {_INACCURACY} guesses against the best move.",
-    "inaccuracy": f"It loses {_INACCURACY} to {_MISTAKE} guesses.",
-    "mistake": f"It loses {_MISTAKE} to {_BLUNDER} guesses.",
-    "blunder": f"It loses {_BLUNDER} guesses or more.",
-    "probe": "It sets clues aside to test more letters, and is good or best. That is no fault.",
+    "best": "No move is better, on the answer list or else among everyday words.",
+    "good": f"Its fair loss is under {_INACCURACY} guesses.",
+    "inaccuracy": f"Its fair loss is {_INACCURACY} to {_MISTAKE} guesses.",
+    "mistake": f"Its fair loss is {_MISTAKE} to {_BLUNDER} guesses.",
+    "blunder": f"Its fair loss is {_BLUNDER} guesses or more.",
+    "probe": "It sets clues aside, and tells as much as a word that fits. That is no fault.",
 }
 THEMES = {
     "one_word": "One word is left, and it repeats a letter.",

@@ -8,7 +8,7 @@ from sixtries.game.feedback import PRESENT
 
 
 class ClueFault(StrEnum):
-    """How a guess goes against what was known. A good probe is not charged with any."""
+    """How a guess goes against what was known. A probe is not charged with any."""
 
     REUSED_ABSENT = "reused_absent"  # a grey letter, or more copies than a grey one allows
     DROPPED_CORRECT = "dropped_correct"  # a green letter is not in its place

@@ -9,6 +9,7 @@ from sixtries.game.board import Board
 from sixtries.game.rules import Rejection
 from sixtries.game.tasks import Task, is_held_out
 from sixtries.review.grades import Cause, GradedGame, GradedMove, Label, grade_game
+from sixtries.review.knowable import knowable
 
 REASONS_TOLD = 3  # of the clues that a guess breaks, and of the rejections
 WORDS_TOLD = 6  # when more answers than this were possible, only their number is told
@@ -59,13 +60,21 @@ def _guesses(loss: float) -> str:
 def _review_of(move: GradedMove, board: Board, task: Task) -> str:
     capitals = board.rules.alphabet.capitals
     verdict = f"Guess {len(board.rows) + 1}, {capitals(move.guess)}, {_VERDICTS[move.label]}"
-    if move.label is Label.BEST:
+    if move.loss <= 0:
         return f"{verdict}."
-    said = [f"{verdict}, and cost {_guesses(move.loss)}."]
+    if move.label is Label.BEST:
+        return f"{verdict}. Not knowing the answer list cost {_guesses(move.loss)}."
+    said = [f"{verdict}, and cost {_guesses(move.fair_loss)}."]
     if move.label is not Label.GOOD:
         said.append(_why(move, board))
-    best = capitals(move.best) if _can_name(move.best, task) else "another word"
-    said.append(f"{_possible(board, task)}, and {best} was best.")
+    best = capitals(move.fair_best) if _can_name(move.fair_best, task) else "another word"
+    if move.fair_loss < move.loss:
+        said.append(f"{_possible(knowable(board), task, 'everyday word')}, and {best} was best.")
+        said.append(
+            f"Not knowing the answer list cost {_guesses(move.loss - move.fair_loss)} more."
+        )
+    else:
+        said.append(f"{_possible(board, task, 'answer')}, and {best} was best.")
     return " ".join(said)
 
 
@@ -75,7 +84,7 @@ def _why(move: GradedMove, board: Board) -> str:
     if board.rules.is_plain and any(row.word == move.guess for row in board.rows):
         return "It had been played before."
     objections = board.objections(move.guess)[:REASONS_TOLD]
-    if board.objections(move.best):  # so to set clues aside was right
+    if board.objections(move.fair_best):  # so to set clues aside was right
         if objections:
             return "A word that cannot win was right here, but one that tests more open letters."
         return "A word that cannot win, but tests more of the open letters, was worth more."
@@ -84,17 +93,19 @@ def _why(move: GradedMove, board: Board) -> str:
         return f"It could not be the secret: {reasons}."
     if move.cause is Cause.OFF_LIST:
         return "It fits the clues, but is not among the common words that can be answers."
+    if move.rare:
+        return "It fits the clues, but so does a commoner word."
     return "Another word tells the possible answers apart better."
 
 
-def _possible(board: Board, task: Task) -> str:
+def _possible(board: Board, task: Task, noun: str) -> str:
     words = board.candidates().words
     if len(words) == 1:
-        return "One answer was possible"
+        return f"One {noun} was possible"
     listed = ""
     if len(words) <= WORDS_TOLD and all(_can_name(word, task) for word in words):
         listed = f" ({', '.join(map(board.rules.alphabet.capitals, words))})"
-    return f"{len(words):,} answers were possible{listed}"
+    return f"{len(words):,} {noun}s were possible{listed}"
 
 
 def _can_name(word: str, task: Task) -> bool:

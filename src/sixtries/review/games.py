@@ -56,7 +56,7 @@ class ReviewedGame:
         """The engine's verdict, once it is graded, if its kind of task has one."""
         if self.graded is None:
             return None
-        return self.record.task.kind.solved(self.record.outcome, self.graded.game.loss)
+        return self.record.task.kind.solved(self.record.outcome, self.graded.game.fair_loss)
 
     def attempts(self) -> list[Attempt]:
         return attempts_of(self.record, self.steps, self.graded)

@@ -10,10 +10,13 @@ Each V is used once in a loss and once in a luck, so par + loss - luck adds up t
 
 Under lies, Q may rest on a rougher V(next) than the next move is measured against. Luck keeps the
 rough one, since its mean is zero only if all the feedback that could have come is valued alike. The
-difference is the game's `correction`, which is part of its loss but of no move's.
+difference is a `correction`, which is part of the game's loss and counts under the move's cause.
+
+No player sees a shipped answer list. So a move's label goes by its fair loss: the lesser of its
+loss and of what it loses among everyday words. The rest is put down to not knowing the list.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -23,8 +26,11 @@ from sixtries.errors import InputError
 from sixtries.game.board import Board, WordList
 from sixtries.game.feedback import Row
 from sixtries.game.kinds import SOLVED_BELOW, WHOLE_GAME, TaskKind
-from sixtries.review.clue_faults import ClueFault, clue_faults
+from sixtries.review.clue_faults import clue_faults
+from sixtries.review.knowable import knowable, knowable_rules
+from sixtries.review.probes import is_probe
 
+LABELLING = 2  # rises when a label, a fault or a cause could change; stored grades carry it
 BEST_MOVES = 3
 WORDS_KEPT = 12
 RANKED_UP_TO = 200  # candidates; in a larger position the runners-up take long to prove
@@ -38,7 +44,7 @@ class Label(StrEnum):
     BLUNDER = "blunder"
 
 
-# The guesses lost from which a move has each label. A puzzle is solved by one that has none.
+# The fair loss from which a move has each label. A puzzle is solved by one that has none.
 LABEL_FROM = {Label.BLUNDER: 0.75, Label.MISTAKE: 0.4, Label.INACCURACY: SOLVED_BELOW}
 
 
@@ -51,8 +57,8 @@ def label_for(loss: float) -> Label:
 class Cause(StrEnum):
     """Why guesses were lost."""
 
-    LOGIC = "logic"  # the guess breaks a clue, and is no good probe
-    OFF_LIST = "off_list"  # it fits every clue, but is not on the answer list, which nobody sees
+    LOGIC = "logic"  # the guess breaks a clue, and is no probe
+    OFF_LIST = "off_list"  # the player does not know the answer list
     WEAK = "weak"  # it is sound, but another needs fewer guesses on average
     STOPPING = "stopping"  # the player gave up
 
@@ -71,31 +77,62 @@ class GradedMove:
     remaining: int  # candidates after the guess; 0 once it is won
     source: WordList  # where the candidates came from: not the answers, once none of those fits
     off_list: bool = False  # it fits every clue, but is no answer
-    probe: bool = False  # it breaks a clue, and is a good or best move even so
-    cause: Cause | None = None  # of its loss, if it has any
+    probe: bool = False  # it breaks a clue, and tells enough to make sense
+    cause: Cause | None = None  # of its fair loss; `off_list` if it has only the other kind
+    fair_loss: float = 0.0  # the part of the loss that a player could avoid, and the label's
+    fair_best: str = ""  # the move that this is measured against, or the guess itself
+    fair_candidates: int = 0  # that it is measured on
+    fair_exact: bool = True  # false if the work limit left the weighing on everyday words unproven
+    rare: bool = False  # it could win, and lost mostly because another candidate is likelier
+    correction: float = 0.0  # under lies, of the estimate of the position that it led to
 
     @property
     def won(self) -> bool:
         """Whether the guess was the secret. Five lying greens leave candidates."""
         return self.remaining == 0 and Row(self.guess, self.feedback).won
 
-    def explained(self, board: Board) -> "GradedMove":
-        """This move with its faults and the cause of its loss, on the board that it met."""
-        plain = board.rules.is_plain
-        won = plain and Row(self.guess, self.feedback).won
-        faults = () if won else clue_faults(board, self.guess)
-        tells = not plain or ClueFault.REPEATED_GUESS not in faults  # lies come afresh
-        can_probe = board.guesses_left > 1 and tells
-        probe = bool(faults) and can_probe and self.label in (Label.BEST, Label.GOOD)
-        off_list = not faults and not board.rules.lexicon.is_answer(self.guess)
+    def parts(self) -> Iterator[tuple[Cause, float]]:
+        """Yield what it adds to the game's loss, by cause."""
+        yield Cause.OFF_LIST, self.loss - self.fair_loss
+        cause = self.cause if self.cause and self.fair_loss > 0 else Cause.WEAK
+        yield cause, self.fair_loss + self.correction
+
+    def explained(self, board: Board, known: Board) -> "GradedMove":
+        """Give this move with its faults and its cause. `known` is its board as a player has it."""
+        word = self.guess
+        won = board.rules.is_plain and Row(word, self.feedback).won
+        faults = () if won or word in board.candidates().words else clue_faults(known, word)
+        is_best = self.label is Label.BEST and board.guesses_left > 1
+        probe = bool(faults) and (is_best or is_probe(known, word))
         if self.loss <= 0:
             cause = None
-        elif off_list and board.rows:  # an opener loses next to nothing by being no answer
+        elif self.fair_loss <= 0:
             cause = Cause.OFF_LIST
+        elif faults:
+            cause = Cause.WEAK if probe else Cause.LOGIC
+        elif board.rows and not known.rules.lexicon.is_answer(word):
+            cause = Cause.OFF_LIST  # an opener loses next to nothing by being no answer
         else:
-            cause = Cause.LOGIC if faults and not probe else Cause.WEAK
-        charged = () if probe else faults
-        return replace(self, faults=charged, off_list=off_list, probe=probe, cause=cause)
+            cause = Cause.WEAK
+        return replace(
+            self,
+            faults=() if probe else faults,
+            off_list=not faults and not board.rules.lexicon.is_answer(word),
+            probe=probe,
+            cause=cause,
+            rare=cause is Cause.WEAK
+            and not faults
+            and _chance_forgone(known, word) > self.fair_loss / 2,
+        )
+
+
+def _chance_forgone(board: Board, word: str) -> float:
+    """Give how much likelier the likeliest candidate is to be the secret than this one."""
+    lexicon = board.rules.lexicon
+    if not (board.rows and lexicon.is_weighted):
+        return 0.0
+    weights = lexicon.weights_of(board.candidates().words)
+    return (max(weights) - lexicon.weight_of([word])) / sum(weights)
 
 
 @dataclass(frozen=True)
@@ -114,14 +151,27 @@ class GradedGame:
     value_exact: bool  # whether the value of the last position was proven
     off_list: bool
     correction: float = 0.0  # of estimates, under lies
+    labelling: int = 1  # the `LABELLING` of the release that graded it
 
     @property
     def loss(self) -> float:
         return sum(move.loss for move in self.moves) + self.forfeit_loss + self.correction
 
+    @property
+    def fair_loss(self) -> float:
+        """The loss, less what its labels excuse."""
+        return sum(move.fair_loss for move in self.moves) + self.forfeit_loss + self.correction
+
+    def causes(self) -> dict[Cause, float]:
+        """Give the parts of the loss, which add up to it."""
+        found = dict.fromkeys(Cause, 0.0) | {Cause.STOPPING: self.forfeit_loss}
+        for move in self.moves:
+            for cause, loss in move.parts():
+                found[cause] += loss
+        return found
+
     def loss_from(self, cause: Cause) -> float:
-        stopping = self.forfeit_loss if cause is Cause.STOPPING else 0.0
-        return sum((move.loss for move in self.moves if move.cause is cause), stopping)
+        return self.causes()[cause]
 
     @property
     def luck(self) -> float:
@@ -136,10 +186,14 @@ class GradedGame:
     def exact(self) -> bool:
         return self.value_exact and all(move.exact for move in self.moves)
 
+    @property
+    def labels_exact(self) -> bool:
+        return all(move.exact and move.fair_exact for move in self.moves)
+
     def totals(self) -> dict[str, Any]:
         names = ("par", "loss", "luck", "forfeit_loss", "adjusted_score", "exact", "off_list")
-        causes = {f"{each}_loss": self.loss_from(each) for each in tuple(Cause)[:3]}
-        return {name: getattr(self, name) for name in (*names, "correction")} | causes
+        causes = {f"{cause}_loss": loss for cause, loss in self.causes().items()}
+        return {name: getattr(self, name) for name in (*names, "correction", "fair_loss")} | causes
 
 
 @dataclass(frozen=True)
@@ -152,6 +206,10 @@ class Decision:
     @property
     def loss(self) -> float:
         return (_total(self.played) - _total(self.best)) / self.best.weight
+
+    @property
+    def exact(self) -> bool:
+        return self.played.exact and self.best.exact
 
 
 def weigh(engine: Engine, board: Board, word: str) -> Decision:
@@ -166,6 +224,41 @@ def weigh(engine: Engine, board: Board, word: str) -> Decision:
 def prepare_to_weigh(engine: Engine, moves: Sequence[tuple[Board, str]]) -> None:
     """Have the engine value these moves in one batch, so that `weigh` only looks each up."""
     engine.prepare([*moves, *((board, 1) for board, _ in moves)])
+
+
+class Weighing(NamedTuple):
+    """A guess under its game's own rules, and among everyday words if that could excuse it."""
+
+    own: Decision
+    everyday: Decision  # `own` again, where no second weighing is called for
+
+    @property
+    def fair(self) -> Decision:
+        """The one that its label goes by. To know the list is never held against a player."""
+        return self.everyday if self.everyday.loss < self.own.loss else self.own
+
+
+def weigh_fairly(engine: Engine, moves: Sequence[tuple[Board, str]]) -> list[Weighing]:
+    """Weigh each word on its board, in one batch for each list of answers."""
+    prepare_to_weigh(engine, moves)
+    own = [weigh(engine, board, word) for board, word in moves]
+    again = {
+        number: (knowable(board), word)
+        for number, (board, word) in enumerate(moves)
+        if own[number].loss > 0 and _list_matters(board)
+    }
+    everyday = list(own)
+    if again:
+        second = engine.under(knowable_rules(engine.rules))
+        prepare_to_weigh(second, list(again.values()))
+        for number, (board, word) in again.items():
+            everyday[number] = weigh(second, board, word)
+    return list(map(Weighing, own, everyday))
+
+
+def _list_matters(board: Board) -> bool:
+    """Say whether a player sees other candidates here. An opener is about as good on any list."""
+    return bool(board.rows) and knowable(board).candidates() != board.candidates()
 
 
 def grade_game(
@@ -193,8 +286,8 @@ def grade_game(
     played, lost = end.rows[given:], boards[0].guesses_left + 1
 
     made = [(board, row.word) for board, row in zip(boards, played, strict=False)]
-    prepare_to_weigh(engine, made)
-    decisions = [weigh(engine, board, word) for board, word in made]
+    weighings = weigh_fairly(engine, made)
+    decisions = [each.own for each in weighings]
     # The value of each position as (V, exact). Out of guesses, the one extra of a loss remains.
     values = [(_mean(decision.best), decision.best.exact) for decision in decisions]
     answered = bool(played) and not kind.has_luck
@@ -206,13 +299,14 @@ def grade_game(
         last = engine.best_move(end)
         values.append((_mean(last), last.exact))
 
-    candidates, moves, correction = [board.candidates() for board in boards], [], 0.0
-    for turn, (row, decision) in enumerate(zip(played, decisions, strict=True)):
+    candidates, moves = [board.candidates() for board in boards], []
+    for turn, (row, weighing) in enumerate(zip(played, weighings, strict=True)):
+        decision, fair, correction = weighing.own, weighing.fair, 0.0
         before, after, (value, exact) = boards[turn], boards[turn + 1], values[turn + 1]
         # When no answer is left the surprise is all luck, and Q has no value for it to keep.
         foreseen = not after.over and candidates[turn + 1].source is candidates[turn].source
         if foreseen and (rough := engine.value_after(before, after)) is not None:
-            correction, value = correction + value - rough, rough
+            correction, value = value - rough, rough
         move = GradedMove(
             guess=row.word,
             feedback=row.feedback,
@@ -221,12 +315,17 @@ def grade_game(
             loss=decision.loss,
             luck=0.0 if answered else _luck(decision.played, value),
             exact=decision.played.exact and values[turn][1] and exact,
-            label=label_for(decision.loss),
+            label=label_for(fair.loss),
             faults=(),
             remaining=0 if row.won else len(candidates[turn + 1].words),
             source=candidates[turn].source,
+            fair_loss=fair.loss,
+            fair_best=fair.best.word,
+            fair_candidates=fair.best.candidates,
+            fair_exact=weighing.everyday.exact,
+            correction=correction,
         )
-        moves.append(move.explained(before))
+        moves.append(move.explained(before, knowable(before)))
     score = len(played) if end.won else lost
     return GradedGame(
         par=values[0][0],
@@ -235,7 +334,8 @@ def grade_game(
         forfeit_loss=0.0 if end.over or answered else lost - len(played) - values[-1][0],
         value_exact=values[-1][1],
         off_list=candidates[-1].source is not WordList.ANSWERS,
-        correction=correction,
+        correction=sum((move.correction for move in moves), 0.0),
+        labelling=LABELLING,
     )
 
 

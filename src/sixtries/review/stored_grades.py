@@ -66,11 +66,20 @@ def forget_grades(folder: RunFolder, keys: Container[GameKey]) -> None:
 
 
 def grades_for(record: GameRecord, stored: StoredGrade | None) -> StoredGrade | None:
-    """The stored grades, if they are still this record's, with the causes that old ones lack."""
+    """The stored grades, if they are still this record's, with the fields that old ones lack.
+
+    Old ones keep their labels, since new ones would take a search.
+    """
     if stored is None or not stored.is_of(record):
         return None
-    if stored.explained:
+    if stored.game.labelling > 1:
         return stored
-    boards = (Board(record.rules, record.rows[:number]) for number in range(len(record.rows)))
-    moves = tuple(map(GradedMove.explained, stored.game.moves, boards))
-    return structs.replace(stored, game=replace(stored.game, moves=moves), explained=True)
+    moves = list(map(_with_its_own_loss_as_fair, stored.game.moves))
+    if not stored.explained:
+        boards = (Board(record.rules, record.rows[:number]) for number in range(len(moves)))
+        moves = [move.explained(board, board) for move, board in zip(moves, boards, strict=True)]
+    return structs.replace(stored, game=replace(stored.game, moves=tuple(moves)), explained=True)
+
+
+def _with_its_own_loss_as_fair(move: GradedMove) -> GradedMove:
+    return replace(move, fair_loss=move.loss, fair_best=move.best, fair_candidates=move.candidates)

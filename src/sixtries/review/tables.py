@@ -52,8 +52,8 @@ class GameRow(Struct, kw_only=True, gc=False):
     adjusted_score: float | None = None
     exact: bool | None = None
     off_list: bool | None = None
-    worst_turn: int | None = None  # of the move that lost most, if any lost
-    worst_loss: float | None = None
+    worst_turn: int | None = None  # of the move with the greatest fair loss, if any has one
+    worst_loss: float | None = None  # that fair loss
     worst_label: Label | None = None
     reasoning_tokens: int
     cached_tokens: int
@@ -79,6 +79,8 @@ class GameRow(Struct, kw_only=True, gc=False):
     served_models: tuple[str, ...]  # the ids that the server gave
     seeing: Seeing | None  # if the board was shown as a picture
     shown_rows: tuple[str, ...] = ()  # as the player saw them, if any was in wrong colours
+    fair_loss: float | None = None
+    labelling: int | None = None  # labels, clue faults and causes compare only where it is equal
 
     @property
     def key(self) -> GameKey:
@@ -137,6 +139,9 @@ class MoveRow(Struct, kw_only=True):
     lied: tuple[int, ...]  # the places, from 0, of the tiles that showed a wrong colour
     shown: str | None = None  # the colours that another harness gave it, if they were wrong
     miscoloured: tuple[int, ...] = ()  # the places, from 0, at which `shown` is not `feedback`
+    fair_loss: float | None = None
+    fair_best: str | None = None
+    correction: float | None = None
 
 
 def game_row(game: ReviewedGame) -> GameRow:
@@ -193,18 +198,20 @@ def _add_grades(row: GameRow, graded: GradedGame, has_luck: bool) -> None:
     row.loss, row.losses = graded.loss, tuple(move.loss for move in moves)
     if has_luck:
         row.par, row.luck, row.adjusted_score = graded.par, graded.luck, graded.adjusted_score
-    row.logic_loss = graded.loss_from(Cause.LOGIC)
-    row.off_list_loss = graded.loss_from(Cause.OFF_LIST)
-    row.weak_loss = graded.loss_from(Cause.WEAK)
+    causes = graded.causes()
+    row.logic_loss, row.off_list_loss = causes[Cause.LOGIC], causes[Cause.OFF_LIST]
+    row.weak_loss = causes[Cause.WEAK]
+    row.fair_loss, row.labelling = graded.fair_loss, graded.labelling
     row.forfeit_loss, row.correction = graded.forfeit_loss, graded.correction
     row.exact, row.off_list = graded.exact, graded.off_list
     row.best_moves = sum(move.label is Label.BEST for move in moves)
     row.exact_moves = sum(move.exact for move in moves)
     row.faults += tuple(name for move in moves for name in move.faults)
-    if max(row.losses, default=0) > 0:
-        worst = row.losses.index(max(row.losses))
+    fair_losses = [move.fair_loss for move in moves]
+    if max(fair_losses, default=0) > 0:
+        worst = fair_losses.index(max(fair_losses))
         row.worst_turn = row.given + worst + 1
-        row.worst_loss, row.worst_label = moves[worst].loss, moves[worst].label
+        row.worst_loss, row.worst_label = moves[worst].fair_loss, moves[worst].label
 
 
 def _problem(task: Task, rules: VariantInfo) -> str:
@@ -252,6 +259,8 @@ def move_rows(game: ReviewedGame) -> Iterator[MoveRow]:
             row.loss, row.luck, row.label = grade.loss, grade.luck, grade.label
             row.faults, row.cause = grade.faults, grade.cause
             row.off_list, row.probe = grade.off_list, grade.probe
+            row.fair_loss, row.fair_best = grade.fair_loss, grade.fair_best
+            row.correction = grade.correction
         yield row
 
 

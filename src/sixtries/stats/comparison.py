@@ -22,7 +22,7 @@ from sixtries.stats.differences import (
 )
 from sixtries.stats.forms import Mean, Ratio, Share, grouped
 from sixtries.stats.measures import LEGAL_RATE, Kind, Measure, Shown, Tested, Unit, measures_of
-from sixtries.stats.sides import Partnered, Side
+from sixtries.stats.sides import LABELLED_APART, Partnered, Side, labelled_alike
 
 BATCH_CELLS = 1 << 18  # pairs times secrets, in the arrays of one test
 HEADINGS = ("A", "B", "A - B", "95% CI", "corrected p")
@@ -127,6 +127,12 @@ class _Pair(NamedTuple):
     left: Partnered
     right: Partnered
     adjustable: bool
+    labelled_alike: bool
+
+    def can_test(self, measure: Measure) -> bool:
+        if measure.needs_even_draw and not self.adjustable:
+            return False
+        return self.labelled_alike or not measure.goes_by_labels
 
 
 def compare_sides(sides: Sequence[tuple[Side, Side]], *, faults: bool = True) -> Comparisons:
@@ -136,7 +142,7 @@ def compare_sides(sides: Sequence[tuple[Side, Side]], *, faults: bool = True) ->
     for kind, alike in grouped(pairs, lambda pair: pair.found.kind).items():
         for measure in measures_of(kind):
             if measure.tested is not Tested.NO:
-                fair = [each for each in alike if each.adjustable or not measure.needs_even_draw]
+                fair = [each for each in alike if each.can_test(measure)]
                 for pair, found in _differences(measure.form, fair):
                     pair.found.measures[measure.name] = found
     if faults:
@@ -161,7 +167,7 @@ def _paired(a: Side, b: Side, untested: Sequence[Measure]) -> _Pair:
     }
     notes = list(_notes(a, b, len(slots)))
     found = Comparison(a.name, b.name, a.kind, left.secrets, len(slots), side_by_side, notes)
-    return _Pair(found, left, right, a.adjustable and b.adjustable)
+    return _Pair(found, left, right, a.adjustable and b.adjustable, labelled_alike((a, b)))
 
 
 def _untested(kind: Kind) -> list[Measure]:
@@ -189,6 +195,7 @@ def _test_faults(pairs: Sequence[_Pair]) -> None:
         having = [pair for pair in pairs if name in pair.left.faults or name in pair.right.faults]
         if name in tuple(ClueFault):  # which only grading finds
             having = [pair for pair in having if pair.left.graded and pair.right.graded]
+            having = [pair for pair in having if pair.labelled_alike]
         for pair, found in _differences(_count_of(name), having):
             pair.found.faults[name] = found
     for pair in pairs:
@@ -212,6 +219,8 @@ def _notes(a: Side, b: Side, paired: int) -> Iterator[str]:
         yield f"The two read different prompts: versions {a.prompt_version} and {b.prompt_version}."
     if a.limits != b.limits:
         yield "The two were run with different --max-rejections or --max-steps."
+    if not labelled_alike((a, b)):
+        yield LABELLED_APART
 
 
 def _conclude(found: Comparison, tests: int) -> None:

@@ -112,7 +112,10 @@ class Figures:
     def causes(self) -> str:
         """Where the loss comes from, as in `0.31 to slips of logic and 0.12 by stopping early`."""
         parts = sorted(((self[cause].value or 0, cause.meaning) for cause in CAUSES), reverse=True)
-        return in_series([f"{number(loss)} {said}" for loss, said in parts if loss >= 0.005])
+        # Only the grades of an older release leave the corrections under lies out of the causes.
+        rest = (self[self.scoring.loss].value or 0) - sum(loss for loss, _ in parts)
+        parts.append((rest, "in corrections of estimates"))
+        return in_series([f"{number(loss)} {said}" for loss, said in parts if abs(loss) >= 0.005])
 
     def fields(self) -> dict[str, Any]:
         """Its fields in JSON. Every measure has one, which is null for another kind of task."""

@@ -106,6 +106,7 @@ class Measure:
     tested: Tested = Tested.NO
     needs_even_draw: bool = False  # it is unbiased only on a fair sample of the answers
     may_be_unproven: bool = False  # it is marked where the work limit left grades unproven
+    goes_by_labels: bool = False  # it cannot be tested between games that were labelled differently
     interval_name: str = ""  # in JSON, if it is not the name with _ci
 
     def figure(self, rows: Sequence[GameRow], repeats: int = 1) -> Figure:
@@ -239,6 +240,7 @@ SOLVED_RATE = Measure(
     over=Over.GRADED,
     shown=Shown.HEADLINE_AND_INTERVAL,
     tested=Tested.FOR_VERDICT,
+    goes_by_labels=True,
 )
 PUZZLE_LOSS = Measure(
     "mean_loss",
@@ -257,7 +259,7 @@ BEST_MOVE_RATE = Measure(
     "best_move_rate",
     "best moves",
     "best",
-    "The share of moves that no other beats",
+    "The share of moves that are graded best",
     Ratio(lambda row: row.best_moves, lambda row: row.accepted),
     Unit.SHARE,
     higher_is_better=True,
@@ -312,15 +314,16 @@ EXACT_RATE = _detail(
     Ratio(lambda row: row.exact_moves, lambda row: row.accepted),
     Unit.SHARE,
 )
+FAIR_LOSS = _detail(
+    "fair_loss",
+    "Guesses lost in a {task}, less what the labels excuse",
+    Mean(lambda row: row.fair_loss),
+)
 # The parts of the loss. Each one's meaning ends the sentence "It loses so much ...".
 STOPPING_LOSS = _detail("stopping_loss", "by stopping early", Mean(lambda row: row.forfeit_loss))
 CAUSES = (
     _detail("logic_loss", "to slips of logic", Mean(lambda row: row.logic_loss)),
-    _detail(
-        "off_list_loss",
-        "to fitting words that are off the answer list",
-        Mean(lambda row: row.off_list_loss),
-    ),
+    _detail("off_list_loss", "to not knowing the answer list", Mean(lambda row: row.off_list_loss)),
     _detail("weak_loss", "to sound guesses that told too little", Mean(lambda row: row.weak_loss)),
     STOPPING_LOSS,
 )
@@ -335,6 +338,7 @@ MEASURES = [
     SOLVED_RATE,
     PUZZLE_LOSS,
     LOSS,
+    FAIR_LOSS,
     *CAUSES,
     LUCK,
     BEST_MOVE_RATE,

@@ -258,6 +258,8 @@ def _warnings(
     misled = sum(row.wrong_feedback > 0 for row in rows)
     if misled:
         yield f"shown wrong colours in {counted(misled, 'game')}, which the grades leave out"
+    if len({row.labelling for row in rows} - {None}) > 1:
+        yield "some of its games have an older release's labels: run sixtries grade"
     if overall.awaits_grades:
         what = f"a {overall.kind.name} is {overall.scoring.past}"
         yield f"only the engine can tell whether {what}: run sixtries grade"

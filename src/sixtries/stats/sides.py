@@ -2,13 +2,18 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from sixtries.review.tables import GameRow
 from sixtries.stats.forms import Ratio, by_secret
 from sixtries.stats.measures import Kind, Measure
+
+LABELLED_APART = (
+    "Some games have an older release's labels, so causes, clue faults, best moves and the share"
+    " solved cannot be compared. sixtries grade brings them up to date."
+)
 
 Slot = tuple[str, int]  # a problem, and which of a side's games on it; partners have the same
 Sums = tuple[Sequence[float], Sequence[float]]  # of a ratio's parts and its wholes, for each secret
@@ -79,6 +84,11 @@ class Side:
     def problems(self) -> frozenset[str]:
         return frozenset(problem for problem, _ in self.games)
 
+    @cached_property
+    def labellings(self) -> frozenset[int]:
+        """The ways in which its graded games were labelled."""
+        return frozenset(row.labelling for row in self.rows if row.labelling)
+
     def meets(self, other: "Side") -> bool:
         """Whether the two have played any problem in common."""
         return not self.problems.isdisjoint(other.problems)
@@ -87,3 +97,7 @@ class Side:
         if slots not in self._samples:
             self._samples[slots] = Partnered([self.games[slot] for slot in sorted(slots)])
         return self._samples[slots]
+
+
+def labelled_alike(sides: Iterable[Side]) -> bool:
+    return len({labelling for side in sides for labelling in side.labellings}) < 2

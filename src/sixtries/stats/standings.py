@@ -25,7 +25,7 @@ from sixtries.stats.measures import (
     measures_of,
 )
 from sixtries.stats.results import cautions
-from sixtries.stats.sides import Side
+from sixtries.stats.sides import LABELLED_APART, Side, labelled_alike
 
 REACH = 15  # places; entries further apart are not tested, so that the work stays linear
 LEVELS = {"workflow": 0, "chat": 0, "router": 1, "explorer": 4}
@@ -279,6 +279,8 @@ def _notes(ranked: Sequence[Standing]) -> Iterator[str]:
         yield "The runs differ in --max-rejections or --max-steps, which decide what is forfeited."
     if len({each.side.prompt_version for each in ranked} - {None}) > 1:
         yield "The entries read different versions of the prompts."
+    if not labelled_alike(each.side for each in ranked):
+        yield LABELLED_APART
     if any(each.figures.unproven for each in ranked):
         yield "~ marks a figure with grades that are estimates, which the work limit left unproven."
     if len(ranked) > REACH + 1:
@@ -299,7 +301,7 @@ def _standing(entry: RunEntry, variants: Sequence[str]) -> Standing:
 
 
 def _worst(rows: Sequence[GameRow]) -> WorstMove | None:
-    """The move that lost most, and among equals the one of the earliest game."""
+    """The move of the greatest fair loss, and among equals the one of the earliest game."""
     row = max(rows, key=lambda row: (row.worst_loss or 0, -row.game), default=None)
     if row is None or row.worst_turn is None or row.worst_loss is None:
         return None

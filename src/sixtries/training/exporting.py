@@ -16,7 +16,7 @@ from sixtries.models.local.chat_format import chat_tools, chat_turn
 from sixtries.players.presets import ModelPlayer
 from sixtries.players.teacher import Turn, held_out_answers, slip
 from sixtries.records.outputs import replacing
-from sixtries.review.grades import Decision, weigh
+from sixtries.review.grades import weigh_fairly
 from sixtries.training.conversations import conversations_of
 from sixtries.training.lessons import Lesson, calls_of, other_calls, who_reasons
 
@@ -90,14 +90,14 @@ def pairs_of(
     lesson: Lesson,
     chance: Random,
 ) -> Iterator[dict[str, Any]]:
-    """For each position, the best move over one that loses `min_gap` guesses or more."""
+    """For each position, the best move over one whose fair loss is `min_gap` guesses or more."""
     calls = calls_of(lesson, player, reasoned)
     engine = engine_for(lesson.turns[0].board.rules, effort=effort)
     barred = held_out_answers(engine.rules.lexicon)
     for number, turn in enumerate(lesson.turns):
         rivals = (word for word in _rivals(engine, turn, chance) if word not in barred)
-        decisions = (weigh(engine, turn.board, word) for word in rivals)
-        worse: Decision | None = next((each for each in decisions if each.loss >= min_gap), None)
+        weighings = (weigh_fairly(engine, [(turn.board, word)])[0] for word in rivals)
+        worse = next((each.own for each in weighings if each.fair.loss >= min_gap), None)
         if worse is None or worse.best.word in barred:
             continue
         # The last call of a turn is the one that guesses: an agent reads the board before it.

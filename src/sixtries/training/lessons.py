@@ -29,7 +29,7 @@ from sixtries.reading.words import read_words
 from sixtries.records.events import Event, Guessed, Rejected, by_step, exchanges
 from sixtries.records.games import GameRecord
 from sixtries.review.games import ReviewedGame, games_of, matching, open_runs
-from sixtries.review.grades import Label, label_for, weigh
+from sixtries.review.grades import Label, label_for, weigh_fairly
 from sixtries.review.protocol_faults import failed_attempts, protocol_faults
 
 NO_PICTURES = "training reads text, and no pictures: choose another --feedback"
@@ -276,7 +276,8 @@ def _lesson(game: ReviewedGame, own_words: bool, effort: float) -> Lesson:
         labels = [move.label for move in game.graded.game.moves]
     else:  # a blunder is no better for never having been graded
         engine = engine_for(rules, effort=effort)
-        labels = [label_for(weigh(engine, turn.board, turn.row.word).loss) for turn in turns]
+        weighings = weigh_fairly(engine, [(turn.board, turn.row.word) for turn in turns])
+        labels = [label_for(each.fair.loss) for each in weighings]
     turns = [
         replace(turn, kind=MoveKind.BAD) if label in (Label.MISTAKE, Label.BLUNDER) else turn
         for turn, label in zip(turns, labels, strict=False)

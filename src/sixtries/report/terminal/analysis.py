@@ -3,10 +3,10 @@
 from rich.console import Console
 from rich.text import Text
 
-from sixtries.formatting import in_words, signed
+from sixtries.formatting import counted, in_words, signed
 from sixtries.game.board import Board, WordList
 from sixtries.game.letters import Alphabet
-from sixtries.report.terminal.board import LIED, tiles
+from sixtries.report.terminal.board import LIED, fenced, tiles
 from sixtries.report.terminal.screen import has_colour, safe, table
 from sixtries.review.grades import Cause, GradedGame, GradedMove, Label
 
@@ -42,6 +42,9 @@ def print_review(
         made.add_row(tiles(row, has_colour(screen), alphabet, lied), *cells)
     screen.print(made)
     screen.print()
+    for move in game.moves:
+        if is_excused(move):
+            screen.print(safe(f"{alphabet.capitals(move.guess)}: {excuse(move, alphabet)}", "dim"))
     if secret and board.rules.lies:
         screen.print(LIED, style="dim")
     print_sum(screen, game, stopped=not board.over, lies=board.rules.lies)
@@ -78,20 +81,42 @@ def _cells(move: GradedMove, alphabet: Alphabet) -> list[Text]:
         Text(f"{move.candidates:,}{after}"),
         Text(f"{mark}{move.loss:.2f}"),
         Text(mark + signed(move.luck)),
-        Text(mark + move.label, style=LABEL_STYLES[move.label]),
-        safe("" if move.best == move.guess else alphabet.capitals(move.best)),
+        label_text(move),
+        safe("" if move.fair_best == move.guess else alphabet.capitals(move.fair_best)),
         Text(remark(move), style="dim"),
     ]
 
 
+def label_text(move: GradedMove) -> Text:
+    mark = inexact_mark(move.exact and move.fair_exact)
+    return Text(mark + move.label, style=LABEL_STYLES[move.label])
+
+
 def remark(move: GradedMove) -> str:
     if move.probe:
-        return "a probe"
-    if move.cause is Cause.OFF_LIST:
+        return "a probe" if move.label in (Label.BEST, Label.GOOD) else "a probe, but a costly one"
+    if move.cause is Cause.OFF_LIST and move.off_list:
         return "fits, but is off the answer list"
     if move.cause is Cause.WEAK and move.label is not Label.GOOD:
-        return "won, but needed luck" if move.won else "sound, but tells too little"
+        if move.won:
+            return "won, but needed luck"
+        return "fits, but is a rarer word" if move.rare else "sound, but tells too little"
     return ", ".join(map(in_words, move.faults))
+
+
+def is_excused(move: GradedMove) -> bool:
+    """Say whether enough of a move's loss is left out of its label to show."""
+    return move.loss - move.fair_loss >= 0.005
+
+
+def excuse(move: GradedMove, alphabet: Alphabet) -> str:
+    """Say what the label goes by, and where the rest of the loss comes from."""
+    among = f"among the {counted(move.fair_candidates, 'everyday word')} left"
+    rest = f"{move.loss - move.fair_loss:.2f} is not knowing the answer list"
+    if move.fair_loss <= 0:
+        return f"best {among}; its {rest}"
+    best = fenced(alphabet.capitals(move.fair_best))
+    return f"loses {move.fair_loss:.2f} to {best} {among}; the other {rest}"
 
 
 def inexact_mark(exact: bool) -> str:

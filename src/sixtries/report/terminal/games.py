@@ -13,7 +13,14 @@ from sixtries.game.feedback import Row
 from sixtries.game.letters import Alphabet
 from sixtries.models.protocol import Message, ToolCall
 from sixtries.records.events import Asked, Claimed, Event, Noted, Used
-from sixtries.report.terminal.analysis import LABEL_STYLES, print_sum, remark
+from sixtries.report.terminal.analysis import (
+    LABEL_STYLES,
+    excuse,
+    is_excused,
+    label_text,
+    print_sum,
+    remark,
+)
 from sixtries.report.terminal.board import LEGEND, LIED, MISCOLOURED, fenced, tiles
 from sixtries.report.terminal.screen import has_colour, safe, table
 from sixtries.review.attempts import Attempt, Status
@@ -169,11 +176,13 @@ def _attempt(attempt: Attempt, colour: bool, alphabet: Alphabet) -> Iterator[Tex
         mark = "" if grade.exact else "~"
         figures = f"loss {mark}{grade.loss:.2f}  luck {mark}{signed(grade.luck)}"
         line.append(f"  {grade.candidates:,} > {grade.remaining:,}  {figures}  ")
-        line.append(grade.label, LABEL_STYLES[grade.label])
+        line.append(label_text(grade))
         yield line if grade.faults else line.append(f"  {remark(grade)}".rstrip(), "dim")
         tied = (each for each in attempt.best if each.expected == attempt.best[0].expected)
         best = [f"{fenced(capitals(each.word))} {each.expected:.3f}" for each in tied]
-        if grade.loss > 0:
+        if is_excused(grade):
+            yield safe(f"   {excuse(grade, alphabet)}", "dim")
+        elif grade.fair_loss > 0:
             yield safe(f"   best: {', '.join(best) or capitals(grade.best)}", "dim")
     if attempt.broke and not attempt.misled and not (grade and grade.probe):
         yield safe(f"   broke: {'; '.join(attempt.broke)}", "dim")

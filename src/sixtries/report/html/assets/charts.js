@@ -28,7 +28,7 @@ function drawCharts(board) {
     ["levels", `${hasScores(board) ? "Score" : "Loss"} by autonomy level`, "Further right, the model controls more. Lower is better.", levelChart],
     ["cost", "Skill against cost", "Lower left is better and cheaper.", costChart],
     ["seeing", "Seeing apart from thinking", "How it read the pictures, and how often its guess then fitted what it had read.", seeingChart],
-    ["faults", "Faults by player", "Faults a game; choose one to see its games. A good probe can break a clue on purpose.", faultChart],
+    ["faults", "Faults by player", "Faults a game; choose one to see its games. A probe breaks a clue on purpose, and is no fault.", faultChart],
     ["duels", "Head to head", "Each pair on its common secrets. The row is: ▲ better, ▼ worse, ≈ cannot tell.", duelTable],
   ];
   const missing = h("p.quiet.wide");
