@@ -119,3 +119,12 @@ def test_each_deal_of_a_secret_under_lies_is_a_task_that_can_be_played_again(six
         "export", "conversations", "--run=run", "--out=o.jsonl", "--json"
     )
     assert (code, json.loads(printed)["games"] >= 3) == (0, True)
+
+
+def test_a_folder_of_rollouts_holds_the_weights(tmp_path):
+    of = variant(lexicon=OWN.rules.lexicon, past=["crane", "moist"])
+    with RolloutWriter(tmp_path, player="chat") as writer:
+        for seed in range(30):
+            add(writer, task(of, seed), "all", "notes")
+    assert RunFolder.open(tmp_path).rules(of.id) == of.rules
+    assert sixtries.grade(tmp_path).results[0].won == 30
