@@ -19,7 +19,15 @@ from sixtries.game.lies import LyingRules
 from sixtries.game.puzzles import puzzle_line
 from sixtries.game.rules import Mode, Rules
 from sixtries.game.tasks import tasks_for
-from sixtries.review.grades import Cause, Label, grade_game, label_for, weigh, weigh_fairly
+from sixtries.review.grades import (
+    WEIGHED_TWICE_UP_TO,
+    Cause,
+    Label,
+    grade_game,
+    label_for,
+    weigh,
+    weigh_fairly,
+)
 from sixtries.review.knowable import knowable, knowable_rules
 
 NYT, EVERYDAY = Rules(), Rules(load_lexicon("everyday"))
@@ -77,9 +85,11 @@ def test_the_fair_loss_is_the_lesser_of_the_two_and_no_part_is_negative(mode):
     assert excused > 3
 
 
-def test_an_opener_is_labelled_by_its_own_loss():
-    (move,) = graded("wrist", "fuzzy").moves
-    assert (move.fair_loss, move.fair_best, move.cause) == (move.loss, "tarse", Cause.WEAK)
+def test_an_opener_and_a_move_among_hundreds_of_words_are_labelled_by_their_own_loss():
+    moves = graded("wrist", "pooch blend").moves
+    assert moves[1].candidates > WEIGHED_TWICE_UP_TO
+    for move in moves:
+        assert (move.fair_loss, move.fair_best, move.cause) == (move.loss, move.best, Cause.WEAK)
 
 
 @pytest.mark.parametrize("length", LENGTHS)

@@ -34,6 +34,8 @@ LABELLING = 2  # rises when a label, a fault or a cause could change; stored gra
 BEST_MOVES = 3
 WORDS_KEPT = 12
 RANKED_UP_TO = 200  # candidates; in a larger position the runners-up take long to prove
+# Candidates. Among more, a second search takes seconds, and excuses a hundredth of a guess.
+WEIGHED_TWICE_UP_TO = 300
 
 
 class Label(StrEnum):
@@ -257,8 +259,10 @@ def weigh_fairly(engine: Engine, moves: Sequence[tuple[Board, str]]) -> list[Wei
 
 
 def _list_matters(board: Board) -> bool:
-    """Say whether a player sees other candidates here. An opener is about as good on any list."""
-    return bool(board.rows) and knowable(board).candidates() != board.candidates()
+    """Say whether a player sees other candidates here, and few enough for that to count."""
+    if not board.rows or len(board.candidates().words) > WEIGHED_TWICE_UP_TO:
+        return False
+    return knowable(board).candidates() != board.candidates()
 
 
 def grade_game(
