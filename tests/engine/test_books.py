@@ -92,7 +92,7 @@ def test_an_engine_says_when_a_book_would_have_proven_the_best_opener():
 
 
 def test_a_proof_that_was_cut_short_resumes_and_ends_the_same(monkeypatch):
-    monkeypatch.setattr("sixtries.engine.engine.SAVE_SECONDS", -1)
+    monkeypatch.setattr("sixtries.engine.openers.SAVE_SECONDS", -1)
     whole = Engine(SMALL, stored=False).prove_openers(3)
 
     def cut_short(progress):

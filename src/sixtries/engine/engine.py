@@ -1,15 +1,15 @@
 """The engine as its users see it: boards in, moves out, and no search made twice."""
 
-import time
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import astuple, replace
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from sixtries.engine.book import REPLIES_FROM, game_name, shipped_book
+from sixtries.engine.openers import SavedProof, best_opener_among, best_openers
 from sixtries.engine.results import Asked, Moves, Results
-from sixtries.engine.store import BEST_OPENERS_KEY, DiskCache
+from sixtries.engine.store import DiskCache
 from sixtries.engine.threads import Call, cores, in_order, interruptibly
 from sixtries.engine.values import Farm, Move, OnProgress, Progress, SearchStoppedError
 from sixtries.errors import InputError
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from sixtries.engine.solver import Solver, TryMoves
 
 DEFAULT_EFFORT = 10.0
-SAVE_SECONDS = 1  # between saves of a long proof's progress
 OVERLAP_FROM = 500  # candidates; the parts of a smaller position are valued one by one
 UNPROVABLE_FROM = 2000  # answers; the default effort does not prove the best opener of so many
 OPENING_SHARE = 0.1  # of the effort, which is enough to try the most promising of those openers
@@ -118,8 +117,8 @@ class Engine:
             weights = self.rules.lexicon.weights_of(candidates)
             total = self._total_of_few(weights, board.guesses_left)
             return (self._exact(self._likeliest(candidates), total, candidates),)
-        if not board.rows and (best := self._best_openers()):
-            return tuple(self._exact(word, total, candidates) for word, total in best)[:count]
+        if not board.rows and (best := best_openers(self.book, self.store)):
+            return tuple(self._exact(word, total, candidates) for word, total, _ in best)[:count]
         if self._asks_for_reply(board.rows, count) and (reply := self._reply(board)):
             return reply  # which needs no compile
         self._ask([(board, count)])
@@ -133,7 +132,11 @@ class Engine:
         """
         candidates = self._candidates(board)
         if not board.rows:
-            return self._best_opener_among({*words, *candidates}, candidates)
+            opener = best_opener_among({*words, *candidates}, self.book, self.store)
+            if opener is None:
+                return None
+            move = self._exact(opener.word, opener.total, candidates)
+            return replace(move, exact=opener.is_proven)
         if len(candidates) <= 2:
             return self.best_move(board)
         from sixtries.engine.position import numbers_of
@@ -230,36 +233,27 @@ class Engine:
 
         Progress is saved as it goes, so that a call that was cut short is resumed by the next.
         """
-        board, store, key = Board(self.rules), self.store, f"progress to the best {count} openers"
+        board, proof = Board(self.rules), SavedProof(self.store, count)
         position = _position(board, self._candidates(board))
-        saved = store.get(key) if store else None
-        saved_at = time.monotonic()
 
         def report(progress: Progress) -> None:
-            nonlocal saved_at
-            if store and (
-                time.monotonic() > saved_at + SAVE_SECONDS or progress.done == progress.moves
-            ):
-                store.put(key, astuple(progress))
-                saved_at = time.monotonic()
+            proof.save(progress)
             if on_progress:
                 on_progress(progress)
 
         def search(call: Call) -> Moves:
-            resume = saved and Progress(saved[0], saved[1], tuple(map(tuple, saved[2])))
             elsewhere = partial(self._on_farm, call, Engine._try_openers)
             helpers = (self.farm.width, elsewhere) if self.farm else None
-            return self._solver(call).prove(position, count, resume, report, helpers)
+            return self._solver(call).prove(position, count, proof.so_far(), report, helpers)
 
         moves = self._call(position, search)
-        if store and len(moves) >= len(store.get(BEST_OPENERS_KEY) or ()):
-            store.put(BEST_OPENERS_KEY, [(move.word, move.total) for move in moves])
+        proof.finish(moves)
         return moves
 
     @property
     def lacks_book(self) -> bool:
         """Whether this game's best opener was left unproven, which `make_book` would cure."""
-        if not self.store or self._best_openers():
+        if not self.store or best_openers(self.book, self.store):
             return False
         return self._results.unproven(_position(Board(self.rules), self.rules.lexicon.answers))
 
@@ -366,22 +360,6 @@ class Engine:
         if not (words := board.candidates().words):
             raise InputError("no accepted word fits these rows: check their colours")
         return words
-
-    def _best_openers(self) -> list[tuple[str, float | None]]:
-        if self.book and self.book.best:
-            return list(self.book.best.items())
-        return (self.store and self.store.get(BEST_OPENERS_KEY)) or []
-
-    def _best_opener_among(self, words: Container[str], candidates: Sequence[str]) -> Move | None:
-        for word, total in self._best_openers():
-            if word in words:
-                return self._exact(word, total, candidates)
-        openers = self.book.openers if self.book else {}
-        valued = [(total, word) for word, total in openers.items() if total and word in words]
-        if not valued:
-            return None
-        total, word = min(valued)
-        return replace(self._exact(word, total, candidates), exact=False)  # it may lack a better
 
     def _solver(self, call: Call) -> "Solver":
         from sixtries.engine.solver import Solver

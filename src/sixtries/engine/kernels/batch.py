@@ -9,21 +9,21 @@ import numpy as np
 
 from sixtries.engine.kernels import layout
 from sixtries.engine.kernels.anchors import BLOCKS, new_anchors
-from sixtries.engine.kernels.bounds import (
-    Buckets,
-    legal_after,
-    new_buckets,
-    part_of,
-    raise_bounds,
-    split,
-    weight_of,
-)
+from sixtries.engine.kernels.bounds import raise_bounds
 from sixtries.engine.kernels.jit import inline, kernel
 from sixtries.engine.kernels.layout import NARROW_FROM, UNBOUNDED, WORK, WORK_LIMIT
 from sixtries.engine.kernels.memo import EXACT, remember
 from sixtries.engine.kernels.memory import Pointer, address, ahead, fetch_add, take
 from sixtries.engine.kernels.narrowing import list_moves, narrow
 from sixtries.engine.kernels.search import fits, move_total
+from sixtries.engine.kernels.splitting import (
+    Buckets,
+    legal_after,
+    new_buckets,
+    part_of,
+    split,
+    weight_of,
+)
 from sixtries.engine.kernels.state import WIDTH, Node, Search, floor_of, halted, least_total
 from sixtries.engine.kernels.table import blocks_of, features_of, fill_row, holders_of
 

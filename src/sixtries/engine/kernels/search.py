@@ -1,12 +1,13 @@
 """Branch and bound over guesses."""
 
 from sixtries.engine.kernels.anchors import new_anchors
-from sixtries.engine.kernels.bounds import legal_after, part_of, raise_bounds, split
+from sixtries.engine.kernels.bounds import raise_bounds
 from sixtries.engine.kernels.jit import inline, kernel
 from sixtries.engine.kernels.layout import IMPOSSIBLE, UNBOUNDED, WORK, WORK_LIMIT
 from sixtries.engine.kernels.memo import EXACT, SCANNED, remember
 from sixtries.engine.kernels.memory import Pointer
 from sixtries.engine.kernels.narrowing import Moves, list_moves, narrow
+from sixtries.engine.kernels.splitting import legal_after, part_of, split
 from sixtries.engine.kernels.state import WIDTH, Node, Search, floor_of, halted, room
 from sixtries.engine.kernels.table import bytes_for
 
