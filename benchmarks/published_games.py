@@ -17,8 +17,8 @@ from scipy import stats
 import sixtries
 
 CAUSES = {
-    "weak_loss": ("sound, but told too little", "#4c78a8"),
-    "off_list_loss": ("fits, but is off the answer list", "#e0bd3c"),
+    "weak_loss": ("sound, but weak", "#4c78a8"),
+    "off_list_loss": ("not knowing the answer list", "#e0bd3c"),
     "logic_loss": ("slip of logic", "#c8452d"),
     "forfeit_loss": ("stopped early", "#8a8f98"),
 }
@@ -65,7 +65,7 @@ def study(games: pandas.DataFrame) -> None:
     for name, group in (("strong", strong), ("other", others), ("all", games)):
         count = group.entry.nunique()
         print(f"\n{count} {name} settings, {count * (count - 1) // 2} pairs")
-        print(group[[*CAUSES]].mean().round(3).to_dict())
+        print(group[["loss", "fair_loss", *CAUSES]].mean().round(3).to_dict())
         for score in ("score", "adjusted_score"):
             table = group.pivot(index="secret", columns="entry", values=score)
             apart = (table[a] - table[b] for a, b in combinations(table, 2))

@@ -38,15 +38,17 @@ def forgetful(board, dice, row):
     return dice.choice([word for word in fitting if word not in played])
 
 
-def share_of_logic(rules, choose, games=None):
+def share_of_logic(rules, choose):
     dice, engine, graded = random.Random(1), engine_for(rules), []
-    for secret in dice.sample(rules.lexicon.answers, games or GAMES[rules]):
+    for secret in dice.sample(rules.lexicon.answers, GAMES[rules]):
         board = Board(rules)
         while not board.over:
             word = choose(board, dice) if board.rows else dice.choice(OPENERS)
             board = board.after(rules.row(board, word, secret))
         graded.append(grade_game(engine, board.rows))
-    return sum(game.loss_from(Cause.LOGIC) for game in graded) / sum(game.loss for game in graded)
+    share = sum(game.loss_from(Cause.LOGIC) for game in graded) / sum(game.loss for game in graded)
+    print(f"{rules.lies} lies, {choose.keywords}: {share:.1%} of the loss is logic")
+    return share
 
 
 def last_move(secret, guesses, rules=NYT):

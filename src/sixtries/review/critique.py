@@ -64,15 +64,14 @@ def _review_of(move: GradedMove, board: Board, task: Task) -> str:
         return f"{verdict}."
     if move.label is Label.BEST:
         return f"{verdict}. Not knowing the answer list cost {_guesses(move.loss)}."
-    said = [f"{verdict}, and cost {_guesses(move.fair_loss)}."]
+    said = [f"{verdict}, and cost {_guesses(move.fair_loss if move.excused else move.loss)}."]
     if move.label is not Label.GOOD:
         said.append(_why(move, board))
-    best = capitals(move.fair_best) if _can_name(move.fair_best, task) else "another word"
-    if move.fair_loss < move.loss:
+    best = capitals(move.better) if _can_name(move.better, task) else "another word"
+    if move.excused:
+        rest = _guesses(move.loss - move.fair_loss)
         said.append(f"{_possible(knowable(board), task, 'everyday word')}, and {best} was best.")
-        said.append(
-            f"Not knowing the answer list cost {_guesses(move.loss - move.fair_loss)} more."
-        )
+        said.append(f"Not knowing the answer list cost {rest} more.")
     else:
         said.append(f"{_possible(board, task, 'answer')}, and {best} was best.")
     return " ".join(said)
@@ -84,7 +83,7 @@ def _why(move: GradedMove, board: Board) -> str:
     if board.rules.is_plain and any(row.word == move.guess for row in board.rows):
         return "It had been played before."
     objections = board.objections(move.guess)[:REASONS_TOLD]
-    if board.objections(move.fair_best):  # so to set clues aside was right
+    if board.objections(move.better):  # so to set clues aside was right
         if objections:
             return "A word that cannot win was right here, but one that tests more open letters."
         return "A word that cannot win, but tests more of the open letters, was worth more."

@@ -85,6 +85,7 @@ class GradedMove:
     fair_best: str = ""  # the move that this is measured against, or the guess itself
     fair_candidates: int = 0  # that it is measured on
     fair_exact: bool = True  # false if the work limit left the weighing on everyday words unproven
+    excused: bool = False  # the fair loss has a milder label than the loss, or is much smaller
     rare: bool = False  # it could win, and lost mostly because another candidate is likelier
     correction: float = 0.0  # under lies, of the estimate of the position that it led to
 
@@ -92,6 +93,11 @@ class GradedMove:
     def won(self) -> bool:
         """Whether the guess was the secret. Five lying greens leave candidates."""
         return self.remaining == 0 and Row(self.guess, self.feedback).won
+
+    @property
+    def better(self) -> str:
+        """The word to show beside the label. It is the guess itself, if that is labelled best."""
+        return self.fair_best if self.excused else self.best
 
     def parts(self) -> Iterator[tuple[Cause, float]]:
         """Yield what it adds to the game's loss, by cause."""
@@ -239,6 +245,12 @@ class Weighing(NamedTuple):
         """The one that its label goes by. To know the list is never held against a player."""
         return self.everyday if self.everyday.loss < self.own.loss else self.own
 
+    @property
+    def excused(self) -> bool:
+        """Whether the two differ enough to be worth telling a reader."""
+        loss, fair = self.own.loss, self.fair.loss
+        return label_for(fair) is not label_for(loss) or loss - fair >= SOLVED_BELOW
+
 
 def weigh_fairly(engine: Engine, moves: Sequence[tuple[Board, str]]) -> list[Weighing]:
     """Weigh each word on its board, in one batch for each list of answers."""
@@ -327,6 +339,7 @@ def grade_game(
             fair_best=fair.best.word,
             fair_candidates=fair.best.candidates,
             fair_exact=weighing.everyday.exact,
+            excused=weighing.excused,
             correction=correction,
         )
         moves.append(move.explained(before, knowable(before)))

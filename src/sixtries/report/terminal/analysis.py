@@ -43,7 +43,7 @@ def print_review(
     screen.print(made)
     screen.print()
     for move in game.moves:
-        if is_excused(move):
+        if move.excused:
             screen.print(safe(f"{alphabet.capitals(move.guess)}: {excuse(move, alphabet)}", "dim"))
     if secret and board.rules.lies:
         screen.print(LIED, style="dim")
@@ -82,7 +82,7 @@ def _cells(move: GradedMove, alphabet: Alphabet) -> list[Text]:
         Text(f"{mark}{move.loss:.2f}"),
         Text(mark + signed(move.luck)),
         label_text(move),
-        safe("" if move.fair_best == move.guess else alphabet.capitals(move.fair_best)),
+        safe("" if move.better == move.guess else alphabet.capitals(move.better)),
         Text(remark(move), style="dim"),
     ]
 
@@ -104,19 +104,13 @@ def remark(move: GradedMove) -> str:
     return ", ".join(map(in_words, move.faults))
 
 
-def is_excused(move: GradedMove) -> bool:
-    """Say whether enough of a move's loss is left out of its label to show."""
-    return move.loss - move.fair_loss >= 0.005
-
-
 def excuse(move: GradedMove, alphabet: Alphabet) -> str:
     """Say what the label goes by, and where the rest of the loss comes from."""
     among = f"among the {counted(move.fair_candidates, 'everyday word')} left"
-    rest = f"{move.loss - move.fair_loss:.2f} is not knowing the answer list"
     if move.fair_loss <= 0:
-        return f"best {among}; its {rest}"
+        return f"best {among}; its loss is not knowing the list"
     best = fenced(alphabet.capitals(move.fair_best))
-    return f"loses {move.fair_loss:.2f} to {best} {among}; the other {rest}"
+    return f"loses {move.fair_loss:.2f} to {best} {among}; the rest is not knowing the list"
 
 
 def inexact_mark(exact: bool) -> str:

@@ -16,7 +16,6 @@ from sixtries.records.events import Asked, Claimed, Event, Noted, Used
 from sixtries.report.terminal.analysis import (
     LABEL_STYLES,
     excuse,
-    is_excused,
     label_text,
     print_sum,
     remark,
@@ -180,9 +179,9 @@ def _attempt(attempt: Attempt, colour: bool, alphabet: Alphabet) -> Iterator[Tex
         yield line if grade.faults else line.append(f"  {remark(grade)}".rstrip(), "dim")
         tied = (each for each in attempt.best if each.expected == attempt.best[0].expected)
         best = [f"{fenced(capitals(each.word))} {each.expected:.3f}" for each in tied]
-        if is_excused(grade):
+        if grade.excused:
             yield safe(f"   {excuse(grade, alphabet)}", "dim")
-        elif grade.fair_loss > 0:
+        elif grade.loss > 0:
             yield safe(f"   best: {', '.join(best) or capitals(grade.best)}", "dim")
     if attempt.broke and not attempt.misled and not (grade and grade.probe):
         yield safe(f"   broke: {'; '.join(attempt.broke)}", "dim")

@@ -155,17 +155,16 @@ function howItEnded(game) {
 
 /** The words that no other beats. The engine's list goes on to runners-up, which can hold the move itself. */
 function bestWords({ word, grade, best }) {
-  if (grade.fair_loss < grade.loss) return [grade.fair_best];
+  if (grade.excused) return [grade.fair_best];
   const equals = best.filter(([each, toGo]) => toGo <= best[0][1] + 1e-9 && each !== word).map(([each]) => each);
   return equals.length ? equals : [grade.best];
 }
 
-/** What a label goes by, where enough of the loss is left out of it to show. */
-function excuse({ loss, fair_loss: fair, fair_candidates: words, fair_exact: exact }) {
-  if (loss - fair < 0.005) return null;
+/** What a label goes by, where that differs from the loss enough to tell. */
+function excuse({ fair_loss: fair, fair_candidates: words, fair_exact: exact }) {
   const among = `Among the ${counted(words, "everyday word")} left`;
-  const rest = `${fixed(loss - fair)} is not knowing the answer list.`;
-  return fair > 0 ? `${among} it loses ${exact ? "" : "~"}${fixed(fair)}. The other ${rest}` : `${among} it is best. Its ${rest}`;
+  if (fair === 0) return `${among} it is best. Its loss is not knowing the answer list.`;
+  return `${among} it loses ${exact ? "" : "~"}${fixed(fair)}. The rest is not knowing the answer list.`;
 }
 
 const allGreen = (colours) => /^c+$/.test(colours);
@@ -218,7 +217,7 @@ function moveLine(side, stop) {
       grade?.probe && termTag("probe", "neutral"),
       grade?.cause === "off_list" && grade.off_list && h("span.tag", "fits, but is off the answer list"),
       grade?.rare && h("span.tag", "fits, but is a rarer word"),
-      grade && excuse(grade) && h("span.excuse.quiet", excuse(grade)),
+      grade?.excused && h("span.excuse.quiet", excuse(grade)),
       broke.length > 0 && !grade?.probe && h("span.broke", `Broke a clue: ${broke[0]}${broke.length > 1 ? `, and ${broke.length - 1} more` : ""}`),
       faultsOf(stop).map((name) => termTag(name))));
 }
@@ -261,7 +260,7 @@ function attemptView(attempt, game) {
     liesTold(attempt),
     wrongColoursTold(attempt),
     grade && bestMoves(attempt, game),
-    words.length > 0 && h("p.words", h("span.quiet", `${counted(words.length, "word")}${grade.fair_loss < grade.loss ? " of the list" : ""} fitted`), words.map((each) => h("code", capitals(each, game)))),
+    words.length > 0 && h("p.words", h("span.quiet", `${counted(words.length, "word")}${grade?.excused ? " of the list" : ""} fitted`), words.map((each) => h("code", capitals(each, game)))),
     grade?.source in WIDENED && h("p.warning", `No word of the answer list fits, so ${WIDENED[grade.source]} are counted.`),
     broke.length > 0 && [h("h3", grade?.probe ? "A probe, which sets these clues aside" : "Clues that it broke"), h("ul.clues", broke.map((clue) => h("li", clue)))],
   ];
@@ -274,7 +273,7 @@ function bestMoves({ word, grade, best, expected }, game) {
     h(each === word ? "tr.strong" : "tr",
       h("td", h("code", capitals(each, game)), each === word && [" ", h("span.tag", "played")]),
       h("td.n", (exact ? "" : "~") + fixed(toGo, 3)));
-  return h("table.plain.lines", h("tr", h("th", grade.fair_loss < grade.loss ? "As the engine ranks them, on the answer list" : "As the engine ranks them"), h("th.n", "Expected guesses")), moves.map(line));
+  return h("table.plain.lines", h("tr", h("th", grade.excused ? "As the engine ranks them, on the answer list" : "As the engine ranks them"), h("th.n", "Expected guesses")), moves.map(line));
 }
 
 function endView(game) {
