@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 from contextlib import ExitStack
 from pathlib import Path
@@ -46,14 +47,14 @@ def daily(sixtries_cli):
 
 def test_it_solves_an_answer_off_our_list_and_shows_share_text_review_and_film(page, daily):
     options = ["--date", "2024-04-06", "--video", "game.mp4", "--out", "run"]
-    code, out, error = daily(page("all", secret="guano"), *options)
+    code, out, error = daily(page("all", secret="kefir"), *options)
     assert code == 0
     assert re.match(r"sixtries \d/6\n\n([⬜🟨🟩]{5}\n)+🟩{5}\n\nguess ", out)
     assert "not on the answer list" in out and out.endswith(f"{Path('run', 'report.html')}\n")
-    assert "/games/wordle/2024-04-06" in error and "[G] [U] [A] [N] [O]" in error
+    assert "/games/wordle/2024-04-06" in error and "[K] [E] [F] [I] [R]" in error
     assert "robot notice" in error
     (game,) = sixtries.load_run("run").games()
-    assert (game.player, game.secret, game.outcome) == ("optimal", "guano", "won")
+    assert (game.player, game.secret, game.outcome) == ("optimal", "kefir", "won")
 
     import imageio_ffmpeg
 
@@ -132,6 +133,40 @@ def test_a_game_in_the_pages_own_hard_mode_is_not_given_as_new_either(page, dail
     assert daily(url, *options)[0] == 0
     code, out, error = daily(url, *options)
     assert (code, out) == (2, "") and "give another --out" in error
+
+
+def test_the_pages_hard_mode_keeps_the_weights_and_the_past(page, daily):
+    Path("past.txt").write_text("crane\n")
+    options = ["--past", "past.txt", "--player", "mine.py:Opener", "--no-grade", "--out", "run"]
+    assert daily(page(rules=Rules(mode="hard")), *options)[0] == 0
+    (game,) = sixtries.load_run("run").games()
+    assert game.task.variant == sixtries.variant(lexicon="everyday", mode="hard", past=["crane"])
+
+
+def test_a_folder_takes_each_days_past_but_no_day_twice(page, daily):
+    url, options = page(), ["--player", "mine.py:Opener", "--no-grade", "--out", "run"]
+
+    def play(day, past, *more):
+        Path("past.txt").write_text(past)
+        return daily(url, "--date", day, "--past", "past.txt", *options, *more)
+
+    assert play("2024-04-06", "crane\n")[0] == play("2024-04-07", "crane\nabide\n")[0] == 0
+    code, _, error = play("2024-04-07", "crane\nabide\nmoist\n")
+    assert code == 2 and "give another --out" in error
+    assert play("2024-04-08", "crane\n", "--lexicon", "original")[0] == 2
+    lexicons = [game.task.variant.rules.lexicon for game in sixtries.load_run("run").games()]
+    assert [each.weights_of(["abide", "crane"]) for each in lexicons] == [[40, 2], [2, 2]]
+
+
+def test_a_folder_of_the_first_release_goes_on_with_its_list(page, daily):
+    shutil.copytree(Path(__file__).parents[1] / "runs" / "format_1_daily", "run")
+    code, _, error = daily(page(), "--out", "run")
+    assert code == 0 and "began with lexicon nyt, and keeps it" in error
+    Path("past.txt").write_text("crane\n")
+    options = ["--past", "past.txt", "--player", "mine.py:Opener", "--no-grade", "--out", "run"]
+    assert daily(page(), *options)[0] == 0
+    lexicons = [game.task.variant.rules.lexicon for game in sixtries.load_run("run").games()]
+    assert [each.name for each in lexicons] == ["nyt"] * 3
 
 
 def test_a_folder_takes_another_player_on_the_same_puzzle(page, daily):

@@ -1,5 +1,6 @@
 import io
 import json
+import random
 from collections import Counter
 from pathlib import Path
 
@@ -20,6 +21,21 @@ def test_play_shows_tiles_and_a_keyboard_and_ends_with_share_text(sixtries_cli, 
     assert (code, out) == (0, "sixtries 2/6*\n\n⬜⬜🟨⬜🟩\n🟩🟩🟩🟩🟩\n")
     assert " C   R  (A)  N  [E]" in err and " Q  W [E] -  T " in err
     assert "ZZZZZ was rejected: Not in word list" in err and "[/RED] was rejected" in err
+
+
+def test_a_random_secret_is_an_everyday_word_drawn_by_weight(sixtries_cli, typing, monkeypatch):
+    dice = random.Random(0)
+    monkeypatch.setattr("random.Random", lambda: dice)
+
+    def secrets(count, *options):
+        typing()
+        runs = (sixtries_cli("play", "--json", *options) for _ in range(count))
+        return [json.loads(out)["secret"] for _, out, _ in runs]
+
+    weights = sixtries.variant(lexicon="everyday").rules.lexicon.weights_of(secrets(30))
+    assert 24 <= weights.count(40) < 30
+    Path("weights.csv").write_text("word,weight\ncrane,1000\nslate,1\n")
+    assert secrets(8, "--weights", "weights.csv") == ["crane"] * 8
 
 
 def test_the_end_of_input_gives_up(sixtries_cli, typing):

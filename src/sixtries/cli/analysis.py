@@ -14,6 +14,7 @@ from sixtries.engine import DEFAULT_EFFORT, NO_BOOK, Engine, Move, OnProgress, e
 from sixtries.errors import InputError, warn
 from sixtries.game.rules import MAX_ECHO, Mode, Rules
 from sixtries.game.typed_rows import read_board, read_feedback, shared_from_hard_mode
+from sixtries.review import familiar
 from sixtries.review.analysis import best_few, reviewed
 
 MAX_PASTE = 100_000  # bytes
@@ -80,10 +81,13 @@ def hint(
 ) -> None:
     """Show the words that are left and the best moves, or what one move is worth.
 
+    Unless you name a variant or a list, any everyday word can be the secret, a rare one seldom.
+
     For example:
       sixtries hint crane:apaac
       sixtries hint CRANE=BYBBG store 10012 --mode hard
       sixtries hint --guess adieu --json
+      sixtries hint crane:apaac --past used.txt
       sixtries hint crane:apaac south:pcaca --lies 1
 
     Args:
@@ -92,24 +96,28 @@ def hint(
         top: How many moves to find: 5, or 1 with --json.
         must_win: Count only strategies that never lose.
     """
-    board = read_board(typed_text(rows), rules.resolve().rules, under_way=True)
+    board = read_board(typed_text(rows), rules.for_people().resolve().rules, under_way=True)
     with search.engine(board.rules, must_win) as engine:
         if guess is not None:
             moves = [engine.evaluate(board, board.rules.alphabet.fold(guess))]
+            substitute = None
         else:
             moves = best_few(engine, board, (1 if as_json else SHOWN) if top is None else top)
+            substitute = familiar.substitute_for(engine, board, moves[0])
     if not as_json:
         from sixtries.report.terminal.moves import print_hint
         from sixtries.report.terminal.screen import console
 
-        print_hint(console(), board, moves)
+        print_hint(console(), board, moves, substitute)
         return
     words, source = board.candidates()
+    weights = board.rules.lexicon.by_weight(words)
     first = moves[0]
     best = None if first.total is None and guess is None else first.word
     ranked = [{"guess": move.word, **_value(move)} for move in moves]
     found = {"candidates": len(words), "best": best, **_value(first), "moves": ranked}
-    print_json(found | {"source": source, "words": words})
+    left = {"source": source, "words": list(weights), "weights": list(weights.values())}
+    print_json(found | left | {"weight": first.weight, "everyday": familiar.as_json(substitute)})
 
 
 def _value(move: Move) -> dict[str, object]:
@@ -135,13 +143,14 @@ def review(
         secret: The answer, in place of the colours.
     """
     from sixtries.report.terminal.analysis import print_review  # which `hint --json` does without
+    from sixtries.report.terminal.moves import print_substitutes
     from sixtries.report.terminal.screen import console
 
     text = typed_text(rows)
     if shared_from_hard_mode(text) and rules.mode is None and rules.variant is None:
         warn("The share text has a star: grading in hard mode.")
         rules = replace(rules, mode=Mode.HARD)
-    variant = rules.resolve()
+    variant = rules.for_people().resolve()
     board = read_board(text, variant.rules, secret)
     if len(board.rows) <= variant.opener:
         raise InputError(
@@ -149,8 +158,13 @@ def review(
         )
     with search.engine(board.rules) as engine:
         game = reviewed(engine, board, secret, variant.opener)
+        substitutes = familiar.substitutes_in(engine, board, game)
     if not as_json:
         print_review(console(), board, game, secret)
+        print_substitutes(console(), game, substitutes)
         return
-    moves = [asdict(move) for move in game.moves]
+    moves = [
+        asdict(move) | {"everyday": familiar.as_json(substitute)}
+        for move, substitute in zip(game.moves, substitutes, strict=True)
+    ]
     print_json({"outcome": board.outcome, "score": game.score, **game.totals(), "moves": moves})

@@ -7,6 +7,7 @@ from cyclopts import Parameter
 from sixtries.cli import UNDONE, complain
 from sixtries.cli.eval import NO_MODELS, Models
 from sixtries.cli.options import NO_RULES, JsonFlag, RuleOptions, print_json
+from sixtries.engine import engine_for
 from sixtries.errors import InputError, needs_extra
 from sixtries.evaluation.settings import EvalSettings, PlayOptions
 from sixtries.files import expanded
@@ -14,8 +15,10 @@ from sixtries.game.board import Outcome
 from sixtries.redaction import redact
 from sixtries.report.html.page import refresh_report
 from sixtries.report.terminal.analysis import print_review
+from sixtries.report.terminal.moves import print_substitutes
 from sixtries.report.terminal.progress import Watcher
 from sixtries.report.terminal.screen import console, safe
+from sixtries.review.familiar import substitutes_in
 
 if TYPE_CHECKING:
     from sixtries.evaluation.daily import DailyGame
@@ -46,6 +49,7 @@ def daily(
     For example:
       sixtries daily
       sixtries daily --model openai:gpt-6-luna --player agent --video game.mp4
+      sixtries daily --past used.txt
       sixtries daily --mode hard --profile ~/wordle-profile
       sixtries daily --url http://127.0.0.1:8765/ --model ollama:qwen3 --player explorer
 
@@ -73,7 +77,7 @@ def daily(
     job = Daily(puzzle, settings, window, None if video is None else Video(video))
     screen = console(stderr=True)
     screen.print(safe(f"Opening {redact(puzzle.address)}"), soft_wrap=True)
-    return _show(job.run(_OneGame(screen)), as_json)
+    return _show(job.run(_OneGame(screen)), as_json, play.effort)
 
 
 class _OneGame(Watcher):
@@ -81,7 +85,7 @@ class _OneGame(Watcher):
         pass
 
 
-def _show(played: "DailyGame", as_json: bool) -> int:
+def _show(played: "DailyGame", as_json: bool, effort: float) -> int:
     record, review = played.record, played.review
     outcome = record.outcome if record else Outcome.ERRORED
     failure = played.run.stopped or (
@@ -108,6 +112,8 @@ def _show(played: "DailyGame", as_json: bool) -> int:
         print(share, end="\n\n")
         if review is not None:
             print_review(console(), played.board, review)
+            engine = engine_for(played.board.rules, effort=effort)
+            print_substitutes(console(), review, substitutes_in(engine, played.board, review))
     if report is not None:
         console(stderr=as_json).print(safe(f"\nReport: {report}"), soft_wrap=True)
     for message in filter(None, (played.notice, failure)):

@@ -6,6 +6,7 @@ from sixtries.cli.options import NO_RULES, NO_TASKS, JsonFlag, RuleOptions, Task
 from sixtries.environment.course import spec_of
 from sixtries.errors import InputError
 from sixtries.formatting import counted
+from sixtries.game.draws import draw
 from sixtries.game.notation import share_text
 from sixtries.game.rules import Mode, Rejection
 from sixtries.game.tasks import Task, numbered_task, tasks_for
@@ -29,17 +30,18 @@ def play(
       sixtries play --variant Wordle-v0-lying
 
     Args:
-        seed: Play the task of this seed, and not a random word.
+        seed: Play the task of this seed, as eval has it, and not a random everyday word.
         secret: Play this word.
     """
     if seed is not None and secret is not None:
         raise InputError("--seed and --secret both choose the word: give one")
-    variant = rules.resolve()
     if seed is None:
-        secret = random.choice(variant.rules.lexicon.answers) if secret is None else secret
+        variant = rules.for_people().resolve()
+        if secret is None:
+            secret = draw(variant.rules.lexicon.answers, variant.rules.lexicon, random.Random())
         chosen = tasks_for([secret], variant, f"{random.random()}-")[0]  # the id seeds any lies
     else:
-        chosen = numbered_task(variant, seed)
+        chosen = numbered_task(rules.resolve(), seed)
     game, screen = chosen.start(), console(stderr=True)
     mode = "" if game.rules.mode is Mode.NORMAL else f", in {game.rules.mode} mode"
     lies = f" Each row has {counted(game.rules.lies, 'lie')}." if game.rules.lies else ""

@@ -48,7 +48,7 @@ def practice(
     with needs_extra("browser", "practice"):
         from sixtries.hosts.practice.server import PracticeServer
 
-    played = rules.resolve()
+    played = rules.for_people().resolve()
     reviewer = PageReviewer(played.rules, effort)
     with (
         PracticeServer(played, secret, settings, port, reviewer=reviewer) as server,

@@ -5,17 +5,19 @@ import re
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
 from dataclasses import dataclass, replace
 from datetime import date
+from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from sixtries.engine import check_effort
-from sixtries.errors import InputError
+from sixtries.errors import InputError, warn
 from sixtries.evaluation.entries import entries_for
 from sixtries.evaluation.evaluate import Evaluation
 from sixtries.evaluation.runner import run_to_end
 from sixtries.evaluation.settings import EvalSettings, ModelOptions, PlayerOptions
 from sixtries.files import expanded
 from sixtries.game.board import Board
+from sixtries.game.lexicon import load_lexicon
 from sixtries.game.notation import FIRST_PUZZLE, daily_title, share_text
 from sixtries.game.rules import Mode
 from sixtries.game.tasks import Task
@@ -110,7 +112,9 @@ class Daily:
     ) -> None:
         """Refuses bad settings before the page is opened."""
         self._puzzle, self._browser, self._video = puzzle, browser, video
-        self._variant, self._folder = settings.resolve(), expanded(settings.out or new_folder())
+        self._folder = expanded(settings.out or new_folder())
+        settings = _with_lexicon(settings, self._folder)
+        self._variant = settings.resolve()
         if not self._variant.rules.is_plain or self._variant.opener:
             cure = "play those with eval, play or practice"
             raise InputError(f"a daily puzzle has no lies and no given row: {cure}")
@@ -192,11 +196,32 @@ class Daily:
         return job
 
     def _played(self) -> set[GameKey]:
+        """Give the folder's games, with those of another past under this variant's id."""
         folder = find_run(self._folder)
-        return folder.played() if folder else set()
+        if folder is None:
+            return set()
+        played, rules = set(), self._variant.rules
+        for key in folder.played():
+            name, _, puzzle = key.task.partition("_")
+            if name in folder.manifest.variants and rules.same_but_for_weights(folder.rules(name)):
+                name = self._variant.id
+            played.add(key._replace(task=f"{name}_{puzzle}"))
+        return played
 
     def _task(self) -> Task:
         return Task(f"{self._variant.id}_{self._puzzle.name}", self._variant, None, "")
+
+
+def _with_lexicon(settings: EvalSettings, folder: Path) -> EvalSettings:
+    """Choose `everyday` as for any person's game, but let a folder go on with the plain list."""
+    for_people, run = settings.for_people(), find_run(folder)
+    if run is None or for_people.lexicon == settings.lexicon:
+        return for_people
+    plain = load_lexicon(None, settings.length or 5).name
+    if {info.lexicon for info in run.manifest.variants.values()} != {plain}:
+        return for_people
+    warn(f"{folder} began with lexicon {plain}, and keeps it: a new --out would use everyday")
+    return settings
 
 
 class _Earlier:

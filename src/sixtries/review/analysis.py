@@ -6,8 +6,10 @@ from dataclasses import replace
 from sixtries.engine import DEFAULT_EFFORT, Engine, Move, engine_for
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
+from sixtries.game.lexicon import EVERYDAY
 from sixtries.game.typed_rows import read_board
-from sixtries.game.variants import DEFAULT, Variant, as_variant
+from sixtries.game.variants import Variant, as_variant
+from sixtries.game.variants import variant as make_variant
 from sixtries.review.grades import GradedGame, grade_game
 
 Rows = str | Sequence[str | Row]
@@ -16,12 +18,15 @@ Rows = str | Sequence[str | Row]
 def hint(
     rows: Rows = (),
     *,
-    variant: Variant | str = DEFAULT,
+    variant: Variant | str | None = None,
     top: int = 5,
     effort: float = DEFAULT_EFFORT,
 ) -> list[Move]:
-    """The best moves after these rows, such as `"crane:apaac"`, the best first."""
-    board = _board(rows, variant, None, under_way=True)
+    """The best moves after these rows, such as `"crane:apaac"`, the best first.
+
+    Without a variant, the game is that of five letters under the lexicon `everyday`.
+    """
+    board = _board(rows, _chosen(variant), None, under_way=True)
     return best_few(engine_for(board.rules, effort=effort), board, top)
 
 
@@ -29,14 +34,16 @@ def review_game(
     rows: Rows,
     secret: str | None = None,
     *,
-    variant: Variant | str = DEFAULT,
+    variant: Variant | str | None = None,
     effort: float = DEFAULT_EFFORT,
 ) -> GradedGame:
-    """Grade guesses with their colours, or with the secret. One that stops short has given up."""
-    board = _board(rows, variant, secret)
-    return reviewed(
-        engine_for(board.rules, effort=effort), board, secret, as_variant(variant).opener
-    )
+    """Grade guesses with their colours, or with the secret. One that stops short has given up.
+
+    Without a variant, the game is that of five letters under the lexicon `everyday`.
+    """
+    chosen = _chosen(variant)
+    board = _board(rows, chosen, secret)
+    return reviewed(engine_for(board.rules, effort=effort), board, secret, chosen.opener)
 
 
 def best_few(engine: Engine, board: Board, count: int) -> list[Move]:
@@ -57,8 +64,10 @@ def reviewed(engine: Engine, board: Board, secret: str | None, given: int = 0) -
     return game if on_list else replace(game, off_list=True)
 
 
-def _board(
-    rows: Rows, variant: Variant | str, secret: str | None, under_way: bool = False
-) -> Board:
+def _chosen(variant: Variant | str | None) -> Variant:
+    return make_variant(lexicon=EVERYDAY) if variant is None else as_variant(variant)
+
+
+def _board(rows: Rows, variant: Variant, secret: str | None, under_way: bool = False) -> Board:
     text = rows if isinstance(rows, str) else "\n".join(map(str, rows))
-    return read_board(text, as_variant(variant).rules, secret, under_way=under_way)
+    return read_board(text, variant.rules, secret, under_way=under_way)

@@ -7,6 +7,7 @@ from sixtries.engine import DEFAULT_EFFORT, engine_for
 from sixtries.game.board import Board
 from sixtries.game.rules import Mode, Rules
 from sixtries.review.analysis import reviewed
+from sixtries.review.familiar import as_json, substitutes_in
 from sixtries.review.grades import LABEL_FROM, WORDS_KEPT
 
 
@@ -22,12 +23,14 @@ class PageReviewer:
 
     def __call__(self, board: Board, secret: str, given: int = 0) -> dict[str, Any]:
         """The JSON of `sixtries review`, with each row's lies and, where few, each move's words."""
-        game = reviewed(self._engines[board.rules.mode], board, secret, given)
-        moves = []
+        engine = self._engines[board.rules.mode]
+        game = reviewed(engine, board, secret, given)
+        substitutes, moves = substitutes_in(engine, board, game), []
         for number, move in enumerate(game.moves, given):
             words = replace(board, rows=board.rows[:number]).candidates().words
             few = words if len(words) <= WORDS_KEPT else ()
-            moves.append(asdict(move) | {"words": few, "won": move.won})
+            everyday = as_json(substitutes[number - given])
+            moves.append(asdict(move) | {"words": few, "won": move.won, "everyday": everyday})
         totals = {"outcome": board.outcome, "score": game.score, **game.totals()}
         lied = [board.rules.false_tiles(row, secret) for row in board.rows]
         return totals | {"moves": moves, "lied": lied, "label_from": LABEL_FROM}

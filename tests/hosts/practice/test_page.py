@@ -17,6 +17,7 @@ from tests.support.browsers import ARABIC, AS_DRAWN, HEBREW
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 MOVES = "**/api/games/*"
+NYT = ("--lexicon", "nyt")  # as `Rules()` has it
 MISSES = ["crane", "moist", "bulky", "fudge", "vouch", "wimpy"]
 
 
@@ -264,7 +265,7 @@ async def test_a_lost_game_is_graded_as_the_command_grades_it(serve, tab, sixtri
     await person.page.reload()
     await person.enter("See Stats")
     shown = await reviewed_moves(person)
-    graded = json.loads(sixtries_cli("review", "--secret", "abide", *MISSES, "--json")[1])
+    graded = json.loads(sixtries_cli("review", "--secret", "abide", *MISSES, *NYT, "--json")[1])
     for text, move in zip(shown, graded["moves"], strict=True):
         assert f" {move['label']} " in text and f"loss {move['loss']:.2f}" in text
     assert "It was the last try, and could not be the word" in shown[-1]
@@ -273,13 +274,22 @@ async def test_a_lost_game_is_graded_as_the_command_grades_it(serve, tab, sixtri
     assert await person.page.locator("dialog").evaluate("d => d.scrollWidth <= d.clientWidth")
 
 
+async def test_an_obscure_better_word_comes_with_an_everyday_one(serve, tab):
+    everyday = variant(lexicon="everyday")
+    server = serve(variant=everyday, secret="dicky", reviewer=PageReviewer(everyday.rules))
+    person = await tab(server.address)
+    await person.play("crane", "mamma", "dicky")
+    second = (await reviewed_moves(person))[1]
+    assert second.endswith("KUTIS was better. The best everyday word, TOILS, loses 0.02.")
+
+
 async def test_a_game_is_graded_in_the_mode_that_was_switched_on(serve, tab, sixtries_cli):
     person = await tab(serve(reviewer=PageReviewer(Rules())).address)
     await person.page.get_by_label("Settings").click()
     await person.page.get_by_role("switch", name="Hard Mode").click()
     await person.close()
     await person.play("abide")
-    options = ["--secret", "abide", "abide", "--mode", "hard", "--json"]
+    options = ["--secret", "abide", "abide", "--mode", "hard", *NYT, "--json"]
     await person.sees(f"par {json.loads(sixtries_cli('review', *options)[1])['par']:.2f} ")
     await person.sees("Graded in hard mode")
 
@@ -343,7 +353,7 @@ async def test_a_winning_row_is_not_told_that_it_tells_too_little(serve, tab, si
     await person.play("crane", "kebab")
     last = (await reviewed_moves(person))[-1]
     assert last.endswith(" It won, but needed luck. On average PETAL does better.")
-    told = sixtries_cli("review", "--secret", "kebab", "crane", "kebab")[1]
+    told = sixtries_cli("review", "--secret", "kebab", "crane", "kebab", *NYT)[1]
     assert "PETAL   won, but needed luck" in told and "too little" not in told
 
 

@@ -25,6 +25,7 @@ from sixtries.engine import SearchStoppedError
 from sixtries.engine.threads import POLL_SECONDS
 from sixtries.errors import InputError
 from sixtries.game.board import Board
+from sixtries.game.draws import draw
 from sixtries.game.feedback import FalseGreens
 from sixtries.game.letters import key_rows, mostly_right_to_left, spellings
 from sixtries.game.lexicon import Lexicon
@@ -256,7 +257,9 @@ class PracticeServer:
         return game
 
     def _for_visitor(self) -> PracticeGame:
-        secret = random.choice(self.rules.lexicon.answers) if self._secret is None else self._secret
+        secret, lexicon = self._secret, self.rules.lexicon
+        if secret is None:
+            secret = draw(lexicon.answers, lexicon, random.Random())
         label = secrets.token_hex(8)  # a task's id fixes its lies and its opener
         return PracticeGame(tasks_for([secret], self._variant, label)[0], self.settings)
 

@@ -21,15 +21,26 @@ const unlucky = (luck) => luck <= -0.005; // anything less is shown as 0.00, wit
 
 function reasons(move) {
   if (move.probe) return ["A probe: it cannot win, but tests more letters."];
-  if (move.cause === "off_list") return ["It fits every clue, but is not on the answer list."];
+  if (move.cause === "off_list") return move.off_list ? ["It fits every clue, but is not on the answer list."] : [];
   if (move.cause !== "weak") return move.faults.map((fault) => FAULTS[fault] ?? fault.replaceAll("_", " "));
   if (move.label === "good") return [];
-  return [move.won ? "It won, but needed luck." : "It is sound, but tells too little."];
+  if (move.won) return ["It won, but needed luck."];
+  return [move.rare ? "It fits every clue, but so does a commoner word." : "It is sound, but tells too little."];
 }
 
+const excuse = (move) =>
+  move.excused ? `The grade goes by everyday words, among which it loses ${figure(move.fair_loss, move.fair_exact)}.` : "";
+
 function better(move) {
-  if (move.best === move.guess) return "";
-  return move.won ? `On average ${capitals(move.best)} does better.` : `${capitals(move.best)} was better.`;
+  const word = move.excused ? move.fair_best : move.best;
+  if (word === move.guess) return "";
+  return move.won ? `On average ${capitals(word)} does better.` : `${capitals(word)} was better.`;
+}
+
+function everyday({ everyday: word }) {
+  if (!word) return "";
+  const cost = word.loss < 0.005 ? "next to nothing" : figure(word.loss, word.exact);
+  return `The best everyday word, ${capitals(word.guess)}, loses ${cost}.`;
 }
 
 function drawTiles([word, feedback], lied) {
@@ -48,7 +59,7 @@ function drawMove(move) {
     left: counted(move.candidates, "word") + (move.remaining ? ` → ${move.remaining.toLocaleString("en")}` : ""),
     loss: `loss ${figure(move.loss, move.exact)}`,
     luck: `luck ${mark}${unlucky(move.luck) ? "−" : "+"}${figure(move.luck, true)}`,
-    why: [...reasons(move), better(move)].join(" ").trim(),
+    why: [...reasons(move), better(move), everyday(move), excuse(move)].filter(Boolean).join(" "),
     words: move.words.length > 1 || move.loss ? move.words.map(capitals).join(", ").replace(/^./, "Possible: $&") : "",
   });
   made.querySelector(".grade").dataset.label = move.label;
