@@ -111,3 +111,11 @@ def test_a_book_and_the_cache_keep_the_weight_of_a_position():
     assert book.par == searched.expected
     assert type(book).unpacked(book.packed()).par == book.par
     assert engine_for(rules, effort=0).best_move(board) == searched
+
+
+def test_a_past_gets_a_good_opener_unproven_and_no_advice_to_make_a_book():
+    rules = variant(lexicon="everyday", past=load_lexicon().answers[::2]).rules
+    engine, board = engine_for(rules), Board(rules)
+    best = engine.best_move(board)
+    assert not best.exact and not engine.lacks_book
+    assert best.total <= min(engine.evaluate(board, word).total for word in ("tarse", "salet"))

@@ -23,8 +23,7 @@ if TYPE_CHECKING:
 
 DEFAULT_EFFORT = 10.0
 OVERLAP_FROM = 500  # candidates; the parts of a smaller position are valued one by one
-UNPROVABLE_FROM = 2000  # answers; the default effort does not prove the best opener of so many
-OPENING_SHARE = 0.1  # of the effort, which is enough to try the most promising of those openers
+OPENING_SHARE = 0.1  # of the effort, which is enough to try the most promising openers
 
 T = TypeVar("T")
 
@@ -253,7 +252,7 @@ class Engine:
     @property
     def lacks_book(self) -> bool:
         """Whether this game's best opener was left unproven, which `make_book` would cure."""
-        if not self.store or best_openers(self.book, self.store):
+        if not self.store or self.rules.lexicon.has_a_past or best_openers(self.book, self.store):
             return False
         return self._results.unproven(_position(Board(self.rules), self.rules.lexicon.answers))
 
@@ -410,10 +409,9 @@ class Engine:
         return self._results.once(position, f"best {count}", search, call)
 
     def _effort_for(self, position: "Position") -> float:
-        """Weights can change daily, and so have no book. Nobody should wait for a vain proof."""
+        """A past changes daily, so it has no book. Nobody should wait each day for a vain proof."""
         is_opening = position.left == self.rules.max_guesses
-        is_vain = is_opening and len(position.candidates) >= UNPROVABLE_FROM
-        return self.effort * (OPENING_SHARE if is_vain and self.rules.lexicon.is_weighted else 1)
+        return self.effort * (OPENING_SHARE if is_opening and self.rules.lexicon.has_a_past else 1)
 
     def _evaluate(self, position: "Position", word: str, call: Call) -> Move:
         def value(part: "Position") -> tuple[float | None, bool]:
