@@ -71,6 +71,11 @@ def test_everyday_words_count_unless_a_variant_or_a_list_is_named(hint, options,
     assert hint(f"crane:apaac {options}")[0] == left
 
 
+def test_the_advice_to_make_a_book_names_the_list_that_the_hint_used(sixtries_cli):
+    _, _, err = sixtries_cli("hint", "--length", 4, "--max-guesses", 3, "--effort", 0, "--json")
+    assert "`sixtries book --lexicon everyday` and the same rule options" in err
+
+
 def test_python_has_the_same_default(hint):
     (best,) = sixtries.hint("crane:apaac", top=1)
     assert [best.candidates, best.word, best.total, best.expected, True] == hint("crane:apaac")

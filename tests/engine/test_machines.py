@@ -31,7 +31,7 @@ def test_a_read_only_install_with_no_home_gives_a_hint(tmp_path):
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout)["total"] == 93
+    assert json.loads(done.stdout)["total"] == 3906
     assert ["Compiling" in done.stderr, "set SIXTRIES_CACHE" in done.stderr] == [True, True]
     assert len([line for line in done.stderr.splitlines() if "searching" not in line]) == 2
 

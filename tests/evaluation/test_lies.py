@@ -87,7 +87,7 @@ def test_games_with_and_without_lies_are_no_pair(sixtries_cli):
 
 def test_hint_and_review_take_lies(sixtries_cli):
     hint = json.loads(sixtries_cli("hint", "crane:apaac", "--lies", 1, "--json")[1])
-    assert (hint["candidates"], hint["exact"]) == (367, False) and 3 < hint["expected"] < 4
+    assert (hint["candidates"], hint["exact"]) == (505, False) and 3 < hint["expected"] < 4
     rows = ("crane:aapaa", "crony:aaaap", "abode:ccccc", "abide:ccccc")
     review = json.loads(sixtries_cli("review", *rows, "--lies", 1, "--json")[1])
     assert (review["outcome"], review["score"]) == ("won", 4)

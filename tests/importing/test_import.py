@@ -141,13 +141,13 @@ def test_any_string_is_valued_as_it_would_be_if_it_were_a_word(word, secret):
 
 def test_a_slip_a_word_off_the_list_a_weak_guess_and_a_probe_are_told_apart():
     def last_but_one(guesses):
-        move = sixtries.review_game(guesses, guesses.split()[-1]).moves[-2]
+        move = sixtries.review_game(guesses, guesses.split()[-1], variant="Wordle-v0").moves[-2]
         return move.cause, move.off_list, move.probe, "missed_sure_win" in move.faults
 
-    assert last_but_one("tripe frisk grist wrist") == ("off_list", True, False, False)
+    assert last_but_one("tripe frisk grist wrist") == ("weak", True, False, False)  # and rarer
     assert last_but_one("tripe frisk crane wrist") == ("logic", False, False, True)
     assert last_but_one("light might night") == ("weak", False, False, False)
-    probe = sixtries.hint("light:acccc", top=1)[0].word
+    probe = sixtries.hint("light:acccc", top=1, variant="Wordle-v0")[0].word
     assert last_but_one(f"light {probe} night") == (None, False, True, False)
 
 

@@ -10,7 +10,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from sixtries.cli.options import NO_RULES, JsonFlag, RuleOptions, group, print_json
-from sixtries.engine import DEFAULT_EFFORT, NO_BOOK, Engine, Move, OnProgress, engine_for
+from sixtries.engine import DEFAULT_EFFORT, Engine, Move, OnProgress, book_advice, engine_for
 from sixtries.errors import InputError, warn
 from sixtries.game.rules import MAX_ECHO, Mode, Rules
 from sixtries.game.typed_rows import read_board, read_feedback, shared_from_hard_mode
@@ -51,7 +51,7 @@ class SearchOptions:
             engine.on_progress = lambda *progress: bar()(*progress)
             yield engine
         if engine.lacks_book:
-            warn(NO_BOOK)
+            warn(book_advice(rules.lexicon))
 
 
 NO_SEARCH = SearchOptions()

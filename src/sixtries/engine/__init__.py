@@ -5,16 +5,16 @@ Importing this is cheap. NumPy and the kernels load when an engine first has to 
 
 from sixtries.engine.engine import DEFAULT_EFFORT, Engine, check_effort
 from sixtries.engine.mechanics import can_grade, check_gradable, engine_for
-from sixtries.engine.values import NO_BOOK, Move, OnProgress, Progress, SearchStoppedError
+from sixtries.engine.values import Move, OnProgress, Progress, SearchStoppedError, book_advice
 
 __all__ = [
     "DEFAULT_EFFORT",
-    "NO_BOOK",
     "Engine",
     "Move",
     "OnProgress",
     "Progress",
     "SearchStoppedError",
+    "book_advice",
     "can_grade",
     "check_effort",
     "check_gradable",

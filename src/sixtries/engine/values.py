@@ -4,13 +4,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from sixtries.game.lexicon import EVERYDAY, Lexicon
+
 VERSION = 1  # rises when a stored value or best move could change; books and caches carry it
 
 OnProgress = Callable[[str, int, int], None]  # the stage, how much of it is done, and of how much
-NO_BOOK = (
-    "The best opener is not proven, since these rules have no opening book. Make one, once, with"
-    " `sixtries book` and the same rule options."
-)
+
+
+def book_advice(lexicon: Lexicon) -> str:
+    """Say how to make a missing book. `everyday` is the default of some commands, but not of it."""
+    command = "sixtries book"
+    if lexicon.name == EVERYDAY:
+        command += f" --lexicon {EVERYDAY}"
+    return (
+        "The best opener is not proven, since these rules have no opening book. Make one, once,"
+        f" with `{command}` and the same rule options."
+    )
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Self
 
-from sixtries.engine import DEFAULT_EFFORT, NO_BOOK, Engine, can_grade, engine_for
+from sixtries.engine import DEFAULT_EFFORT, Engine, book_advice, can_grade, engine_for
 from sixtries.engine.threads import cores, in_order
 from sixtries.engine.values import VERSION
 from sixtries.errors import InputError, warn
@@ -102,8 +102,10 @@ def grade_folder(
         for done, each in enumerate(chain(filter(None, map(early.get, missing)), rest), 1):
             file.append(each)
             progress(done, len(missing))
-        if any(engine.lacks_book for engine in _engines(rules, effort, 1).values()):
-            warn(NO_BOOK)
+        for engine in _engines(rules, effort, 1).values():
+            if engine.lacks_book:
+                warn(book_advice(engine.rules.lexicon))
+                break
 
 
 def _gradable(rules: Mapping[str, Rules], must: bool) -> dict[str, Rules]:
