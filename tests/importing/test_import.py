@@ -144,8 +144,10 @@ def test_a_slip_a_word_off_the_list_a_weak_guess_and_a_probe_are_told_apart():
         move = sixtries.review_game(guesses, guesses.split()[-1], variant="Wordle-v0").moves[-2]
         return move.cause, move.off_list, move.probe, "missed_sure_win" in move.faults
 
-    assert last_but_one("tripe frisk grist wrist") == ("weak", True, False, False)  # and rarer
-    assert last_but_one("tripe frisk crane wrist") == ("logic", False, False, True)
+    assert last_but_one("tripe moist frist wrist") == ("off_list", True, False, False)
+    assert last_but_one("tripe frisk grist wrist") == ("weak", True, False, False)  # it is rarer
+    assert last_but_one("tripe frisk crane wrist") == ("logic", False, False, False)  # GRIST fits
+    assert last_but_one("tripe frisk grist crane wrist") == ("logic", False, False, True)
     assert last_but_one("light might night") == ("weak", False, False, False)
     probe = sixtries.hint("light:acccc", top=1, variant="Wordle-v0")[0].word
     assert last_but_one(f"light {probe} night") == (None, False, True, False)
