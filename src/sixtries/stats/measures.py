@@ -324,7 +324,7 @@ STOPPING_LOSS = _detail("stopping_loss", "by stopping early", Mean(lambda row: r
 CAUSES = (
     _detail("logic_loss", "to slips of logic", Mean(lambda row: row.logic_loss)),
     _detail("off_list_loss", "to not knowing the answer list", Mean(lambda row: row.off_list_loss)),
-    _detail("weak_loss", "to sound guesses that told too little", Mean(lambda row: row.weak_loss)),
+    _detail("weak_loss", "to sound but weaker guesses", Mean(lambda row: row.weak_loss)),
     STOPPING_LOSS,
 )
 
