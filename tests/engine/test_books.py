@@ -17,9 +17,12 @@ NYT = Rules()
 SMALL = Rules(Lexicon.of(NYT.lexicon.answers[::8], NYT.lexicon.answers[::2]))
 BOOKED = [(variant(name).rules, False) for name in STANDARD]
 BOOKED += [(Rules(load_lexicon("english", length)), False) for length in LENGTHS]
+BOOKED += [(Rules(load_lexicon("everyday", length)), False) for length in LENGTHS]
 BOOKED += [
     (Rules(load_lexicon(lexicon), mode=mode), must_win)
     for lexicon, mode, must_win in [
+        ("everyday", "hard", False),
+        ("everyday", "strict", False),
         ("nyt", "hard", False),
         ("nyt", "normal", True),
         ("nyt", "hard", True),

@@ -1,6 +1,7 @@
 import json
 import random
 import threading
+from dataclasses import replace
 from statistics import fmean
 
 import pytest
@@ -11,7 +12,7 @@ from sixtries import Lexicon, ScriptedModel
 from sixtries.evaluation.grading import EarlyGrader, grade_folder
 from sixtries.game.lexicon import load_lexicon
 from sixtries.records.folder import RunFolder
-from sixtries.records.storage import read_lines
+from sixtries.records.storage import read_lines, write_lines
 from sixtries.review.games import games_of, open_runs
 from sixtries.review.grading import Ungraded
 from sixtries.review.stored_grades import StoredGrade
@@ -191,7 +192,7 @@ def test_luck_beyond_chance_and_chosen_secrets_are_warned_of(tmp_path):
     (leaked,) = sixtries.evaluate(KnowsThePool, variant=SMALL, out=tmp_path / "a").results
     assert "too far from zero" in leaked.warnings[0]
     own = sixtries.evaluate("random", variant=SMALL, secrets=ANSWERS[:2], out=tmp_path / "b")
-    assert "no even draw" in own.results[0].warnings[0]
+    assert "no fair draw" in own.results[0].warnings[0]
 
 
 def test_luck_that_never_varies_is_warned_of_though_it_has_no_interval(tmp_path):
@@ -211,3 +212,16 @@ def test_luck_that_never_varies_is_warned_of_though_it_has_no_interval(tmp_path)
 def test_compare_uses_the_adjusted_score_of_graded_runs(whole_list):
     (found,) = sixtries.compare(f"{whole_list.folder}:optimal", f"{whole_list.folder}:random")
     assert found.verdict == "better" and found.measures["adjusted_score"].significant
+
+
+def test_new_labels_never_replace_a_proven_grade_with_an_unproven_one(sixtries_cli, tmp_path):
+    words = load_lexicon().answers[2::3]
+    of = sixtries.variant(answers=words, guesses=words, max_guesses=7)
+    folder = ungraded(tmp_path / "run", of, limit=2)
+    engine = sixtries.Engine(of.rules, effort=float("inf"), stored=False)
+    proven = [Ungraded.of(record).graded(engine) for record in folder.games()]
+    old = [structs.replace(each, game=replace(each.game, labelling=1)) for each in proven]
+    write_lines(folder.path / "grades.jsonl", old)
+    before = read_grades(folder)
+    _, _, err = sixtries_cli("grade", folder.path, "--effort", 0)
+    assert read_grades(folder) == before and "kept the proven grades of 2 games" in err

@@ -41,7 +41,6 @@ def weights_in(path, **options):
         "crane 2 400\nslate 25\nabide 1",
         "word;weight\ncrane;1.200,0\nslate;12,5\nabide;0,5",
         "crane;1200\nslate;12,5\nabide;0,5",
-        "word;weight\ncrane;2.400\nslate;25\nabide;1",
         'word,count\ncrane,"2,400"\nslate,25\nabide,1',
         "word;count\ncrane;2'400\nslate;25\nabide;1",
         "word;count\ncrane;2\u202f400\nslate;25\nabide;1",
@@ -189,3 +188,19 @@ def test_a_past_of_another_game_is_told(save, caplog):
         variant("Wordle-v0-long", past=save("cigar\nrebut"))
     assert variant(past=save("zzzzz")) == variant()
     assert "none of its words is an answer" in caplog.text
+
+
+@pytest.mark.parametrize("rows", ["crane,1.250\nslate,2\nabide,1.125", "crane;1.200\nslate;350"])
+def test_a_number_that_may_be_a_thousand_times_as_much_is_refused(tmp_path, rows):
+    (tmp_path / "odds.csv").write_text(rows)
+    with pytest.raises(InputError, match=r"line 1: '1\.2.0' could be 1\.2.* or a thousand times"):
+        variant(weights=tmp_path / "odds.csv")
+
+
+def test_weights_whose_sum_is_too_large_for_a_number_are_refused():
+    with pytest.raises(InputError, match="give a finite number"):
+        variant(weights={"crane": 1e308, "CRANE": 1.5e308})
+
+
+def test_a_list_of_guesses_alone_sets_the_length():
+    assert variant(guesses=["planet", "garden"]).rules.length == 6

@@ -10,13 +10,14 @@ from sixtries.engine import engine_for
 from sixtries.engine.lying_search import splitter
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row, score
+from sixtries.game.lexicon import load_lexicon
 from sixtries.game.lies import LyingRules
 from sixtries.game.rules import Rules
 from sixtries.review.grades import Cause, Label, grade_game
 
-NYT, LYING = Rules(), LyingRules(max_guesses=8)
+NYT, EVERYDAY, LYING = Rules(), Rules(load_lexicon("everyday")), LyingRules(max_guesses=8)
 OPENERS = ("crane", "slate", "raise", "trace", "stare")
-GAMES = {NYT: 40, LYING: 8}
+GAMES = {NYT: 40, EVERYDAY: 40, LYING: 8}
 
 
 def informative(board, dice, guesses_from):
@@ -40,14 +41,16 @@ def forgetful(board, dice, row):
 
 def share_of_logic(rules, choose):
     dice, engine, graded = random.Random(1), engine_for(rules), []
-    for secret in dice.sample(rules.lexicon.answers, GAMES[rules]):
+    for secret in dice.sample(rules.lexicon.answers, GAMES[rules], counts=rules.lexicon.weights):
         board = Board(rules)
         while not board.over:
             word = choose(board, dice) if board.rows else dice.choice(OPENERS)
             board = board.after(rules.row(board, word, secret))
         graded.append(grade_game(engine, board.rows))
     share = sum(game.loss_from(Cause.LOGIC) for game in graded) / sum(game.loss for game in graded)
-    print(f"{rules.lies} lies, {choose.keywords}: {share:.1%} of the loss is logic")
+    print(
+        f"{rules.lexicon.name}, {rules.lies} lies, {choose.keywords}: {share:.1%} of the loss is logic"
+    )
     return share
 
 
@@ -56,13 +59,16 @@ def last_move(secret, guesses, rules=NYT):
     return grade_game(engine_for(rules), rows, forfeited=True).moves[-1]
 
 
-@pytest.mark.parametrize(("rules", "guesses_from"), [(NYT, 1), (NYT, 2), (LYING, 1)])
+@pytest.mark.parametrize(
+    ("rules", "guesses_from"), [(NYT, 1), (NYT, 2), (EVERYDAY, 1), (EVERYDAY, 2), (LYING, 1)]
+)
 def test_a_player_of_informative_words_loses_next_to_nothing_to_logic(rules, guesses_from):
     assert share_of_logic(rules, partial(informative, guesses_from=guesses_from)) < 0.05
 
 
 @pytest.mark.parametrize(
-    ("rules", "row"), [(NYT, "first"), (NYT, "last"), (NYT, "any"), (LYING, "any")]
+    ("rules", "row"),
+    [(NYT, "first"), (NYT, "last"), (NYT, "any"), (EVERYDAY, "any"), (LYING, "any")],
 )
 def test_a_player_that_forgets_a_row_loses_most_to_logic(rules, row):
     assert share_of_logic(rules, partial(forgetful, row=row)) > 0.5
@@ -90,7 +96,7 @@ def test_a_try_at_the_secret_is_a_slip_though_it_tells_as_much_as_a_probe():
     assert last_move("abort", "crane moist bliss").probe
 
 
-def test_there_is_no_probing_between_a_common_word_and_a_rare_one():
+def test_there_is_no_probing_between_the_last_answer_and_a_rare_word():
     assert last_move("abbey", "crane kebab fuzzy").cause is Cause.LOGIC  # BABEL fits too
 
 

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Annotated
 
@@ -161,10 +161,7 @@ def review(
         substitutes = familiar.substitutes_in(engine, board, game)
     if not as_json:
         print_review(console(), board, game, secret)
-        print_substitutes(console(), game, substitutes)
+        print_substitutes(console(), board, game, substitutes)
         return
-    moves = [
-        asdict(move) | {"everyday": familiar.as_json(substitute)}
-        for move, substitute in zip(game.moves, substitutes, strict=True)
-    ]
+    moves = familiar.moves_as_json(game, substitutes)
     print_json({"outcome": board.outcome, "score": game.score, **game.totals(), "moves": moves})

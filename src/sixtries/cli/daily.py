@@ -18,7 +18,7 @@ from sixtries.report.terminal.analysis import print_review
 from sixtries.report.terminal.moves import print_substitutes
 from sixtries.report.terminal.progress import Watcher
 from sixtries.report.terminal.screen import console, safe
-from sixtries.review.familiar import substitutes_in
+from sixtries.review.familiar import moves_as_json, substitutes_in
 
 if TYPE_CHECKING:
     from sixtries.evaluation.daily import DailyGame
@@ -93,6 +93,8 @@ def _show(played: "DailyGame", as_json: bool, effort: float) -> int:
     )
     share = None if outcome is Outcome.ERRORED else played.share
     report = refresh_report(played.run)
+    engine = engine_for(played.board.rules, effort=effort)
+    substitutes = substitutes_in(engine, played.board, review) if review else []
     if as_json:
         print_json(
             {
@@ -103,7 +105,7 @@ def _show(played: "DailyGame", as_json: bool, effort: float) -> int:
                 "mode": played.board.rules.mode,
                 "error": failure,
                 "notice": played.notice,
-                "review": review and asdict(review),
+                "review": review and asdict(review) | {"moves": moves_as_json(review, substitutes)},
                 "folder": str(played.run.folder),
                 "report": report and str(report),
             }
@@ -112,8 +114,7 @@ def _show(played: "DailyGame", as_json: bool, effort: float) -> int:
         print(share, end="\n\n")
         if review is not None:
             print_review(console(), played.board, review)
-            engine = engine_for(played.board.rules, effort=effort)
-            print_substitutes(console(), review, substitutes_in(engine, played.board, review))
+            print_substitutes(console(), played.board, review, substitutes)
     if report is not None:
         console(stderr=as_json).print(safe(f"\nReport: {report}"), soft_wrap=True)
     for message in filter(None, (played.notice, failure)):

@@ -99,9 +99,16 @@ def grade_folder(
         early = early or {}
         rest = grader(rules, effort, [game for game in missing if game not in early])
         stack.enter_context(closing(rest))
+        proven, refused = {old.key for old in kept if old.game.exact}, 0
         for done, each in enumerate(chain(filter(None, map(early.get, missing)), rest), 1):
-            file.append(each)
+            if each.game.exact or each.key not in proven:
+                file.append(each)
+            else:  # a new label is not worth a proven loss
+                refused += 1
             progress(done, len(missing))
+        if refused:
+            games = counted(refused, "game")
+            warn(f"kept the proven grades of {games} with their old labels: try more --effort")
         for engine in _engines(rules, effort, 1).values():
             if engine.lacks_book:
                 warn(book_advice(engine.rules.lexicon))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from fractions import Fraction
 from numbers import Real
 
@@ -24,7 +25,8 @@ def added_up(pairs: Iterable[tuple[str, float]]) -> dict[str, float]:
     for word, weight in pairs:
         check_weight(word, weight)
         if word in weights:  # by their digits, so that 0.1 and 0.2 make 0.3
-            weight = float(Fraction(str(weights[word])) + Fraction(str(weight)))
+            weight = float(Decimal(str(float(weights[word]))) + Decimal(str(float(weight))))
+            check_weight(word, weight)
         weights[word] = weight
     return weights
 

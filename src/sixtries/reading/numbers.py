@@ -48,8 +48,8 @@ def is_number(cell: str) -> bool:
 def read_numbers(cells: Sequence[str]) -> Numbers:
     """Read a column in the one notation that fits most of it. If both do, that is the point's.
 
-    There is no doubt if the two readings are in the same proportions. Nor is there about 1.200
-    beside 5, since whoever pads decimals with zeros writes 5.000.
+    There is no doubt if the two readings are in the same proportions. Nor is there about 1,200
+    beside 5, since it has thousands in the point's notation, and needless zeros in the other.
 
     >>> read_numbers(["1,234", "0,5"]), read_numbers(["1,234", "5"])
     (Numbers(values=[1.234, 0.5], doubtful=None), Numbers(values=[1234.0, 5.0], doubtful=0))
@@ -64,7 +64,7 @@ def read_numbers(cells: Sequence[str]) -> Numbers:
     if len({round(math.log10(abs(one / other))) for one, other in pairs if one and other}) < 2:
         return Numbers(by_point, None)
     marked = [n for n, (one, other) in enumerate(pairs) if one != other]
-    padded = next((cells[n] for n in marked if cells[n].endswith("0")), None)
-    if padded:
-        return Numbers(by_comma if "." in padded else by_point, None)
-    return Numbers(by_point, marked[0])
+    padded = next((n for n in marked if cells[n].endswith("0")), None)
+    if padded is None:
+        return Numbers(by_point, marked[0])
+    return Numbers(by_point, padded if "." in cells[padded] else None)

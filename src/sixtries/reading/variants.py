@@ -61,6 +61,8 @@ def variant(
         own = variants.length_of(dict(weights) if weights is not None else answers, spelling)
         guesses = read_list(fspath(guesses), own or wanted, spelling, named, "guesses")
         length = variants.length_of(guesses, spelling)
+    elif not wanted and answers is None and weights is None:
+        length = variants.length_of(guesses, spelling)
     make = partial(
         variants.variant,
         name,

@@ -75,7 +75,7 @@ def read_weights(
     if not any(value for _, value in found):
         raise InputError(f"{path}: every weight is 0, so no word can be the secret: give one more")
     if numbers.doubtful is not None and _is_text(table):
-        _warn_of_doubt(path, rows[numbers.doubtful], numbers.values[numbers.doubtful])
+        _tell_of_doubt(path, rows[numbers.doubtful], numbers.values[numbers.doubtful])
     weights = added_up((each.word.text, value) for each, value in _once(path, found, spelling))
     _warn_of_rounding(path, weights)
     return weights
@@ -236,10 +236,13 @@ def _once(
     return list(by_cells.values())
 
 
-def _warn_of_doubt(path: str | Path, row: Weighed, value: float | None) -> None:
-    read = f"{row.cell!r} is read as {value:.12g}"
-    cure = "if that is wrong, write decimals with a point, and thousands with no mark"
-    warn(f"{path}, {row.word.place}: {read}, and others likewise; {cure}")
+def _tell_of_doubt(path: str | Path, row: Weighed, value: float | None) -> None:
+    place, cure = f"{path}, {row.word.place}", "thousands with no mark"
+    if row.cell.endswith("0"):  # 1.200 is as odd for a decimal as it is for English thousands
+        cause = f"{row.cell!r} could be {value:.12g} or a thousand times that"
+        raise InputError(f"{place}: {cause}; write decimals with no last zero, and {cure}")
+    read = f"{row.cell!r} is read as {value:.12g}, and others likewise"
+    warn(f"{place}: {read}; if that is wrong, write decimals with a point, and {cure}")
 
 
 def _warn_of_rounding(path: str | Path, weights: dict[str, float]) -> None:

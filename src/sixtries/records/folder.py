@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -13,7 +14,7 @@ import msgspec
 from sixtries.errors import InputError
 from sixtries.files import expanded
 from sixtries.game.board import Outcome
-from sixtries.game.letters import FINAL_FORMS
+from sixtries.game.letters import FINAL_FORMS, Alphabet
 from sixtries.game.lexicon import SHIPPED, Lexicon, load_lexicon
 from sixtries.game.rules import Rules
 from sixtries.game.tasks import Task, checksum_of
@@ -165,14 +166,9 @@ class RunFolder:
         else:
             try:
                 words = msgspec.json.decode(path.read_bytes(), type=WordLists)
-                # A list that has a final form took it for a letter of its own.
-                apart = FINAL_FORMS.keys() & set("".join(words.guesses))
-                kept = "".join(sorted(apart.union(info.alphabet.kept)))
-                alphabet = replace(info.alphabet, kept=kept)
-                lexicon = Lexicon.of(words.answers, words.guesses, info.lexicon, alphabet)
-                if words.weights:
-                    weights = dict(zip(words.answers, words.weights, strict=True))
-                    lexicon = lexicon.with_weights(weights)
+                lists = tuple(words.answers), tuple(words.guesses)
+                lexicon = _even_lexicon(*lists, info.lexicon, info.alphabet)
+                lexicon = replace(lexicon, weights=tuple(words.weights))
             except (OSError, *UNREADABLE) as error:
                 cure = f"restore it, or the {MANIFEST} that names it"
                 raise InputError(f"{path} is missing or damaged: {cure}") from error
@@ -180,6 +176,16 @@ class RunFolder:
             cure = f"restore {MANIFEST} and {path.name}" if path.exists() else f"restore {MANIFEST}"
             raise InputError(f"the words of {variant} are not those of {self.path}: {cure}")
         return lexicon
+
+
+@lru_cache(maxsize=4)  # a folder of daily games has the same words under each day's weights
+def _even_lexicon(
+    answers: tuple[str, ...], guesses: tuple[str, ...], name: str, alphabet: Alphabet
+) -> Lexicon:
+    # A list that has a final form took it for a letter of its own.
+    apart = FINAL_FORMS.keys() & set("".join(guesses))
+    kept = "".join(sorted(apart.union(alphabet.kept)))
+    return Lexicon.of(answers, guesses, name, replace(alphabet, kept=kept))
 
 
 def words_file(folder: Path, checksum: str) -> Path:

@@ -173,9 +173,10 @@ class Store:
         manifest = self.manifest()
         if self.folder is None or manifest != self.folder.manifest:
             for lexicon in {task.variant.rules.lexicon for task in self.tasks.values()}:
-                if lexicon.is_weighted or not lexicon.shipped:  # shipped weights may be fitted anew
-                    words = files.WordLists.of(lexicon)
-                    write_json(files.words_file(self.path, lexicon.checksum), words)
+                path = files.words_file(self.path, lexicon.checksum)
+                is_needed = lexicon.is_weighted or not lexicon.shipped  # weights may be fitted anew
+                if is_needed and not path.exists():
+                    write_json(path, files.WordLists.of(lexicon))
             write_lines(self.path / TASKS, map(TaskLine.of, self.tasks.values()))
             write_json(self.path / MANIFEST, manifest)
             self.folder = RunFolder.open(self.path)

@@ -1,8 +1,9 @@
 """Beside a best move that hardly anybody knows, such as FILON, the best word that people do."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sixtries.engine import Engine, Move
 from sixtries.game.board import Board
@@ -47,6 +48,13 @@ def substitutes_in(engine: Engine, end: Board, game: GradedGame) -> list[Substit
 
 def as_json(substitute: Substitute | None) -> dict[str, object] | None:
     return None if substitute is None else substitute._asdict()
+
+
+def moves_as_json(
+    game: GradedGame, substitutes: Sequence[Substitute | None]
+) -> list[dict[str, Any]]:
+    pairs = zip(game.moves, substitutes, strict=True)
+    return [asdict(move) | {"everyday": as_json(substitute)} for move, substitute in pairs]
 
 
 def _best_familiar(engine: Engine, board: Board) -> Move | None:

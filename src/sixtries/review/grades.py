@@ -111,7 +111,7 @@ class GradedMove:
         won = board.rules.is_plain and Row(word, self.feedback).won
         faults = () if won or word in board.candidates().words else clue_faults(known, word)
         is_best = self.label is Label.BEST and board.guesses_left > 1
-        probe = bool(faults) and (is_best or is_probe(known, word))
+        probe = bool(faults) and (is_best or is_probe(board, known, word))
         if self.loss <= 0:
             cause = None
         elif self.fair_loss <= 0:

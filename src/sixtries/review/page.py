@@ -1,13 +1,13 @@
 """The review that the practice page shows after a game."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from sixtries.engine import DEFAULT_EFFORT, engine_for
 from sixtries.game.board import Board
 from sixtries.game.rules import Mode, Rules
 from sixtries.review.analysis import reviewed
-from sixtries.review.familiar import as_json, substitutes_in
+from sixtries.review.familiar import moves_as_json, substitutes_in
 from sixtries.review.grades import LABEL_FROM, WORDS_KEPT
 
 
@@ -25,12 +25,10 @@ class PageReviewer:
         """The JSON of `sixtries review`, with each row's lies and, where few, each move's words."""
         engine = self._engines[board.rules.mode]
         game = reviewed(engine, board, secret, given)
-        substitutes, moves = substitutes_in(engine, board, game), []
-        for number, move in enumerate(game.moves, given):
-            words = replace(board, rows=board.rows[:number]).candidates().words
-            few = words if len(words) <= WORDS_KEPT else ()
-            everyday = as_json(substitutes[number - given])
-            moves.append(asdict(move) | {"words": few, "won": move.won, "everyday": everyday})
+        moves = moves_as_json(game, substitutes_in(engine, board, game))
+        for number, move in enumerate(game.moves):
+            words = replace(board, rows=board.rows[: given + number]).candidates().words
+            moves[number] |= {"words": words if len(words) <= WORDS_KEPT else (), "won": move.won}
         totals = {"outcome": board.outcome, "score": game.score, **game.totals()}
         lied = [board.rules.false_tiles(row, secret) for row in board.rows]
         return totals | {"moves": moves, "lied": lied, "label_from": LABEL_FROM}

@@ -13,23 +13,25 @@ from sixtries.game.feedback import CORRECT, score
 
 MOST_SECRETS = 64  # of the candidates; a sample of so many stands for a larger position
 MOST_GUESSES = 12  # of those, whose mean entropy as guesses stands for that of them all
-CLEAR_FAVOURITE = 3  # times as likely as the one other word, and nobody would stop to probe
+CLEAR_FAVOURITE = 3  # times as likely as a word that is no answer, which then excuses no probe
 TIE = 1e-9  # bits
 LETTERS_KEPT = 2  # a word that fits rows which found so many letters hardly does so by chance
 
 Odds = tuple[tuple[str, int], ...]  # candidates with their weights
 
 
-def is_probe(board: Board, word: str) -> bool:
+def is_probe(played_on: Board, board: Board, word: str) -> bool:
     """Say whether the word makes sense here for what it tells, though it cannot win.
 
-    A player may think of all the candidates, or only of the likeliest.
+    `board` is the one that it was `played_on`, as a player has it. A player may think of all its
+    candidates, or only of the likeliest.
     """
     words = board.candidates().words
     if board.guesses_left < 2 or len(words) < 2:
         return False
     weights = board.rules.lexicon.weights_of(words)
-    if len(words) == 2 and max(weights) > CLEAR_FAVOURITE * min(weights):
+    is_lopsided = len(words) == 2 and max(weights) > CLEAR_FAVOURITE * min(weights)
+    if is_lopsided and len(played_on.candidates().words) < 2:
         return False
     every, most = tuple(zip(words, weights, strict=True)), max(weights)
     likeliest = tuple(each for each in every if each[1] == most)

@@ -51,10 +51,11 @@ def print_hint(
 
 
 def print_substitutes(
-    screen: Console, game: GradedGame, substitutes: Sequence[Substitute | None]
+    screen: Console, end: Board, game: GradedGame, substitutes: Sequence[Substitute | None]
 ) -> None:
     """Name the everyday word for each move of a review whose better word is obscure."""
-    for number, (move, substitute) in enumerate(zip(game.moves, substitutes, strict=True), 1):
+    first = len(end.rows) - len(game.moves) + 1  # given rows are counted
+    for number, (move, substitute) in enumerate(zip(game.moves, substitutes, strict=True), first):
         if substitute is not None:
             word = _with_cost(substitute, move.fair_best if move.excused else move.best)
             screen.print(f"For guess {number} the best everyday word was {word}.", style="dim")
