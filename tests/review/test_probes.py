@@ -48,9 +48,7 @@ def share_of_logic(rules, choose):
             board = board.after(rules.row(board, word, secret))
         graded.append(grade_game(engine, board.rows))
     share = sum(game.loss_from(Cause.LOGIC) for game in graded) / sum(game.loss for game in graded)
-    print(
-        f"{rules.lexicon.name}, {rules.lies} lies, {choose.keywords}: {share:.1%} of the loss is logic"
-    )
+    print(f"{rules.lexicon.name}, {rules.lies} lies, {choose.keywords}: {share:.1%} is logic")
     return share
 
 
