@@ -23,6 +23,8 @@ BOOKED += [
     for lexicon, mode, must_win in [
         ("everyday", "hard", False),
         ("everyday", "strict", False),
+        ("everyday", "normal", True),
+        ("everyday", "hard", True),
         ("nyt", "hard", False),
         ("nyt", "normal", True),
         ("nyt", "hard", True),
