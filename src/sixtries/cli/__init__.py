@@ -76,6 +76,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     tokens = list(sys.argv[1:] if arguments is None else arguments)
     process.allow_many_connections()
     process.collect_garbage_less_often()
+    process.let_idle_threads_sleep()
     signals = nullcontext() if set(tokens[:1]) & set(SERVERS) else process.ending_as_on_ctrl_c()
     with process.steady_streams(), signals:
         return _run(tokens)

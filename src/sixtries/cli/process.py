@@ -121,3 +121,8 @@ def allow_many_connections() -> None:
 def collect_garbage_less_often() -> None:
     """Reading a run makes millions of objects with no cycles, which Python would search again."""
     gc.set_threshold(max(gc.get_threshold()[0], 20_000))
+
+
+def let_idle_threads_sleep() -> None:
+    """NumPy's OpenBLAS starts threads that spin for 2^28 cycles, a fifth of a hint's CPU time."""
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
