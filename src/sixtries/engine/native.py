@@ -85,7 +85,7 @@ class _Loader:
     def announce(self) -> None:
         if not self._announced:
             self._announced = True
-            warn("Compiling the engine, once: about 10 seconds.")
+            warn("Compiling the engine, once: about 15 seconds.")
 
     def end(self) -> None:
         if self._compiler:
