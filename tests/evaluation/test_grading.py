@@ -192,7 +192,7 @@ def test_luck_beyond_chance_and_chosen_secrets_are_warned_of(tmp_path):
     (leaked,) = sixtries.evaluate(KnowsThePool, variant=SMALL, out=tmp_path / "a").results
     assert "too far from zero" in leaked.warnings[0]
     own = sixtries.evaluate("random", variant=SMALL, secrets=ANSWERS[:2], out=tmp_path / "b")
-    assert "no fair draw" in own.results[0].warnings[0]
+    assert "no even draw" in own.results[0].warnings[0]
 
 
 def test_luck_that_never_varies_is_warned_of_though_it_has_no_interval(tmp_path):

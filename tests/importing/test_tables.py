@@ -252,7 +252,11 @@ def test_a_doubt_is_refused_with_the_option_that_settles_it(
             "has no secrets: it has 'guesses', 'solved'",
         ),
         ([ABBEY], {"column": "model=LLM"}, "no table has a column 'LLM'.* has 'secret', 'guesses'"),
-        ([ABBEY], {"column": "llm=model"}, "unknown column role 'llm': choose from word, secret"),
+        (
+            [ABBEY],
+            {"column": "llm=model"},
+            "unknown column role 'llm': choose from word, weight, secret",
+        ),
         ([ABBEY], {"column": "secret"}, "--column takes ROLE=NAME"),
         ([{"secret": "planet", "guesses": "planet"}], {}, "had 6 letters, give --length"),
     ],

@@ -45,6 +45,10 @@ class WordLists(msgspec.Struct, omit_defaults=True):
     def of(cls, lexicon: Lexicon) -> Self:
         return cls(lexicon.answers, lexicon.guesses, lexicon.weights if lexicon.is_weighted else ())
 
+    def __post_init__(self) -> None:
+        if len(self.weights) not in (0, len(self.answers)):
+            raise ValueError("the answers and their weights differ in number")
+
 
 @dataclass(frozen=True)
 class RunFolder:

@@ -269,7 +269,7 @@ def _warnings(
     if cut and cut >= COMMONLY_TRUNCATED * overall.calls:
         yield f"{cut} of {overall.calls} replies were cut off: raise --max-tokens"
     if overall[ADJUSTED_SCORE].value is not None and not drawn_evenly:
-        yield "the secrets are no fair draw from the answer list, so trust the raw score"
+        yield "the secrets are no even draw from the answer list, so trust the raw score"
     elif _luck_is_suspect(overall, rows):
         yield (
             f"luck of {overall[LUCK].value:+.2f} a game is too far from zero for chance: "
