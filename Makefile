@@ -2,7 +2,7 @@
 #
 #   make run                              a real model with no key, beside the baselines
 #   make run MODEL=openai:gpt-6-luna      your model; ARGS="..." adds options of `sixtries eval`
-#   make quick                            a part of the tests of every package, in under a minute
+#   make quick                            a part of the tests of every package, in about a minute
 #   make test                             the tests, less those that need a large download;
 #                                         ARGS="..." adds options of pytest, such as -n 0 for one process
 #   make test-all                         all of them, if llama-server, ollama and Chromium are on PATH
