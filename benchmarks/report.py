@@ -196,7 +196,8 @@ def best_moves(out: Path) -> None:
     import sixtries
     from sixtries.engine import Engine
     from sixtries.engine.solver import load_kernels
-    from sixtries.review.grades import alternatives, grade_game
+    from sixtries.review.alternatives import alternatives
+    from sixtries.review.grades import grade_game
 
     run = sixtries.evaluate("random", limit=GRADED, grade=False, out=out)
     load_kernels()

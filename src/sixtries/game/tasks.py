@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Literal, get_args
+from typing import Literal, TypeVar, get_args
 
 from sixtries.errors import InputError, unknown
 from sixtries.game.board import Board
@@ -22,6 +22,7 @@ FIRST_TEST_SEED = 10_000
 LISTED_DRAWS = 1_000  # at most, of a weighted list that has fewer words than this
 
 Pool = Literal["train", "test"]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -260,7 +261,7 @@ def derive_seed(*parts: object) -> int:
     return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:8]) >> 1
 
 
-def spread(words: tuple[str, ...], most: int | None) -> tuple[str, ...]:
+def spread(words: tuple[T, ...], most: int | None) -> tuple[T, ...]:
     """At most so many of the words, evenly spaced: the first so many would all start with A."""
     if most is None or len(words) <= most:
         return words

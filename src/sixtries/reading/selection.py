@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from sixtries.errors import InputError, check_at_least, warn
 from sixtries.formatting import counted
+from sixtries.game.lexicon import EVERYDAY
 from sixtries.game.puzzles import read_puzzles
 from sixtries.game.rules import Mode
 from sixtries.game.splits import FULLER, POSITIONS, USUAL_POSITIONS, positions, tasks
@@ -71,7 +72,7 @@ class RuleOptions:
         named = (self.variant, self.lexicon, self.answers, self.guesses, self.weights)
         if any(each is not None for each in named):
             return self
-        return replace(self, lexicon="everyday")
+        return replace(self, lexicon=EVERYDAY)
 
     def variants(self, salt: str = "") -> list[Variant]:
         """The variants that the options name, which may be none. Python can give several."""

@@ -9,7 +9,8 @@ from sixtries.game.board import Board
 from sixtries.game.feedback import Row
 from sixtries.records.events import Event, Guessed, Miscoloured, Overran, Rejected
 from sixtries.records.games import GameRecord
-from sixtries.review.grades import GradedMove, Option
+from sixtries.review.alternatives import Option
+from sixtries.review.grades import GradedMove
 from sixtries.review.stored_grades import StoredGrade
 
 

@@ -8,7 +8,8 @@ from sixtries.game.board import Outcome
 from sixtries.game.feedback import Row
 from sixtries.game.kinds import TaskKind
 from sixtries.records.games import GameKey, GameRecord
-from sixtries.review.grades import alternatives, grade_game
+from sixtries.review.alternatives import alternatives
+from sixtries.review.grades import grade_game
 from sixtries.review.stored_grades import StoredGrade
 
 

@@ -6,9 +6,10 @@ from typing import Any
 from sixtries.engine import DEFAULT_EFFORT, engine_for
 from sixtries.game.board import Board
 from sixtries.game.rules import Mode, Rules
+from sixtries.review.alternatives import WORDS_KEPT
 from sixtries.review.analysis import reviewed
 from sixtries.review.familiar import moves_as_json, substitutes_in
-from sixtries.review.grades import LABEL_FROM, WORDS_KEPT
+from sixtries.review.grades import LABEL_FROM
 
 
 class PageReviewer:

@@ -10,6 +10,7 @@ from functools import lru_cache
 from sixtries.game.board import Board
 from sixtries.game.clues import Clues
 from sixtries.game.feedback import CORRECT, score
+from sixtries.game.tasks import spread
 
 MOST_SECRETS = 64  # of the candidates; a sample of so many stands for a larger position
 MOST_GUESSES = 12  # of those, whose mean entropy as guesses stands for that of them all
@@ -36,14 +37,7 @@ def is_probe(played_on: Board, board: Board, word: str) -> bool:
     every, most = tuple(zip(words, weights, strict=True)), max(weights)
     likeliest = tuple(each for each in every if each[1] == most)
     views = dict.fromkeys([likeliest, every])
-    return any(_probes(board, word, _sample(odds, MOST_SECRETS)) for odds in views)
-
-
-def _sample(odds: Odds, most: int) -> Odds:
-    """Take words at even steps, so that a verdict depends on the board alone."""
-    if len(odds) <= most:
-        return odds
-    return tuple(odds[step * len(odds) // most] for step in range(most))
+    return any(_probes(board, word, spread(odds, MOST_SECRETS)) for odds in views)
 
 
 def _probes(board: Board, word: str, odds: Odds) -> bool:
@@ -72,7 +66,7 @@ def _entropy(guess: str, odds: Odds) -> float:
 
 @lru_cache(maxsize=512)  # the games of a run share their first positions, which are the large ones
 def _typical_entropy(odds: Odds) -> float:
-    sample = _sample(odds, MOST_GUESSES)
+    sample = spread(odds, MOST_GUESSES)
     told = sum(weight * _entropy(word, odds) for word, weight in sample)
     return told / sum(weight for _, weight in sample)
 

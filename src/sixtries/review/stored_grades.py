@@ -12,7 +12,8 @@ from sixtries.records.folder import GRADES, RunFolder
 from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.lines import LineKey
 from sixtries.records.storage import READ_BUFFER, UNREADABLE, write_lines
-from sixtries.review.grades import Alternatives, GradedGame, GradedMove
+from sixtries.review.alternatives import Alternatives
+from sixtries.review.grades import GradedGame, GradedMove
 
 
 class StoredGrade(Struct, frozen=True):
