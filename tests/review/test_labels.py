@@ -19,6 +19,7 @@ from sixtries.game.lies import LyingRules
 from sixtries.game.puzzles import puzzle_line
 from sixtries.game.rules import Mode, Rules
 from sixtries.game.tasks import tasks_for
+from sixtries.review.alternatives import alternatives
 from sixtries.review.grades import (
     WEIGHED_TWICE_UP_TO,
     Cause,
@@ -195,3 +196,11 @@ def test_a_puzzle_is_solved_by_its_label_in_a_run_and_in_an_episode_alike(tmp_pa
         "router", model, puzzles=tmp_path / "one.txt", out=tmp_path / "run"
     ).games_table()
     assert game["loss"] >= SOLVED_BELOW and game["solved"] and episode.won
+
+
+def test_of_two_words_left_only_the_likelier_is_listed_as_a_best_move():
+    rows = [Row("frisk", score("frisk", "wrist")), Row("grist", score("grist", "wrist"))]
+    for weights, best in [((1, 4), {"wrist": 1.2}), ((1, 1), {"grist": 1.5, "wrist": 1.5})]:
+        odds = dict(zip(("grist", "wrist"), weights, strict=True))
+        engine = engine_for(sixtries.variant(weights=odds, guesses=["frisk"]).rules)
+        assert {each.word: each.expected for each in alternatives(engine, rows)[1].best} == best

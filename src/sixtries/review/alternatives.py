@@ -39,8 +39,10 @@ def _ranks_wanted(board: Board) -> int:
 
 def _alternatives(engine: Engine, board: Board, played: str) -> Alternatives:
     words = board.candidates().words
-    if len(words) == 2:  # either is a best move, and no other word is as good
-        moves = tuple(replace(engine.best_move(board), word=word) for word in words)
+    if len(words) == 2:  # the likelier is the best move, or either is, and no other word is as good
+        weights = board.rules.lexicon.by_weight(words)
+        tied = [word for word in words if weights[word] == max(weights.values())]
+        moves = tuple(replace(engine.best_move(board), word=word) for word in tied)
     else:
         cheap = len(words) <= RANKED_UP_TO or (not board.rows and engine.book is not None)
         if engine.rules.lies:  # an estimate rates all moves at once, and a proof only the best
