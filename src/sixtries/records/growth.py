@@ -41,24 +41,38 @@ class Growth:
     """
 
     def __init__(self, path: Path, selection: Sequence[Task], settings: RunSettings) -> None:
-        self.path, self.asked = path, selection[: settings.limit]
+        self.path = path
+        self.asked: Sequence[Task] = []
         self.notices: list[str] = []
-        self._kind = selection[0].kind.name
+        self._kinds: list[str] = []
+        self._added: list[str] = []
         folder = find_run(path)
         earlier = _check_comparable(folder, selection, settings) if folder else ()
-        self._store = store = Store(path, settings, earlier)
+        self._store = Store(path, settings, earlier)
+        self._ask(selection, settings)
+
+    def include(self, selection: Sequence[Task], settings: RunSettings) -> None:
+        """Ask for the tasks of a further kind too, as a suite does. Call it before `enter`."""
+        if self._store.folder:
+            _check_comparable(self._store.folder, selection, settings)
+        self._ask(selection, settings)
+
+    def _ask(self, selection: Sequence[Task], settings: RunSettings) -> None:
+        store, kind, chosen = self._store, selection[0].kind.name, selection[: settings.limit]
         before = len(store.tasks)
         has_imports = any(isinstance(each.origin, Imported) for each in store.entries.values())
         if has_imports and settings.split is None:  # they have numbered their secrets in their way
-            self.asked = store.file_tasks(self.asked)
+            chosen = store.file_tasks(chosen)
         else:
-            for task in self.asked:
+            for task in chosen:
                 store.add_task(task)
         asked = TaskSet(split=settings.split, limit=settings.limit, repeats=settings.repeats)
-        old = store.task_sets.get(self._kind, asked)
-        store.task_sets[self._kind] = _fuller(old, asked)
+        old = store.task_sets.get(kind, asked)
+        store.task_sets[kind] = _fuller(old, asked)
         more = {"task": len(store.tasks) - before, "repeat": asked.repeats - old.repeats}
-        self._added = [counted(count, noun) for noun, count in more.items() if count > 0]
+        self.asked = [*self.asked, *chosen]
+        self._kinds.append(kind)
+        self._added += [counted(count, noun) for noun, count in more.items() if count > 0]
 
     @property
     def tasks(self) -> list[Task]:
@@ -95,8 +109,9 @@ class Growth:
             if store.entries.get(names[number], info).examples not in (None, info.examples):
                 raise refusal(self.path, ["shots (a new secret occurs in their example games)"])
             store.entries[names[number]] = info
-        own = store.task_sets[self._kind]
-        store.task_sets[self._kind] = replace(own, entries=[*own.entries, *names.values()])
+        for kind in self._kinds:
+            own = store.task_sets[kind]
+            store.task_sets[kind] = replace(own, entries=[*own.entries, *names.values()])
         if store.folder and (new or self._added):
             self.notices.insert(0, f"adding {in_series([*new, *self._added])} to {self.path}")
         return [names[number] for number in range(len(infos))]
