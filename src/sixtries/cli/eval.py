@@ -1,14 +1,12 @@
-import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Annotated
 
-import msgspec
 from cyclopts import Parameter
 
 from sixtries.cli import UNDONE, complain, options
-from sixtries.cli.options import NO_RULES, NO_TASKS, JsonFlag, RuleOptions, TaskOptions, print_json
+from sixtries.cli.estimates import show_estimates
+from sixtries.cli.options import NO_RULES, NO_TASKS, JsonFlag, RuleOptions, TaskOptions
 from sixtries.cli.runs import Details, show_results
-from sixtries.evaluation.dry_run import Estimate
 from sixtries.evaluation.evaluate import Evaluation
 from sixtries.evaluation.experiment import read_experiment
 from sixtries.evaluation.settings import EvalSettings, ModelOptions, PlayerOptions, RunOptions
@@ -16,7 +14,7 @@ from sixtries.files import NoRoomError
 from sixtries.formatting import counted, in_series
 from sixtries.records.folder import MANIFEST
 from sixtries.report.terminal.progress import Announcer, ProgressBar, Watcher
-from sixtries.report.terminal.screen import console, safe, table
+from sixtries.report.terminal.screen import console
 
 Players = Annotated[PlayerOptions, options.group("Players (repeat for a grid)", 1)]
 Models = Annotated[ModelOptions, options.group("Models (repeat for a grid)", 2)]
@@ -48,6 +46,8 @@ def evaluate(
       sixtries eval --model smol --base-url http://127.0.0.1:8080/v1 --player chat
       sixtries eval --model ollama:qwen3 --player agent --memory full --memory last
       sixtries eval --model ollama:qwen3 --limit 50 --live
+      sixtries eval --experiment core-1 --model openai:gpt-6-luna --dry-run
+      sixtries eval --experiment core-1 --model openai:gpt-6-luna --max-cost 20 --out runs/core
 
     Args:
         live: Follow the run in the browser, as sixtries view does.
@@ -90,36 +90,8 @@ def _play(job: Evaluation, as_json: bool, details: bool) -> int:
     short = [
         each.entry for each in done.results if each.figures.partial and each.info.origin.planned
     ]
-    if short:
+    if short and job.settings.suite and job.settings.limit:
+        complain(f"to play the rest, run the command without --limit and with --out {done.folder}")
+    elif short:
         complain(f"the folder has games that this command did not ask of {in_series(short)}")
     return 0
-
-
-def show_estimates(estimates: Sequence[Estimate], as_json: bool) -> None:
-    if as_json:
-        print_json({"estimates": msgspec.to_builtins(estimates)})
-        return
-    screen = console()
-    for each in estimates:
-        if request := each.first_request:
-            screen.rule(safe(f"First prompt of {each.entry}"))
-            for message in request.messages:
-                said = "[a picture]\n" * len(message.pictures) + message.text
-                screen.print(safe(f"{message.role}:", "bold"), safe(said), "", sep="\n")
-            for tool in request.tools:
-                said = f"{tool.description} {json.dumps(tool.parameters, ensure_ascii=False)}"
-                screen.print(safe(f"tool {tool.name}:", "bold"), safe(said), "", sep="\n")
-    sums = table("entry", "games", "calls", "at most", "tokens in", "tokens out", "cost")
-    for each in estimates:
-        short, long = each.short, each.long
-        cost = "unknown" if long.cost is None else f"${short.cost:,.2f}-{long.cost:,.2f}"
-        counts = (each.games, each.calls, each.most_calls)
-        read = "-".join(dict.fromkeys(f"{used.input_tokens:,}" for used in (short, long)))
-        written = f"{short.output_tokens:,}-{long.output_tokens:,}"
-        sums.add_row(safe(each.entry), *(f"{count:,}" for count in counts), read, written, cost)
-    screen.print(sums)
-    long_reply = max(each.long_reply for each in estimates)
-    screen.print(
-        f"\nNo model was called. The ranges run from replies of a few lines to {long_reply:,} "
-        "tokens each. A weak player makes more calls; --max-cost sets a limit."
-    )

@@ -6,7 +6,7 @@ reasoning, so the prompts grow as they would in real play.
 
 import random
 import re
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -14,14 +14,18 @@ from statistics import fmean
 from sixtries.evaluation.entries import Entry
 from sixtries.evaluation.plan import Plan, PlannedGame
 from sixtries.game.draws import draw
+from sixtries.game.tasks import Task
 from sixtries.hosts.local import LocalHost
 from sixtries.models.encoding import BYTES_A_TOKEN, picture_tokens, size_of
-from sixtries.models.protocol import ModelError, Reply, Request, Usage
+from sixtries.models.protocol import NOTHING_USED, ModelError, Reply, Request, Usage
 from sixtries.models.settings import ModelInfo
 from sixtries.players.presets import ModelPlayer
 from sixtries.players.protocol import PlayerInfo
 from sixtries.players.settings import Sight
+from sixtries.records.folder import RunFolder
 from sixtries.records.games import GameKey
+from sixtries.records.suites import Suite
+from sixtries.stats.forms import grouped
 
 SCRIPTED_GAMES = 8  # games of each entry
 # An explorer's first steps on the practice page, each from what it was last told.
@@ -37,6 +41,10 @@ WAY_IN: list[Callable[[str], tuple[str, dict[str, object]]]] = [
 WAY_IN_BY_SIGHT = [*WAY_IN]
 WAY_IN_BY_SIGHT[1] = lambda seen: ("click", {"x": 1, "y": 1})
 LONG_REPLY = 2000  # tokens, for a model whose replies have no limit
+# A model can think about a riddle for far longer than about a move. These are by kind of task.
+LONGER_REPLIES = {"riddle": 20_000}
+
+Used = Mapping[GameKey, Usage | None]  # by each game that was played; None if it is not known
 
 
 @dataclass(frozen=True)
@@ -51,9 +59,58 @@ class Estimate:
     long_reply: int
     short: Usage
     long: Usage
+    as_so_far: Usage | None  # at the entry's own rate, if it has played each sort of task before
+
+    @property
+    def parts(self) -> dict[str, "Estimate"]:
+        """The estimates that this one adds up, by name."""
+        return {}
 
 
-async def estimate(plan: Plan, played: Container[GameKey]) -> list[Estimate]:
+@dataclass(frozen=True)
+class SuiteEstimate(Estimate):
+    """An entry's estimate for a suite is the sum of those for its tests."""
+
+    tests: dict[str, Estimate]
+
+    @classmethod
+    def of(cls, tests: dict[str, Estimate]) -> "SuiteEstimate":
+        parts = list(tests.values())
+        known = [each.as_so_far for each in parts if each.as_so_far is not None]
+        return cls(
+            entry=parts[0].entry,
+            games=sum(each.games for each in parts),
+            first_request=parts[0].first_request,
+            calls=sum(each.calls for each in parts),
+            most_calls=sum(each.most_calls for each in parts),
+            long_reply=max(each.long_reply for each in parts),
+            short=NOTHING_USED.plus_all(each.short for each in parts),
+            long=NOTHING_USED.plus_all(each.long for each in parts),
+            as_so_far=NOTHING_USED.plus_all(known) if len(known) == len(parts) else None,
+            tests=tests,
+        )
+
+    @property
+    def parts(self) -> dict[str, Estimate]:
+        return self.tests
+
+
+async def estimate(plan: Plan, folder: RunFolder | None, suite: Suite | None) -> list[Estimate]:
+    """Estimate, for each entry, the games of the plan that the folder lacks."""
+    games = (game for game in (folder.games() if folder else ()) if game.played)
+    used = {game.key: None if game.tokens is None else game.usage for game in games}
+    if suite is None:
+        return await _estimates(plan, used)
+    asked, by_test = {task.id for task in plan.tasks}, {}
+    for test in suite.tests:
+        own = [task for task in test.tasks if task.id in asked]
+        if own:
+            by_test[test.name] = await _estimates(replace(plan, tasks=own), used)
+    by_entry = zip(*by_test.values(), strict=True)
+    return [SuiteEstimate.of(dict(zip(by_test, each, strict=True))) for each in by_entry]
+
+
+async def _estimates(plan: Plan, used: Used) -> list[Estimate]:
     estimates = []
     for entry in plan.entries:
         async with AsyncExitStack() as stack:
@@ -63,10 +120,8 @@ async def estimate(plan: Plan, played: Container[GameKey]) -> list[Estimate]:
                 await stack.enter_async_context(staged.host)
             tasks = plan.tasks[: 0 if entry.model is None else 3 if on_a_page else SCRIPTED_GAMES]
             games = [await _calls(staged, PlannedGame(entry, task, 0)) for task in tasks]
-        left = (each for each in replace(plan, entries=[entry]).games() if each.key not in played)
-        estimates.append(
-            _estimate(entry, list(map(plan.most_calls, left)), list(filter(None, games)))
-        )
+        own = replace(plan, entries=[entry])
+        estimates.append(_estimate(entry, own, used, list(filter(None, games))))
     return estimates
 
 
@@ -99,13 +154,16 @@ async def _calls(plan: Plan, planned: PlannedGame) -> list[tuple[Request, Reply]
 
 
 def _estimate(
-    entry: Entry, most: list[int], games: Sequence[list[tuple[Request, Reply]]]
+    entry: Entry, plan: Plan, used: Used, games: Sequence[list[tuple[Request, Reply]]]
 ) -> Estimate:
-    """`most` has the calls allowed to each game that is left, and `games` the script's games."""
+    """The plan is the entry's own, and `games` are the script's."""
     model = ModelInfo.of(entry.model)
-    count, limit = len(most), model.reply_limit or LONG_REPLY
-    if not games:
-        return Estimate(entry.name, count, None, 0, 0, limit, Usage(cost=0.0), Usage(cost=0.0))
+    most = [plan.most_calls(game) for game in plan.games() if game.key not in used]
+    count = len(most)
+    limit = model.reply_limit or LONGER_REPLIES.get(plan.tasks[0].kind.name, LONG_REPLY)
+    if not games or not count:
+        first = games[0][0][0] if games else None
+        return Estimate(entry.name, count, first, 0, 0, limit, *[NOTHING_USED] * 3)
 
     opening = games[0][0][0]
 
@@ -118,12 +176,35 @@ def _estimate(
             kept = _replies_in(request) - _replies_in(opening)
             longer = (limit - brief) * long
             total += model.usage(_tokens(request) + kept * longer, brief + longer)
-        scale = count / len(games)
-        cost = None if total.cost is None else total.cost * scale
-        return Usage(round(total.input_tokens * scale), round(total.output_tokens * scale), cost)
+        return _scaled(total, count / len(games))
 
     calls = round(count * fmean(map(len, games)))
-    return Estimate(entry.name, count, opening, calls, sum(most), limit, usage(False), usage(True))
+    usages = usage(False), usage(True), _as_so_far(model, plan, used)
+    return Estimate(entry.name, count, opening, calls, sum(most), limit, *usages)
+
+
+def _as_so_far(model: ModelInfo, plan: Plan, used: Used) -> Usage | None:
+    """Reckon each game that is left at the mean of the entry's played games of the same sort."""
+    total = NOTHING_USED
+    for games in grouped(plan.games(), lambda game: _sort_of(game.task)).values():
+        left = sum(game.key not in used for game in games)
+        known = [usage for game in games if (usage := used.get(game.key)) is not None]
+        if left and not known:
+            return None
+        for usage in known if left else ():
+            if usage.cost is None:  # it may have been given a price since
+                usage = model.usage(usage.input_tokens, usage.output_tokens)
+            total += _scaled(usage, left / len(known))
+    return total
+
+
+def _sort_of(task: Task) -> tuple[str, str | None]:
+    return task.variant.id, task.kind.theme
+
+
+def _scaled(usage: Usage, scale: float) -> Usage:
+    cost = None if usage.cost is None else usage.cost * scale
+    return Usage(round(usage.input_tokens * scale), round(usage.output_tokens * scale), cost)
 
 
 def _replies_in(request: Request) -> int:

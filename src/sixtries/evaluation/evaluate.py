@@ -18,6 +18,7 @@ from sixtries.evaluation.grading import EarlyGrader, grade_folder
 from sixtries.evaluation.plan import Plan, PlayGame
 from sixtries.evaluation.runner import Runner, run_to_end
 from sixtries.evaluation.settings import EvalSettings
+from sixtries.evaluation.suite import SuiteGrowth, under_suite
 from sixtries.files import expanded
 from sixtries.game.endings import Limits
 from sixtries.game.tasks import Task
@@ -30,6 +31,7 @@ from sixtries.players.protocol import PlayerInfo
 from sixtries.records.folder import RunFolder, new_folder
 from sixtries.records.games import GameRecord
 from sixtries.records.growth import Growth
+from sixtries.records.store import find_run
 from sixtries.report.terminal.progress import Observer, Watcher
 from sixtries.report.terminal.screen import console
 from sixtries.stats.results import Run, load_run, save_results
@@ -64,7 +66,7 @@ def evaluate(
     options |= {name: who for name, who in (("player", player), ("model", model)) if who != ()}
     options |= {} if grade else {"no_grade": True}
     _SIGNATURE.bind(**options)  # so that a misspelt option is reported as ours
-    job = Evaluation(EvalSettings(**options_in(options) | options))
+    job = Evaluation(EvalSettings(**options | options_in(options)))
     if job.settings.dry_run:
         return job.estimate()
     observer = Watcher(console(stderr=True)) if job.settings.watch else Observer()
@@ -84,6 +86,9 @@ class Evaluation:
 
     def __init__(self, settings: EvalSettings, tasks: Sequence[Task] = ()) -> None:
         """`tasks` take the place of those that the settings choose."""
+        suite = settings.suite
+        if suite is not None:
+            settings, tasks = under_suite(suite, settings), suite.tasks
         models = settings.models()
         players, selection = settings.players(bool(models)), tasks or settings.selection(settings)
         if models:
@@ -92,8 +97,12 @@ class Evaluation:
         host = open_host(settings.host) if isinstance(settings.host, str) else settings.host
         check_effort(settings.effort)
         self.folder = new_folder() if settings.out is None else expanded(settings.out)
-        stored = settings.stored(settings.split if tasks else settings.split_played, host.kind)
-        self._growth = growth = Growth(self.folder, selection, stored)
+        if suite is None:
+            stored = settings.stored(settings.split if tasks else settings.split_played, host.kind)
+            growth = Growth(self.folder, selection, stored)
+        else:
+            growth = SuiteGrowth(self.folder, suite, settings.limit)
+        self._growth = growth
         entries = entries_for(players, models, growth.tasks, settings.seed, growth.prompt_version)
         for entry in entries:
             if PlayerInfo.of(entry.player).explores and host.kind != "browser":
@@ -119,7 +128,7 @@ class Evaluation:
 
     def estimate(self) -> list[Estimate]:
         self._growth.announce()
-        return run_to_end(estimate(self.plan, self._growth.played))
+        return run_to_end(estimate(self.plan, find_run(self.folder), self.settings.suite))
 
     def run(self, observer: Observer) -> Run:
         ray = self.settings.ray

@@ -20,6 +20,7 @@ from sixtries.files import expanded, read_text
 from sixtries.limits import MAX_EXPERIMENT_CHARACTERS, MAX_KEY_PARTS, MAX_NESTING, shallow
 from sixtries.models.names import split_settings, with_settings
 from sixtries.reading.selection import listed
+from sixtries.records.suites import SUITES
 from sixtries.redaction import redact
 
 SHIPPED = Path(__file__).with_name("experiments")
@@ -51,11 +52,16 @@ def read_experiment(name: str | Path, overridden: Collection[str] = ()) -> dict[
     """Return the options of a file or a shipped experiment, but for those that are overridden.
 
     The keys are fields of `EvalSettings` or `TERMINAL_FLAGS`. Paths are taken from the file's
-    folder. An error names the file and the key.
+    folder. An error names the file and the key. A suite has no options, and a file can name one.
     """
+    if str(name) in SUITES:
+        return {}
     path = _find(name)
+    values = _read_toml(path)
     options: dict[str, Any] = {}
-    for option, value in _read_toml(path).items():
+    if "experiment" in values:
+        options["experiment"] = _suite_named(values.pop("experiment"), path)
+    for option, value in values.items():
         if option in overridden:
             continue
         try:
@@ -70,7 +76,18 @@ def _find(name: str | Path) -> Path:
     if path.is_file():
         return path
     shipped = {each.stem: each for each in SHIPPED.glob("*.toml")}
-    return shipped.get(str(path), path)
+    if str(path) in shipped:
+        return shipped[str(path)]
+    if not path.exists() and not path.suffix and len(path.parts) == 1:
+        raise unknown("experiment", str(name), [*SUITES, *sorted(shipped), "FILE.toml"])
+    return path
+
+
+def _suite_named(name: object, path: Path) -> Path:
+    if not isinstance(name, str) or name not in SUITES:
+        cure = f"copy that one's options into it, or name a suite: {', '.join(SUITES)}"
+        raise InputError(f"{path} names another experiment file: {cure}")
+    return Path(name)
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
@@ -84,8 +101,6 @@ def _read_toml(path: Path) -> dict[str, Any]:
         if option in values:
             raise InputError(f"{path} sets {key} twice: keep one")
         values[option] = value
-    if "experiment" in values:
-        raise InputError(f"{path} names another experiment file: copy that one's options into it")
     tables = values.pop("models", [])
     if not isinstance(tables, list):
         raise InputError(f"{path}: write each of the models as a [[models]] table")

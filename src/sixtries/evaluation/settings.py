@@ -24,6 +24,7 @@ from sixtries.players.baselines import BASELINES
 from sixtries.players.settings import Assist, Calling, Context, Sight, Toolset
 from sixtries.reading.selection import RuleOptions, TaskOptions, listed
 from sixtries.records.manifest import RunSettings
+from sixtries.records.suites import SUITES, Suite
 
 Switch = Literal["yes", "no"]
 
@@ -172,7 +173,8 @@ class PlayOptions:
 @dataclass(frozen=True, kw_only=True)
 class RunOptions(PlayOptions):
     experiment: Path | None = None
-    """gpt4-2023, agency-2025, or a TOML file of these options. Your own options override it."""
+    """core-1, a fixed suite that ranks models; or gpt4-2023, agency-2025 or a TOML file of these
+    options, which your own options override."""
     host: str = "local"
     """Where to play: local (the default), browser, or the URL of sixtries serve."""
     repeats: int = 1
@@ -207,6 +209,10 @@ class EvalSettings(RunOptions, RuleOptions, TaskOptions, ModelOptions, PlayerOpt
                 f"the grid has {entries:,} entries, and the limit is {MAX_ENTRIES:,}: "
                 "give fewer players, models or settings"
             )
+
+    @property
+    def suite(self) -> Suite | None:
+        return SUITES.get(str(self.experiment))
 
     def stored(self, split: str | None, host: str) -> RunSettings:
         return RunSettings(
