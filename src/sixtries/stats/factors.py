@@ -20,26 +20,35 @@ Traits = dict[str, str]
 class Entrant(NamedTuple):
     side: Side
     info: EntryInfo
+    run: str = ""  # the name of its run
 
 
 class Study:
     """Entries that played one kind of task. Among models, baselines are only for reference."""
 
     def __init__(self, entrants: Sequence[Entrant]) -> None:
-        self.entrants = [each for each in entrants if each.info.model] or list(entrants)
+        self.entrants = list(entrants)
+        if any(each.info.model and each.side.games for each in entrants):
+            self.entrants = [each for each in entrants if each.info.model]
         self._numbers = _file_numbers([each.info for each in self.entrants])
+        self._traits: dict[tuple[Side, bool], Traits] = {}
 
     def having(self, factor: str) -> list[Entrant]:
-        """The entries that have this factor at all."""
-        return [each for each in self.entrants if _has(each.info, factor)]
+        """The entries that have played, and that have this factor at all."""
+        return [each for each in self.entrants if each.side.games and _has(each.info, factor)]
 
     def traits(self, entrant: Entrant, by: str) -> Traits:
         """Its player with all that it changes, and its model with that one's settings.
 
         A label may stand for a model's setting, so such settings go by the model's real name.
         """
-        info = entrant.info
-        model = info.settings.get("model", info.model) if by in MODEL_SETTINGS else info.model
+        key = entrant.side, by in MODEL_SETTINGS
+        if key not in self._traits:
+            self._traits[key] = self._traits_of(entrant.info, real_name=by in MODEL_SETTINGS)
+        return self._traits[key]
+
+    def _traits_of(self, info: EntryInfo, *, real_name: bool) -> Traits:
+        model = info.settings.get("model", info.model) if real_name else info.model
         traits = {"player": "", "model": model or ""}
         for factor, name in _named(info).items():
             number = self._numbers[factor, name, _checksum(info, factor)]
