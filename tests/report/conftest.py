@@ -1,6 +1,12 @@
+import socket
+import threading
+from contextlib import ExitStack
+
 import pytest
 
 from sixtries.report.html.page import make_report
+from sixtries.report.view import selection
+from sixtries.report.view.server import ViewServer, new_key
 from tests.report import sample_runs
 from tests.support.browsers import chromium_path
 
@@ -48,3 +54,29 @@ def visit(browser, tmp_path):
     for page in pages:
         page.close()
     assert trouble == []
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Serves a folder from a thread, with no rest between updates, and gives the address."""
+    monkeypatch.setattr(selection, "REST", 0)
+    with ExitStack() as stack:
+
+        def start(folder):
+            server = ViewServer(folder, socket.create_server(("127.0.0.1", 0)), new_key())
+            stack.enter_context(server)
+            threading.Thread(target=server.serve_forever, args=(0.02,)).start()
+            stack.callback(server.shutdown)
+            return f"http://127.0.0.1:{server.server_address[1]}/{server.key}/"
+
+        yield start
+
+
+@pytest.fixture
+def page(browser):
+    made, raised = browser.new_page(), []
+    made.set_default_timeout(120_000)
+    made.on("pageerror", raised.append)
+    yield made
+    assert raised == [] and made.locator("#failure:visible").count() == 0
+    made.close()

@@ -8,8 +8,7 @@ import shutil
 import socket
 import subprocess
 import sys
-import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
@@ -19,60 +18,14 @@ import pytest
 import sixtries
 from sixtries.report.html.page import make_report
 from sixtries.report.view import reading, selection
-from sixtries.report.view.server import ViewServer, new_key
 from tests.report import sample_runs
 from tests.report.pages import PHONE, go, settled, texts
 from tests.report.sample_runs import HOSTILE, SMALL, thinker
 from tests.report.slow_run import OPENER, SECRETS
+from tests.report.viewing import WAITER, address_in, python, shows
 from tests.support.packed import unpack
 
-ROOT = Path(__file__).parents[2]
 PLAYING = {"entries": {}, "in_play": 0, "games": [], "grading": True}
-
-
-@contextmanager
-def python(*arguments):
-    command = [sys.executable, "-m", *map(str, arguments)]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, text=True, cwd=ROOT, **pipes) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def address_in(stream):
-    return re.search(r"http://\S+", stream.readline())[0]
-
-
-@pytest.fixture
-def serve(monkeypatch):
-    """Serves a folder from a thread, with no rest between updates, and gives the address."""
-    monkeypatch.setattr(selection, "REST", 0)
-    with ExitStack() as stack:
-
-        def start(folder):
-            server = ViewServer(folder, socket.create_server(("127.0.0.1", 0)), new_key())
-            stack.enter_context(server)
-            threading.Thread(target=server.serve_forever, args=(0.02,)).start()
-            stack.callback(server.shutdown)
-            return f"http://127.0.0.1:{server.server_address[1]}/{server.key}/"
-
-        yield start
-
-
-@pytest.fixture
-def page(browser):
-    made, raised = browser.new_page(), []
-    made.set_default_timeout(120_000)
-    made.on("pageerror", raised.append)
-    yield made
-    assert raised == [] and made.locator("#failure:visible").count() == 0
-    made.close()
-
-
-def shows(page, selector, text):
-    page.locator(f"{selector}:visible", has_text=text).first.wait_for()
 
 
 def get(url, path, **headers):
@@ -129,17 +82,6 @@ def test_a_run_is_followed_from_first_game_to_last_through_a_kill_and_a_resume(p
         view.terminate()
         assert (view.wait(), view.stderr.read()) == (0, "")
     shows(page, "#trouble", "The server has stopped")
-
-
-WAITER = """
-import asyncio, pathlib
-class Waiter:
-    async def play(self, game):
-        await game.guess("crane")
-        while not pathlib.Path(GATE).exists():
-            await asyncio.sleep(0.02)
-        await game.guess("abide")
-"""
 
 
 @pytest.mark.parametrize("killed", [False, True])
