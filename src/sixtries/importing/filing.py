@@ -66,6 +66,7 @@ def _write(store: Store, changes: Changes) -> None:
     stored_anew = changes.updated | changes.moved
     replacements = {old: (keys.of(game, old), _verdict(game)) for old, game in stored_anew.items()}
     added = [keys.of(game) for game in changes.new]
+    _note_growth(store, added)
     with store.open() as writer:
         if changes.updated:
             forget_grades(writer.folder, changes.updated)
@@ -76,6 +77,16 @@ def _write(store: Store, changes: Changes) -> None:
         if changes.updated:
             writer.drop_unplayed(changes.updated)
         _write_secrets(store)
+
+
+def _note_growth(store: Store, added: Sequence[GameKey]) -> None:
+    """Record how many games an entry had before it first gained more, as tests must allow for."""
+    growing = {(store.tasks[key.task].kind.name, key.entry) for key in added}
+    stored = store.folder.outcomes() if store.folder else ()
+    sizes = Counter((store.tasks[key.task].kind.name, key.entry) for key in stored)
+    for kind, entry in growing & sizes.keys():
+        if entry not in store.task_sets[kind].first_sizes:
+            store.set_first_sizes(kind, {entry: sizes[kind, entry]})
 
 
 def _changes(logs: Sequence[Log], earlier: EarlierLogs) -> Changes:

@@ -4,7 +4,8 @@ What would make games incomparable is refused by name.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,7 @@ from msgspec.structs import replace
 
 from sixtries.errors import InputError, warn
 from sixtries.formatting import counted, in_series
+from sixtries.game.board import Outcome
 from sixtries.game.rules import Rules
 from sixtries.game.splits import POSITIONS, USUAL_POSITIONS, includes, tasks
 from sixtries.game.tasks import Task
@@ -44,7 +46,7 @@ class Growth:
         self.path = path
         self.asked: Sequence[Task] = []
         self.notices: list[str] = []
-        self._kinds: list[str] = []
+        self._sizes: dict[str, int] = {}  # the games that are asked of each entry, by kind
         self._added: list[str] = []
         folder = find_run(path)
         earlier = _check_comparable(folder, selection, settings) if folder else ()
@@ -71,7 +73,9 @@ class Growth:
         store.task_sets[kind] = _fuller(old, asked)
         more = {"task": len(store.tasks) - before, "repeat": asked.repeats - old.repeats}
         self.asked = [*self.asked, *chosen]
-        self._kinds.append(kind)
+        self._sizes[kind] = len(chosen) * settings.repeats
+        # An older format has no first sizes.
+        store.set_first_sizes(kind, dict.fromkeys(old.entries, old.games_each) | old.first_sizes)
         self._added += [counted(count, noun) for noun, count in more.items() if count > 0]
 
     @property
@@ -87,7 +91,18 @@ class Growth:
 
     @cached_property
     def played(self) -> set[GameKey]:
-        return self._store.folder.played() if self._store.folder else set()
+        return {key for key, outcome in self._outcomes.items() if outcome is not Outcome.ERRORED}
+
+    @cached_property
+    def _games_ended(self) -> Counter[tuple[str, str]]:
+        """The number of stored games, with those that errored, by kind and entry."""
+        store = self._store
+        listed = (key for key in self._outcomes if key.task in store.tasks)
+        return Counter((store.tasks[key.task].kind.name, key.entry) for key in listed)
+
+    @cached_property
+    def _outcomes(self) -> dict[GameKey, Outcome]:
+        return self._store.folder.outcomes() if self._store.folder else {}
 
     def enter(self, infos: Sequence[EntryInfo], moved: bool = False) -> list[str]:
         """Make these entries due to play the tasks, and give each one's name in the folder."""
@@ -109,12 +124,24 @@ class Growth:
             if store.entries.get(names[number], info).examples not in (None, info.examples):
                 raise refusal(self.path, ["shots (a new secret occurs in their example games)"])
             store.entries[names[number]] = info
-        for kind in self._kinds:
+        for kind, size in self._sizes.items():
             own = store.task_sets[kind]
             store.task_sets[kind] = replace(own, entries=[*own.entries, *names.values()])
+            unbegun = (name for name in names.values() if not self._games_ended[kind, name])
+            store.set_first_sizes(kind, dict.fromkeys(unbegun, size))
         if store.folder and (new or self._added):
             self.notices.insert(0, f"adding {in_series([*new, *self._added])} to {self.path}")
         return [names[number] for number in range(len(infos))]
+
+    def leave_open(self, names: Collection[str], margin: float) -> None:
+        """Make no number of games due of these entries, which play until their verdicts are in."""
+        for kind in self._sizes:
+            own = self._store.task_sets[kind]
+            due = [name for name in own.entries if name not in names]
+            self._store.task_sets[kind] = replace(own, entries=due, margin=margin)
+            # One that never reached its first size has not been tested at it.
+            short = (n for n in names if self._games_ended[kind, n] < own.first_sizes.get(n, 0))
+            self._store.set_first_sizes(kind, dict.fromkeys(short, 0))
 
     def announce(self) -> None:
         for notice in self.notices:

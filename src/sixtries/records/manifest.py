@@ -118,6 +118,10 @@ class TaskSet(Struct, frozen=True, kw_only=True):
     repeats: Count = 1
     tasks: dict[str, Count] = {}  # of each variant
     entries: list[str] = []  # those that are due to play them all
+    # The games that each entry was first to play, or 0 if it was to play until the verdict is
+    # known. A test must allow for a look at any other number.
+    first_sizes: dict[str, int] = {}
+    margin: float | None = None  # within which two entries are equal, if a command has set one
 
     @property
     def games_each(self) -> int:

@@ -116,6 +116,11 @@ class Store:
         if (task.kind.name, task.variant.id) not in self._sorts:
             self._list(task)
 
+    def set_first_sizes(self, kind: str, sizes: Mapping[str, int]) -> None:
+        """Record how many games of this kind these entries were first to play."""
+        old = self.task_sets[kind]
+        self.task_sets[kind] = structs.replace(old, first_sizes=old.first_sizes | dict(sizes))
+
     def free_name(self, *names: str) -> str:
         """The first of these names that no entry has, or else the last with a number."""
         numbered = (f"{names[-1]}#{number}" for number in count(2))
@@ -130,7 +135,8 @@ class Store:
             tasks = {variant: count for (own, variant), count in counts.items() if own == kind}
             asked = self.task_sets.get(kind, TaskSet(split=self.settings.split))
             due = [name for name in self.entries if name in asked.entries]
-            task_sets[kind] = structs.replace(asked, tasks=tasks, entries=due)
+            sized = {name: n for name, n in asked.first_sizes.items() if name in self.entries}
+            task_sets[kind] = structs.replace(asked, tasks=tasks, entries=due, first_sizes=sized)
         first = next(iter(task_sets.values()), self.settings)
         settings = structs.replace(
             self.settings,

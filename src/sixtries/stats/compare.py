@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sixtries.errors import InputError, warn
 from sixtries.files import expanded
-from sixtries.game.splits import DRAWN, FULLER, POSITIONS, tasks
+from sixtries.game.splits import DRAWN, POSITIONS, tasks
 from sixtries.game.variants import STANDARD, Variant
 from sixtries.records.folder import MANIFEST
 from sixtries.review.games import games_of, matching, open_runs
@@ -18,6 +18,7 @@ from sixtries.stats.comparison import Comparison, Comparisons, compare_sides
 from sixtries.stats.entries import RunEntry, comparable, run_entries
 from sixtries.stats.figures import Figures
 from sixtries.stats.sides import Side
+from sixtries.stats.supply import fullest
 
 RunOrEntry = str | Path
 
@@ -29,7 +30,7 @@ class Verdicts(NamedTuple):
     figures: Figures
     better: int  # than so many
     worse: int
-    level: int  # the games cannot tell, or the measures disagree
+    level: int  # they are equal, the games cannot tell, or the measures disagree
 
 
 def compare(a: RunOrEntry, b: RunOrEntry | None = None) -> list[Comparison]:
@@ -84,7 +85,7 @@ class Pairing:
                 self._entries[side].result.figures,
                 own["better"],
                 own["worse"],
-                own["mixed"] + own["cannot_tell"],
+                own["mixed"] + own["equal"] + own["cannot_tell"],
             )
             for side, own in verdicts.items()
         ]
@@ -138,7 +139,7 @@ def _advise(found: Comparison, more: int, entries: dict[Side, RunEntry]) -> None
     done, variants = ours & theirs, tuple(map(first.run.folder.variant, first.task_set.tasks))
     # The limit after each task that is new, in this split or else in the fuller one.
     limits: Sequence[int]
-    for name in [split, FULLER[split]] if split in ("train", "test") else [split]:
+    for name in dict.fromkeys([split, fullest(split)]):
         if name == POSITIONS:  # it has no end
             limits = range(len(done) + 1, len(done) + more + 1)
         else:
@@ -156,6 +157,8 @@ def _advise(found: Comparison, more: int, entries: dict[Side, RunEntry]) -> None
         f"To play {what}, give {whose} command again with --split {name} --limit {limits[-1]}, "
         "and the same --out. --dry-run first shows the cost."
     )
+    if first.run.folder == second.run.folder:
+        found.advice += " With --until-known too, it stops as soon as the verdict is in."
 
 
 @lru_cache(maxsize=8)

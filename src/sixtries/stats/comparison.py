@@ -1,6 +1,7 @@
 """Two entries on the same secrets: which is better, if the games can tell.
 
 The p-values are corrected by Holm's method for all the measures and pairs compared together.
+The pairs that have no baseline are a family of their own.
 """
 
 import math
@@ -16,18 +17,36 @@ from sixtries.stats.columns import tells_anything
 from sixtries.stats.differences import (
     Difference,
     correct_by_holm,
+    greatest_gap,
     ratio_differences,
     secrets_needed,
     share_differences,
 )
 from sixtries.stats.forms import Mean, Ratio, Share, grouped
-from sixtries.stats.measures import LEGAL_RATE, Kind, Measure, Shown, Tested, Unit, measures_of
-from sixtries.stats.sides import LABELLED_APART, Partnered, Side, labelled_alike
+from sixtries.stats.looks import Looks
+from sixtries.stats.measures import (
+    LEGAL_RATE,
+    SCORINGS,
+    Kind,
+    Measure,
+    Shown,
+    Tested,
+    Unit,
+    measures_of,
+)
+from sixtries.stats.sides import LABELLED_APART, Partnered, Side, Sums, labelled_alike
 
 BATCH_CELLS = 1 << 18  # pairs times secrets, in the arrays of one test
 HEADINGS = ("A", "B", "A - B", "95% CI", "corrected p")
 
-Finding = Literal["better", "worse", "mixed", "cannot_tell"]
+Finding = Literal["better", "worse", "mixed", "equal", "cannot_tell"]
+
+SURPRISES = {Unit.GUESSES: 2.0, Unit.SHARE: 1.0}  # see `greatest_gap`
+HOPELESS = 2  # a gap that takes so many times the secrets that there are is not worth playing for
+LOOKED_AGAIN = (
+    "A run has fewer or more games than were first planned, so the test is a stricter one, which"
+    " holds however often you look."
+)
 
 
 class TableRow(NamedTuple):
@@ -49,6 +68,7 @@ class Comparison:
     games: int  # that both played
     side_by_side: dict[str, tuple[float | None, float | None]]  # the measures that are not tested
     notes: list[str]  # what was left out, or was not the same for both
+    looks: Looks = Looks.ONE
     measures: dict[str, Difference] = field(default_factory=dict)
     faults: dict[str, Difference] = field(default_factory=dict)  # a game, most different first
     verdict: Finding = "cannot_tell"  # on a
@@ -94,6 +114,7 @@ class Comparison:
             "pass_k": (None, None),  # for a kind of task that has none
             **self.side_by_side,
             "notes": self.notes,
+            "sequential": self.looks is not Looks.ONE,
             "verdict": self.verdict,
             "more_games": self.more_games,
             "sentence": self.sentence,
@@ -126,13 +147,25 @@ class _Pair(NamedTuple):
     found: Comparison
     left: Partnered
     right: Partnered
-    adjustable: bool
-    labelled_alike: bool
+    a: Side
+    b: Side
+
+    @property
+    def labelled_alike(self) -> bool:
+        return labelled_alike((self.a, self.b))
+
+    @property
+    def has_baseline(self) -> bool:
+        return self.a.baseline or self.b.baseline
+
+    def sums(self, form: Ratio) -> tuple[Sums, Sums] | None:
+        left, right = self.left.sums(form), self.right.sums(form)
+        return (left, right) if left and right else None
 
     def can_test(self, measure: Measure) -> bool:
-        if measure.needs_even_draw and not self.adjustable:
+        if measure.needs_even_draw and not (self.a.adjustable and self.b.adjustable):
             return False
-        return self.labelled_alike or not measure.goes_by_labels
+        return not measure.goes_by_labels or self.labelled_alike
 
 
 def compare_sides(sides: Sequence[tuple[Side, Side]], *, faults: bool = True) -> Comparisons:
@@ -148,12 +181,20 @@ def compare_sides(sides: Sequence[tuple[Side, Side]], *, faults: bool = True) ->
     if faults:
         _test_faults(pairs)
     comparisons = Comparisons(pair.found for pair in pairs)
-    tests = [found for each in comparisons for found in each.measures.values()]
-    correct_by_holm(tests)
     correct_by_holm(found for each in comparisons for found in each.faults.values())
-    for each in comparisons:
-        _conclude(each, len(tests))
+    # Baselines are there for reference, and to add them takes no verdict from the others.
+    rivals = [pair for pair in pairs if not pair.has_baseline]
+    all_tests, rivals_tests = _correct_together(pairs), _correct_together(rivals)
+    for pair in pairs:
+        _conclude(pair, all_tests if pair.has_baseline else rivals_tests)
     return comparisons
+
+
+def _correct_together(pairs: Sequence[_Pair]) -> int:
+    """Correct the measures of these pairs as one family, and count them."""
+    tests = [found for pair in pairs for found in pair.found.measures.values()]
+    correct_by_holm(tests)
+    return len(tests)
 
 
 def _paired(a: Side, b: Side, untested: Sequence[Measure]) -> _Pair:
@@ -165,9 +206,9 @@ def _paired(a: Side, b: Side, untested: Sequence[Measure]) -> _Pair:
         measure.name: (left.value(measure, repeats), right.value(measure, repeats))
         for measure in untested
     }
-    notes = list(_notes(a, b, len(slots)))
-    found = Comparison(a.name, b.name, a.kind, left.secrets, len(slots), side_by_side, notes)
-    return _Pair(found, left, right, a.adjustable and b.adjustable, labelled_alike((a, b)))
+    notes, looks = list(_notes(a, b, len(slots))), Looks.of((a, b))
+    found = Comparison(a.name, b.name, a.kind, left.secrets, len(slots), side_by_side, notes, looks)
+    return _Pair(found, left, right, a, b)
 
 
 def _untested(kind: Kind) -> list[Measure]:
@@ -177,17 +218,18 @@ def _untested(kind: Kind) -> list[Measure]:
 
 def _differences(form: Ratio, pairs: Sequence[_Pair]) -> Iterator[tuple[_Pair, Difference]]:
     """Test one figure on each of the pairs whose sides both have it."""
-    test = share_differences if isinstance(form, Share) else ratio_differences
-    for secrets, alike in grouped(pairs, lambda pair: pair.left.secrets).items():
+    having = (pair for pair in pairs if pair.sums(form))
+    groups = grouped(having, lambda pair: (pair.left.secrets, pair.found.looks))
+    for (secrets, looks), alike in groups.items():
         size = max(1, BATCH_CELLS // secrets)
         for start in range(0, len(alike), size):
-            batch, sums = [], []
-            for pair in alike[start : start + size]:
-                left, right = pair.left.sums(form), pair.right.sums(form)
-                if left and right:
-                    batch.append(pair)
-                    sums.append((left, right))
-            yield from zip(batch, test(sums) if sums else (), strict=True)
+            batch = alike[start : start + size]
+            sums = list(filter(None, (pair.sums(form) for pair in batch)))
+            if isinstance(form, Share):
+                found = share_differences(sums, looks)
+            else:
+                found = ratio_differences(sums, looks, [pair.left.width(form) for pair in batch])
+            yield from zip(batch, found, strict=True)
 
 
 def _test_faults(pairs: Sequence[_Pair]) -> None:
@@ -221,10 +263,13 @@ def _notes(a: Side, b: Side, paired: int) -> Iterator[str]:
         yield "The two were run with different --max-rejections or --max-steps."
     if not labelled_alike((a, b)):
         yield LABELLED_APART
+    if Looks.of((a, b)) is Looks.OTHER:
+        yield LOOKED_AGAIN
 
 
-def _conclude(found: Comparison, tests: int) -> None:
+def _conclude(pair: _Pair, tests: int) -> None:
     """Give a comparison its verdict, and the sentence that tells it."""
+    found = pair.found
     play, tasks = list(found.tested(Tested.FOR_VERDICT)), f"{found.kind.name}s"
     if not play:
         raise InputError(f"{tasks} are compared by their grades: run sixtries grade first")
@@ -240,25 +285,57 @@ def _conclude(found: Comparison, tests: int) -> None:
     elif better or worse:
         found.verdict = "better" if better else "worse"
         said = f"{found.a} is {found.verdict} than {found.b} in {in_series(better or worse)}"
+    elif margin := _equal_within(pair):
+        found.verdict, said = "equal", f"{found.a} and {found.b} are equal to within {margin}"
     else:
-        more = found.more_games = _more_games([gap for _, gap in play], found.secrets, tests)
-        said = f"Cannot tell {found.a} from {found.b}; "
-        if more:
-            said += f"if the gap is real, about {more:,} more {tasks} each, on new secrets, "
-            said += "would show it"
-        else:
-            said += f"there is no gap to say how many more {tasks} it would take"
+        found.more_games, prospect = _prospect(pair, tests)
+        said = f"Cannot tell {found.a} from {found.b}; {prospect}"
     legal = found.measures.get(LEGAL_RATE.name)
     if legal and legal.significant:
         said += f". More of the guesses of {found.a if legal.difference > 0 else found.b} are legal"
     found.sentence = f"{said}."
 
 
-def _more_games(gaps: Sequence[Difference], secrets: int, tests: int) -> int | None:
-    """How many more would show the clearest of these gaps, rounded up to two digits."""
-    least = min(filter(None, (secrets_needed(gap, secrets, tests) for gap in gaps)), default=None)
-    if least is None:
+def _equal_within(pair: _Pair) -> str | None:
+    """Name the margin of the pair's run, if the games show that their gap is smaller."""
+    margins = [side.margin for side in (pair.a, pair.b) if side.margin is not None]
+    if not margins:
         return None
-    more = max(least - secrets, secrets / 4, 5)
-    unit: int = 10 ** max(0, int(math.log10(more)) - 1)
-    return math.ceil(more / unit) * unit
+    margin, kind = min(margins), pair.found.kind
+    scoring = SCORINGS[kind]
+    for measure in (*scoring.rankings, scoring.success):
+        sums = pair.sums(measure.form) if measure.name in pair.found.measures else None
+        if sums and measure.unit in SURPRISES:
+            if greatest_gap(sums, SURPRISES[measure.unit]) >= margin:
+                return None
+            amount = f"{margin * 100:g} points" if measure.unit is Unit.SHARE else f"{margin:g}"
+            return f"{amount} in {measure.label_for(kind)}"
+    return None
+
+
+def _prospect(pair: _Pair, tests: int) -> tuple[int | None, str]:
+    """Say how many more tasks would show the clearest gap, of those that there are to play."""
+    found, tasks = pair.found, f"{pair.found.kind.name}s"
+    looks = Looks.beyond(found.secrets) if found.looks is Looks.ONE else found.looks
+    each_sums = (pair.sums(measure.form) for measure, _ in found.tested(Tested.FOR_VERDICT))
+    counts = (secrets_needed(sums, looks, tests) for sums in each_sums if sums)
+    needed = min(filter(None, counts), default=None)
+    if needed is None:
+        return None, f"there is no gap to say how many more {tasks} it would take"
+    more = _rounded_up(max(needed - found.secrets, found.secrets / 4, 5))
+    most = min(pair.a.most_secrets, pair.b.most_secrets)
+    if found.secrets + more <= most:
+        games = f"{more:,} more {tasks} each, on new secrets"
+        return more, f"if the gap is real, about {games}, would show it"
+    left = int(most) - found.secrets
+    if left <= 0:
+        return None, "they have played every secret that there is"
+    if needed > HOPELESS * most:
+        return None, f"the gap is too small to show on the {counted(left, 'secret')} left"
+    return left, f"if the gap is real, the {counted(left, 'secret')} left may show it"
+
+
+def _rounded_up(count: float) -> int:
+    """Round up to two digits."""
+    unit: int = 10 ** max(0, int(math.log10(count)) - 1)
+    return math.ceil(count / unit) * unit

@@ -7,15 +7,23 @@ sides at once, as arrays with a row for each pair and a column for each secret.
 import math
 from collections.abc import Iterable, Sequence
 from statistics import NormalDist
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from sixtries.formatting import Interval, p_value, written_ends
-from sixtries.stats.intervals import NOISE, Z, t_quantile
+from sixtries.stats.intervals import NOISE, Z, t_quantile, within
+from sixtries.stats.looks import ALPHA, Looks, lasting_p, lasting_reach
 from sixtries.stats.measures import Unit
 from sixtries.stats.sides import Sums
 
-ALPHA = 0.05
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Floats = NDArray[np.float64]
+
+POWER = 0.8  # the chance of a verdict that the advice on games aims at
 
 
 class Difference(Struct):
@@ -40,8 +48,8 @@ class Difference(Struct):
         return [unit.written(self.a), unit.written(self.b), gap, interval, p]
 
 
-def share_differences(pairs: Sequence[tuple[Sums, Sums]]) -> list[Difference]:
-    """The exact McNemar test, which with repeats is the sign test on secrets.
+def share_differences(pairs: Sequence[tuple[Sums, Sums]], looks: Looks) -> list[Difference]:
+    """Test shares. At one look that is McNemar's exact test, or with repeats the sign test.
 
     The interval is Bonett and Price's: it adds one secret won by each side alone, so that it keeps
     its width when both sides win nearly always.
@@ -49,47 +57,93 @@ def share_differences(pairs: Sequence[tuple[Sums, Sums]]) -> list[Difference]:
     import numpy as np
     from scipy.special import bdtr
 
-    (wins_a, games), (wins_b, _) = np.array(pairs, float).transpose(1, 2, 0, 3)
-    secrets, played = games.shape[1], games.sum(1)
-    # Each secret weighs as its games do, so that the rates are those of all the games.
-    gaps = (wins_a - wins_b) * secrets / played[:, None]
-    ahead, behind = (gaps > 0).sum(1), (gaps < 0).sum(1)
-    p = np.minimum(1, 2 * bdtr(np.minimum(ahead, behind), ahead + behind, 0.5))
-    padded = np.hstack([gaps, np.tile([1, -1], (len(pairs), 1))])
-    centre, half = padded.mean(1), Z * padded.std(1) / math.sqrt(secrets + 2)
+    a, b, gaps = _gaps(pairs)
+    secrets = gaps.shape[1]
+    if looks is Looks.ONE:
+        ahead, behind = (gaps > NOISE).sum(1), (gaps < -NOISE).sum(1)
+        p, reach = np.minimum(1, 2 * bdtr(np.minimum(ahead, behind), ahead + behind, 0.5)), Z
+    else:
+        p, reach = _t_test(a, b, gaps, looks)[0], lasting_reach(secrets + 2)
+    padded = _padded(gaps, 1)
+    centre, half = padded.mean(1), reach * padded.std(1) / math.sqrt(secrets + 2)
     low, high = np.maximum(-1, centre - half), np.minimum(1, centre + half)
-    found = np.stack([wins_a.sum(1) / played, wins_b.sum(1) / played, low, high, p], 1).tolist()
+    found = np.stack([a, b, low, high, p], 1).tolist()
     return [Difference(a, b, a - b, (low, high), p) for a, b, low, high, p in found]
 
 
-def ratio_differences(pairs: Sequence[tuple[Sums, Sums]]) -> list[Difference]:
-    """A paired t-test on a ratio of sums, made linear by the delta method.
+def ratio_differences(
+    pairs: Sequence[tuple[Sums, Sums]], looks: Looks, widest: Sequence[float]
+) -> list[Difference]:
+    """Test ratios of sums by a paired t. `widest` is the greatest gap that each pair can have.
 
     A gap that is the same on every secret has no interval, and its p is that of the sign test.
     """
+    a, b, gaps = _gaps(pairs)
+    secrets = gaps.shape[1]
+    p, errors = _t_test(a, b, gaps, looks)
+    reach = _reach(secrets, looks) if secrets > 1 else math.inf
+    found = []
+    for ours, theirs, chance, error, most in zip(
+        a.tolist(), b.tolist(), p.tolist(), errors.tolist(), widest, strict=True
+    ):
+        gap = ours - theirs
+        ends = gap - reach * error, gap + reach * error
+        interval = within(ends, gap, -most, most) if error else None
+        found.append(Difference(ours, theirs, gap, interval, chance))
+    return found
+
+
+def greatest_gap(pair: tuple[Sums, Sums], surprise: float) -> float:
+    """Give the greatest gap, either way, that the games leave open, however often one looks.
+
+    Two players who have agreed so far may yet differ on a rare secret. So this reckons with one
+    more secret on which each side is ahead by `surprise`.
+    """
+    gaps = _gaps([pair])[2]
+    (padded,) = _padded(gaps, surprise)
+    error = padded.std(ddof=1) / math.sqrt(len(padded))
+    return float(abs(gaps.mean()) + lasting_reach(len(padded)) * error)
+
+
+def _gaps(pairs: Sequence[tuple[Sums, Sums]]) -> "tuple[Floats, Floats, Floats]":
+    """Give both sides' ratios, and each secret's gap, made linear by the delta method."""
+    import numpy as np
+
+    parts, wholes = np.array(pairs, float).transpose(2, 1, 0, 3)  # each by side, pair and secret
+    totals = wholes.sum(2, keepdims=True)
+    rates = parts.sum(2, keepdims=True) / totals
+    # Each secret weighs as its games do, so that the rates are those of all the games.
+    residuals = (parts - rates * wholes) * parts.shape[2] / totals
+    return rates[0, :, 0], rates[1, :, 0], rates[0] - rates[1] + residuals[0] - residuals[1]
+
+
+def _padded(gaps: "Floats", gap: float) -> "Floats":
+    import numpy as np
+
+    return np.hstack([gaps, np.tile([gap, -gap], (len(gaps), 1))])
+
+
+def _t_test(a: "Floats", b: "Floats", gaps: "Floats", looks: Looks) -> "tuple[Floats, Floats]":
+    """Give each pair's p, and the standard error of its gap, which is 0 if that never varies."""
     import numpy as np
     from scipy.special import stdtr
 
-    parts, wholes = np.array(pairs, float).transpose(2, 1, 0, 3)  # each by side, pair and secret
-    secrets, totals = parts.shape[2], wholes.sum(2, keepdims=True)
-    rates = parts.sum(2, keepdims=True) / totals
+    secrets = gaps.shape[1]
     if secrets < 2:
-        return [Difference(a, b, a - b, None, 1.0) for a, b in rates[:, :, 0].T.tolist()]
-    residuals = (parts - rates * wholes) * secrets / totals
-    gaps = rates[0] - rates[1] + residuals[0] - residuals[1]
-    a, b = rates[:, :, 0]
+        return np.ones(len(gaps)), np.zeros(len(gaps))
     deviation = gaps.std(1, ddof=1)
     varies = deviation >= NOISE * np.maximum(1, np.maximum(abs(a), abs(b)))
     error = np.where(varies, deviation, 0) / math.sqrt(secrets)
     t = np.divide(abs(a - b), error, out=np.full_like(error, np.inf), where=error > 0)
+    p = 2 * stdtr(secrets - 1, -t) if looks is Looks.ONE else lasting_p(t, secrets)
     # With k secrets that differ, no exact test can give less than this.
     least = 2.0 ** (1 - np.minimum(1000, (abs(gaps) > NOISE).sum(1)))
-    p = np.minimum(1, np.maximum(2 * stdtr(secrets - 1, -t), least))
-    found = np.stack([a, b, t_quantile(secrets) * error, p], 1).tolist()
-    return [
-        Difference(a, b, a - b, (a - b - half, a - b + half) if half else None, p)
-        for a, b, half, p in found
-    ]
+    return np.minimum(1, np.maximum(p, least) * ALPHA / looks.alpha), error
+
+
+def _reach(secrets: int, looks: Looks) -> float:
+    """Give the half-width of a 95% interval, in standard errors."""
+    return t_quantile(secrets) if looks is Looks.ONE else lasting_reach(secrets)
 
 
 def correct_by_holm(family: Iterable[Difference]) -> None:
@@ -100,10 +154,19 @@ def correct_by_holm(family: Iterable[Difference]) -> None:
         test.p_corrected = running
 
 
-def secrets_needed(seen: Difference, secrets: int, tests: int) -> float | None:
-    """The secrets that give an 80% chance to find a gap of the size and spread seen."""
-    if secrets < 2 or abs(seen.difference) < NOISE:
+def secrets_needed(pair: tuple[Sums, Sums], looks: Looks, tests: int) -> int | None:
+    """Count the secrets in all that would probably show a gap of the size and spread seen.
+
+    `looks` are those that the run will have once it has grown. With no gap the answer is None.
+    """
+    (gaps,) = _gaps([pair])[2]
+    gap = abs(float(gaps.mean()))
+    if len(gaps) < 2 or gap < NOISE:
         return None
-    error = (seen.ci[1] - seen.ci[0]) / (2 * Z) if seen.ci else 0.0
-    spread = NormalDist().inv_cdf(1 - ALPHA / (2 * tests)) + NormalDist().inv_cdf(0.8)
-    return max(secrets * (spread * error / seen.difference) ** 2, 1 + math.log2(tests / ALPHA))
+    spread, alpha = max(NOISE, float(gaps.std(ddof=1))), looks.alpha / tests
+    differing = float((abs(gaps) > NOISE).mean())
+    needed = math.ceil((1 - math.log2(alpha)) / differing)  # as the signs alone take
+    spare = NormalDist().inv_cdf(POWER)
+    while gap * math.sqrt(needed) / spread < lasting_reach(needed, alpha) + spare:
+        needed = math.ceil(needed * 1.02)
+    return needed

@@ -4,14 +4,17 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
 from sixtries.errors import warn
+from sixtries.players.baselines import BASELINES
 from sixtries.records.entries import EntryInfo
 from sixtries.records.manifest import TaskSet
 from sixtries.review.games import NamedRun
 from sixtries.review.tables import GameRow
 from sixtries.stats.forms import grouped
+from sixtries.stats.looks import Looks
 from sixtries.stats.measures import Kind
 from sixtries.stats.results import Result, results_of
 from sixtries.stats.sides import Side
+from sixtries.stats.supply import most_secrets
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +41,16 @@ class RunEntry:
     def task_set(self) -> TaskSet:
         return self.run.folder.manifest.task_sets.get(self.kind.name, TaskSet(split=None))
 
+    @property
+    def looks(self) -> Looks:
+        planned, name = self.task_set, self.result.entry
+        usual = planned.games_each if name in planned.entries else len(self.rows)
+        return Looks.at(len(self.rows), planned.first_sizes.get(name, usual))
+
     def side(self, variants: Container[str] | None = None, name: str = "") -> Side:
         """This entry as one side of a comparison, with its games of these variants, or of all."""
+        names = (name for name in self.task_set.tasks if variants is None or name in variants)
+        variants_played = tuple(map(self.run.folder.variant, names))
         return Side(
             name or self.name,
             self.kind,
@@ -48,6 +59,10 @@ class RunEntry:
             adjustable=self.result.adjustable,
             limits=self.run.folder.manifest.settings.limits,
             prompt_version=self.info.prompt_version,
+            baseline=self.info.player in BASELINES and self.info.model is None,
+            looks=self.looks,
+            margin=self.task_set.margin,
+            most_secrets=most_secrets(self.task_set.split, variants_played),
         )
 
 

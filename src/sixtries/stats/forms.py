@@ -3,6 +3,7 @@
 The secret is the unit of each 95% interval: repeats on one secret are not independent.
 """
 
+import math
 import statistics
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -11,7 +12,7 @@ from typing import NamedTuple, TypeVar
 
 from sixtries.formatting import Interval
 from sixtries.review.tables import GameRow
-from sixtries.stats.intervals import NOISE, mean_interval, wilson
+from sixtries.stats.intervals import mean_interval, wilson, within
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
@@ -31,7 +32,7 @@ def _one(row: GameRow) -> float:
 
 @dataclass(frozen=True)
 class Ratio:
-    """The sum of `part` over the sum of `whole`. The other forms are cases of it."""
+    """The share that the sum of `part` is of the sum of `whole`. The other forms build on it."""
 
     part: Value
     whole: Callable[[GameRow], float] = _one
@@ -52,6 +53,10 @@ class Ratio:
         known = [value for value in map(self.part, rows) if value is not None]
         return known if len(known) == len(rows) else None
 
+    def possible(self, rows: Sequence[GameRow]) -> Interval:
+        """Give the least and the most that the true figure can be, on tasks like these."""
+        return 0.0, 1.0
+
     def _interval(self, rows: Sequence[GameRow], parts: list[float]) -> Interval | None:
         return None
 
@@ -59,37 +64,32 @@ class Ratio:
 class Mean(Ratio):
     """The mean of a value over the games."""
 
+    def possible(self, rows: Sequence[GameRow]) -> Interval:
+        return -math.inf, math.inf
+
 
 @dataclass(frozen=True)
 class MeanWithInterval(Mean):
     """The interval is cut off at what a game can have: a few games can give a wider one."""
 
-    least: float | None = None
+    least: float | None = None  # by default as far below zero as `most` is above
     most: Callable[[GameRow], float] | None = None
 
     @property
     def has_interval(self) -> bool:
         return True
 
+    def possible(self, rows: Sequence[GameRow]) -> Interval:
+        most = math.inf if self.most is None else max(map(self.most, rows))
+        return -most if self.least is None else self.least, most
+
     def _interval(self, rows: Sequence[GameRow], parts: list[float]) -> Interval | None:
         interval = mean_interval(by_secret(rows, parts))
-        if interval is None:
-            return None
-        low, high = interval
-        if self.least is not None:
-            low = max(self.least, low)
-        if self.most is not None:
-            high = min(max(map(self.most, rows)), high)
-        return low, high
+        return within(interval, statistics.fmean(parts), *self.possible(rows))
 
 
 class MeanLoss(MeanWithInterval):
-    """The mean loss, which is known to be zero for the optimal baseline."""
-
-    def _interval(self, rows: Sequence[GameRow], parts: list[float]) -> Interval | None:
-        if _cannot_lose(rows):
-            return 0.0, 0.0
-        return super()._interval(rows, parts)
+    """The mean loss of one move."""
 
 
 class AdjustedMean(MeanWithInterval):
@@ -99,34 +99,23 @@ class AdjustedMean(MeanWithInterval):
     it differs only by the opener that a task gives, which is drawn.
     """
 
+    def possible(self, rows: Sequence[GameRow]) -> Interval:
+        return 1.0, max(row.allowed for row in rows) + 1.0
+
     def _interval(self, rows: Sequence[GameRow], parts: list[float]) -> Interval | None:
         pars = [row.par or 0.0 for row in rows]
         by_variant = grouped(rows, lambda row: row.variant)
         usual = {v: statistics.mean(row.par or 0.0 for row in own) for v, own in by_variant.items()}
         excess = [(row.loss or 0.0) + ((row.par or 0.0) - usual[row.variant]) for row in rows]
         par, par_was_drawn = sum(pars) / len(pars), len(set(pars)) > len(usual)
-        if _cannot_lose(rows) and not any(row.given for row in rows):
-            return par, par
         interval = mean_interval(by_secret(rows, excess))
         if interval is None:
             return None
-        low, high = interval
+        least, most = self.possible(rows)
         if not par_was_drawn:  # so nobody can be below it
-            low = max(0.0, low)
-        return par + low, par + high
-
-
-def _cannot_lose(rows: Sequence[GameRow]) -> bool:
-    """Say whether these are games of the optimal baseline, whose moves define a loss of zero.
-
-    Any other player may lose on the next secret, however well it played these.
-    """
-    for row in rows:
-        if row.player != "optimal" or row.model or row.imported_from:
-            return False
-        if not row.exact or abs(row.loss or 0.0) > NOISE:
-            return False
-    return len({row.unit for row in rows}) > 1  # one secret gives no player an interval
+            least = par
+        ends = par + interval[0], par + interval[1]
+        return within(ends, statistics.fmean(parts), least, most)
 
 
 class Share(Ratio):

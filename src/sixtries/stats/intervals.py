@@ -75,3 +75,15 @@ def mean_interval(groups: Sequence[Sequence[float]]) -> Interval | None:
         return 3 / skew * (math.cbrt(1 + skew * (y - skew / (6 * count))) - 1)
 
     return (mean - deviation * max(t, corrected(t)), mean - deviation * min(-t, corrected(-t)))
+
+
+def within(interval: Interval | None, value: float, least: float, most: float) -> Interval | None:
+    """Cut an interval around this value off at what is possible.
+
+    It gives None if that leaves no width or no bound, or if the value itself has strayed outside,
+    as an adjusted score can by chance.
+    """
+    if interval is None or not least - NOISE <= value <= most + NOISE:
+        return None
+    low, high = max(least, interval[0]), min(most, interval[1])
+    return (low, high) if NOISE < high - low < math.inf else None

@@ -1,5 +1,6 @@
 """One side of a comparison, and those of its games that have a partner on the other."""
 
+import math
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,6 +9,7 @@ from functools import cached_property
 
 from sixtries.review.tables import GameRow
 from sixtries.stats.forms import Ratio, by_secret
+from sixtries.stats.looks import Looks
 from sixtries.stats.measures import Kind, Measure
 
 LABELLED_APART = (
@@ -26,6 +28,7 @@ class Partnered:
         self.rows = rows
         self.secrets = len({row.unit for row in rows})
         self._sums: dict[Ratio, Sums | None] = {}
+        self._widths: dict[Ratio, float] = {}
         self._values: dict[tuple[Measure, int], float | None] = {}
 
     def sums(self, form: Ratio) -> Sums | None:
@@ -36,6 +39,13 @@ class Partnered:
             if parts is not None and any(wholes):
                 self._sums[form] = self._by_secret(parts), self._by_secret(wholes)
         return self._sums[form]
+
+    def width(self, form: Ratio) -> float:
+        """Give the width of the range in which a form's figure can lie."""
+        if form not in self._widths:
+            least, most = form.possible(self.rows)
+            self._widths[form] = most - least
+        return self._widths[form]
 
     def value(self, measure: Measure, repeats: int) -> float | None:
         if (measure, repeats) not in self._values:
@@ -63,6 +73,10 @@ class Side:
     adjustable: bool = True  # whether its adjusted score can be trusted
     limits: object = None  # those of its run
     prompt_version: int | None = None
+    baseline: bool = False
+    looks: Looks = Looks.ONE
+    margin: float | None = None  # within which its run takes two players for equal
+    most_secrets: float = math.inf  # that there are for it to play
     _samples: dict[frozenset[Slot], Partnered] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
