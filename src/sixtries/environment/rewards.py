@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 from sixtries.engine import Engine, engine_for
 from sixtries.errors import unknown
 from sixtries.game.board import Board
-from sixtries.game.kinds import SOLVED_BELOW, Position, Puzzle, TaskKind, WholeGame
+from sixtries.game.kinds import SOLVED_BELOW, Position, Puzzle, Riddle, TaskKind, WholeGame
 from sixtries.game.tasks import Task
 from sixtries.review.grades import weigh, weigh_fairly
 
@@ -112,6 +112,7 @@ _BY_KIND: dict[type[TaskKind], dict[str, Reward]] = {
     WholeGame: REWARDS,
     Puzzle: _FOR_ONE_MOVE,
     Position: _FOR_ONE_MOVE,
+    Riddle: dict.fromkeys(REWARDS, Reward()),
 }
 
 

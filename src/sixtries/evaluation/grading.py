@@ -14,6 +14,7 @@ from sixtries.errors import InputError, warn
 from sixtries.evaluation.cluster.connection import connected
 from sixtries.formatting import counted, in_series
 from sixtries.game.board import Board
+from sixtries.game.kinds import find_kind
 from sixtries.game.rules import Rules
 from sixtries.records.folder import GRADES, RunFolder
 from sixtries.records.games import GameRecord
@@ -39,7 +40,8 @@ class EarlyGrader:
         self._pool = ThreadPoolExecutor(max(1, min(cores() - 1, MOST_AT_ONCE)), "sixtries-grading")
 
     def __enter__(self) -> Self:
-        self._pool.submit(_begin_compiling)
+        if self._engines:
+            self._pool.submit(_begin_compiling)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -82,7 +84,7 @@ def grade_folder(
     """Store the grades that the run lacks. `early` has those that were made during its games."""
     folder = RunFolder.open(path)
     with locked(folder.path), ExitStack() as stack:
-        rules = {variant: folder.rules(variant) for variant in folder.manifest.variants}
+        rules = {variant: folder.rules(variant) for variant in _variants_to_grade(folder)}
         rules = _gradable(rules, must=unproven_too)
         kept, missing = _take_stock(folder, rules, effort, unproven_too)
         if not missing:
@@ -113,6 +115,13 @@ def grade_folder(
             if engine.lacks_book:
                 warn(book_advice(engine.rules.lexicon))
                 break
+
+
+def _variants_to_grade(folder: RunFolder) -> list[str]:
+    """Give the run's variants, less those of a kind of task that needs no grades."""
+    sets = folder.manifest.task_sets.items()
+    needless = {name for kind, own in sets if not find_kind(kind).is_graded for name in own.tasks}
+    return [name for name in folder.manifest.variants if name not in needless]
 
 
 def _gradable(rules: Mapping[str, Rules], must: bool) -> dict[str, Rules]:

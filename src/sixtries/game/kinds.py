@@ -11,6 +11,7 @@ from typing import ClassVar, Protocol, Self
 from sixtries.errors import choice, unknown
 from sixtries.game.board import Board, Outcome
 from sixtries.game.endings import Ending
+from sixtries.game.ladder import RUNG_NAMES, Rung, find_rung
 
 SOLVED_BELOW = 0.15  # guesses that a move may lose, and still solve a puzzle
 
@@ -25,6 +26,7 @@ class TaskKind(Protocol):
     has_luck: ClassVar[bool]
     # The judge stops a player who is done with this. None leaves the player to stop by itself.
     ending: ClassVar[Ending | None]
+    is_graded: ClassVar[bool]  # whether the engine values its moves
 
     @property
     def theme(self) -> str | None:
@@ -36,6 +38,9 @@ class TaskKind(Protocol):
     def moves(self, start: Board) -> int:
         """The most guesses that a player makes."""
 
+    def rejections(self, limit: int) -> int:
+        """The rejection that forfeits the task, in a run or an episode that has this limit."""
+
     def is_done(self, start: Board, end: Board) -> bool: ...
 
     def outcome(self, start: Board, end: Board) -> Outcome:
@@ -44,8 +49,8 @@ class TaskKind(Protocol):
     def score(self, start: Board, end: Board) -> int | None:
         """The guesses that it counts as, or None in a kind that has no score."""
 
-    def solved(self, outcome: Outcome, loss: float) -> bool | None:
-        """The engine's verdict by the fair loss, or None in a kind whose outcome says all."""
+    def solved(self, outcome: Outcome, loss: float | None) -> bool | None:
+        """Whether it was solved, by the fair loss if it is graded. A whole game gives None."""
 
 
 class NoThemes:
@@ -70,9 +75,13 @@ class WholeGame(NoThemes):
     outcomes: ClassVar[tuple[Outcome, ...]] = (Outcome.WON, Outcome.LOST, Outcome.FORFEITED)
     has_luck: ClassVar[bool] = True
     ending: ClassVar[Ending | None] = None
+    is_graded: ClassVar[bool] = True
 
     def moves(self, start: Board) -> int:
         return start.guesses_left
+
+    def rejections(self, limit: int) -> int:
+        return limit
 
     def is_done(self, start: Board, end: Board) -> bool:
         return end.over
@@ -84,7 +93,7 @@ class WholeGame(NoThemes):
         """A game that is not won counts as one guess more than it allowed."""
         return len(end.rows) - len(start.rows) if end.won else start.guesses_left + 1
 
-    def solved(self, outcome: Outcome, loss: float) -> None:
+    def solved(self, outcome: Outcome, loss: float | None) -> None:
         return None
 
 
@@ -102,9 +111,13 @@ class OneMove:
     outcomes: ClassVar[tuple[Outcome, ...]] = (Outcome.ANSWERED, Outcome.FORFEITED)
     has_luck: ClassVar[bool] = False
     ending: ClassVar[Ending | None] = Ending.MOVES_MADE
+    is_graded: ClassVar[bool] = True
 
     def moves(self, start: Board) -> int:
         return 1
+
+    def rejections(self, limit: int) -> int:
+        return limit
 
     def is_done(self, start: Board, end: Board) -> bool:
         return len(end.rows) > len(start.rows)
@@ -115,8 +128,8 @@ class OneMove:
     def score(self, start: Board, end: Board) -> None:
         return None
 
-    def solved(self, outcome: Outcome, loss: float) -> bool:
-        return outcome is Outcome.ANSWERED and loss < SOLVED_BELOW
+    def solved(self, outcome: Outcome, loss: float | None) -> bool | None:
+        return None if loss is None else outcome is Outcome.ANSWERED and loss < SOLVED_BELOW
 
 
 @dataclass(frozen=True)
@@ -140,11 +153,53 @@ class Position(OneMove, NoThemes):
     name: ClassVar[str] = "position"
 
 
+@dataclass(frozen=True)
+class Riddle:
+    """Name the one accepted word that fits the given rows, which leave room for no other guess."""
+
+    rung: Rung
+
+    name: ClassVar[str] = "riddle"
+    themes: ClassVar[tuple[str, ...]] = RUNG_NAMES
+    outcomes: ClassVar[tuple[Outcome, ...]] = (Outcome.WON, Outcome.LOST, Outcome.FORFEITED)
+    has_luck: ClassVar[bool] = True
+    ending: ClassVar[Ending | None] = Ending.MOVES_MADE
+    is_graded: ClassVar[bool] = False
+
+    @property
+    def theme(self) -> str:
+        return self.rung.name
+
+    @classmethod
+    def of_theme(cls, theme: str | None) -> Self:
+        return cls(find_rung(str(theme)))
+
+    def moves(self, start: Board) -> int:
+        return 1
+
+    def rejections(self, limit: int) -> int:
+        """The first attempt is the answer, or a player could ask which words are accepted."""
+        return 1
+
+    def is_done(self, start: Board, end: Board) -> bool:
+        return end.over
+
+    def outcome(self, start: Board, end: Board) -> Outcome:
+        return end.outcome
+
+    def score(self, start: Board, end: Board) -> None:
+        return None
+
+    def solved(self, outcome: Outcome, loss: float | None) -> bool | None:
+        return None if outcome is Outcome.ERRORED else outcome is Outcome.WON
+
+
 WHOLE_GAME, POSITION = WholeGame(), Position()
 KINDS: dict[str, type[TaskKind]] = {
     WholeGame.name: WholeGame,
     Puzzle.name: Puzzle,
     Position.name: Position,
+    Riddle.name: Riddle,
 }
 
 

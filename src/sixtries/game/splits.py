@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from sixtries.errors import InputError, unknown
 from sixtries.game.puzzles import PUZZLE_SPLITS, shipped_puzzles
+from sixtries.game.riddles import RIDDLE_SPLITS, Ladder
 from sixtries.game.tasks import Pool, Task, numbered_task, position, seeds_of, tasks_for
 from sixtries.game.variants import DEFAULT, STANDARD, Variant, as_variant
 
@@ -19,7 +20,9 @@ DRAWN: dict[str, tuple[tuple[Pool, ...], int | None]] = {
 POSITIONS = "positions-train"  # it has no end, so a list of it is only its beginning
 USUAL_POSITIONS = 200  # as many as `test` has tasks
 MAX_POSITIONS = 1_000_000  # in one list
-SPLITS = (*DRAWN, "gpt4-2023", *PUZZLE_SPLITS, POSITIONS)
+SPLITS = (*DRAWN, "gpt4-2023", *PUZZLE_SPLITS, POSITIONS, *RIDDLE_SPLITS)
+# Without a limit these give 200 tasks, and a higher limit can give more.
+OPEN_ENDED = (POSITIONS, *RIDDLE_SPLITS)
 FULLER = {"train": "train-full", "test": "test-full", "train-full": "all", "test-full": "all"}
 GPT4_2023 = "chunk amber heron gloom forge crave chant third brine using"
 
@@ -27,7 +30,8 @@ GPT4_2023 = "chunk amber heron gloom forge crave chant third brine using"
 def tasks(split: str = "test", *variants: Variant | str) -> list[Task]:
     """A split of these variants, or of the four standard ones. Any prefix is a fair sample.
 
-    Of `positions-train` it gives the first 200, and `positions` gives any number.
+    Of `positions-train` it gives the first 200, and `positions` gives any number. Riddles have
+    variants of their own, and those that are given choose the rungs by their length and lies.
     """
     if split not in SPLITS:
         raise unknown("split", split, SPLITS)
@@ -35,6 +39,8 @@ def tasks(split: str = "test", *variants: Variant | str) -> list[Task]:
         return shipped_puzzles(split, [as_variant(of) for of in variants])
     if split == POSITIONS:
         return positions(USUAL_POSITIONS, *variants)
+    if split in RIDDLE_SPLITS:
+        return Ladder.of([as_variant(of) for of in variants]).tasks(split)
     if split == "gpt4-2023":
         secrets = GPT4_2023.split()
         return _interleave(tasks_for(secrets, of, "gpt4-2023-") for of in variants or [DEFAULT])

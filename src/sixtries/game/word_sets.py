@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from sixtries.game.clues import Clues
+from sixtries.game.feedback import ABSENT, CORRECT, PRESENT, Row
 
 WordSet = int  # bit n is set if it has the index's word n
 
@@ -48,6 +49,38 @@ class WordIndex:
         for letter, count in clues.at_most.items():
             breaking |= self._at_least.get((letter, count + 1), 0)
         return self.using(clues) & ~breaking
+
+    def fitting_with_lies(self, row: Row, lies: int) -> WordSet:
+        """Give the secrets for which exactly so many of the row's tiles would be lies."""
+        truthful = zip(self._colours(row.word), row.feedback, strict=True)
+        return self._counted([self.all ^ tile[shown] for tile, shown in truthful], lies)[lies]
+
+    def _colours(self, guess: str) -> list[dict[str, WordSet]]:
+        """For each tile of a guess, give the secrets that would show it in each colour."""
+        greens = [self._placed.get(placed, 0) for placed in enumerate(guess)]
+        tiles = []
+        for place, letter in enumerate(guess):
+            # Its like before it, green or not, and the green ones after it use up the secret's.
+            before = guess.count(letter, 0, place)
+            after = [greens[n] for n in range(place + 1, len(guess)) if guess[n] == letter]
+            spare = 0
+            for green_after, words in enumerate(self._counted(after, len(after))):
+                spare |= words & self._at_least.get((letter, before + green_after + 1), 0)
+            green = greens[place]
+            tiles.append(
+                {CORRECT: green, PRESENT: spare & ~green, ABSENT: self.all ^ (spare | green)}
+            )
+        return tiles
+
+    def _counted(self, sets: Sequence[WordSet], most: int) -> list[WordSet]:
+        """Give the words that are in none of the sets, in exactly one, and so on up to `most`."""
+        exactly = [self.all] + [0] * most
+        for members in sets:
+            others = self.all ^ members
+            for count in range(most, 0, -1):
+                exactly[count] = (exactly[count] & others) | (exactly[count - 1] & members)
+            exactly[0] &= others
+        return exactly
 
     def without(self, letters: Iterable[str]) -> WordSet:
         """Give the words that have none of these letters."""

@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import Any, Self
 
 from sixtries.errors import InputError, check_at_least, warn
-from sixtries.formatting import counted
+from sixtries.formatting import counted, in_series
 from sixtries.game.lexicon import EVERYDAY
 from sixtries.game.puzzles import read_puzzles
+from sixtries.game.riddles import MAX_RIDDLES, RIDDLE_SPLITS, RIDDLES, Ladder
 from sixtries.game.rules import Mode
 from sixtries.game.splits import FULLER, POSITIONS, USUAL_POSITIONS, positions, tasks
 from sixtries.game.tasks import Task, tasks_for
 from sixtries.game.variants import DEFAULT, Variant
+from sixtries.limits import check_at_most
 from sixtries.reading.columns import Named
 from sixtries.reading.variants import variant
 
@@ -94,18 +96,34 @@ class RuleOptions:
             found[each.id] = each
         return list(found.values())
 
+    def ladder(self, salt: str = "") -> Ladder:
+        """Give the rungs that the length and the lies choose. Riddles take no other rule."""
+        named = [each for each in listed(self.variant) if each != DEFAULT]
+        if named and all(isinstance(each, Variant) for each in named):
+            return Ladder.of(self.variants(salt))
+        others = ["variant"] if named else []
+        for option in fields(RuleOptions):
+            is_given = getattr(self, option.name) not in (option.default, [])
+            if is_given and option.name not in ("variant", "length", "lies"):
+                others.append(option.name)
+        if others:
+            flags = in_series([f"--{name.replace('_', '-')}" for name in others])
+            cure = f"drop {flags}, and choose rungs with --length and --lies"
+            raise InputError(f"riddles have rules of their own: {cure}")
+        return Ladder.chosen(self.length, self.lies, salt)
+
 
 @dataclass(frozen=True, kw_only=True)
 class TaskOptions:
     split: str | None = None
     """test (the default), train, test-full, train-full, all, gpt4-2023, puzzles,
-    puzzles-train or positions-train."""
+    puzzles-train, positions-train, riddles or riddles-train."""
     secrets: Path | None = None
     """A file of your own secrets, in place of a split."""
     puzzles: Path | None = None
     """A file that sixtries puzzles wrote, in place of a split."""
     limit: int | None = None
-    """Only the first so many tasks. Of positions-train, which has no end, by default 200."""
+    """Only the first so many tasks. Of a split that has no end, by default 200."""
     salt: str = ""
     """Reshuffle the secrets into a private set."""
 
@@ -119,7 +137,10 @@ class TaskOptions:
     def selection(self, rules: RuleOptions) -> list[Task]:
         """The tasks before the limit is applied. A limit above their number is warned of."""
         check_at_least(1, limit=self.limit)
-        chosen, split = rules.variants(self.salt), self.split_played
+        split = self.split_played
+        if split in RIDDLE_SPLITS and self.secrets is None and self.puzzles is None:
+            return self._riddles(split, rules.ladder(self.salt))
+        chosen = rules.variants(self.salt)
         if self.puzzles is not None:
             if split is not None or self.secrets is not None:
                 raise InputError("--puzzles chooses the tasks: give no --split or --secrets")
@@ -137,6 +158,16 @@ class TaskOptions:
         if self.limit and self.limit > len(found):
             self._warn_of_limit(len(found), chosen)
         return found
+
+    def _riddles(self, split: str, ladder: Ladder) -> list[Task]:
+        limit, size = self.limit or 0, ladder.size(split)
+        check_at_most(MAX_RIDDLES, limit=limit)
+        if limit > size and not ladder.is_endless(split):
+            more = "--salt gives a private set without end"
+            warn(f"--limit is {limit}, but split {split} has only {counted(size, 'task')}; {more}")
+        elif limit > size and split == RIDDLES:
+            warn(f"after the first {size:,} riddles, secrets come again with other rows")
+        return ladder.tasks(split, max(limit, ladder.usual))
 
     def _warn_of_limit(self, count: int, variants: Sequence[Variant]) -> None:
         split = self.split_played

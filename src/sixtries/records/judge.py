@@ -32,7 +32,7 @@ class Judge:
         watch: Callable[[Event], None] | None = None,
     ) -> None:
         self.start = self.board = start
-        self.rejections_left = max_rejections
+        self.rejections_left = kind.rejections(max_rejections)
         self.events: list[Event] = []
         self._kind, self._max_steps, self._watch = kind, max_steps, watch
 

@@ -53,10 +53,9 @@ class ReviewedGame:
 
     @property
     def solved(self) -> bool | None:
-        """The engine's verdict, once it is graded, if its kind of task has one."""
-        if self.graded is None:
-            return None
-        return self.record.task.kind.solved(self.record.outcome, self.graded.game.fair_loss)
+        """Whether it was solved, if its kind of task has such a verdict and that is known."""
+        loss = self.graded.game.fair_loss if self.graded else None
+        return self.record.task.kind.solved(self.record.outcome, loss)
 
     def attempts(self) -> list[Attempt]:
         return attempts_of(self.record, self.steps, self.graded)

@@ -9,7 +9,7 @@ from typing import Any
 
 from sixtries.formatting import Interval, in_series, number
 from sixtries.game.board import Outcome
-from sixtries.game.kinds import Puzzle
+from sixtries.game.kinds import Puzzle, Riddle
 from sixtries.models.protocol import NOTHING_USED, Usage
 from sixtries.review.clue_faults import ClueFault
 from sixtries.review.seeing import Seeing
@@ -17,18 +17,24 @@ from sixtries.review.tables import GameRow
 from sixtries.stats.forms import Figure, grouped
 from sixtries.stats.measures import (
     CAUSES,
+    COST,
+    CUT_OFF_RATE,
     EXACT_RATE,
     LOSS,
     MEASURES,
     PUZZLE_LOSS,
+    REASONING_TOKENS,
+    RUNG,
     SCORINGS,
     SOLVED_RATE,
+    TOKENS,
     Kind,
     Measure,
     Over,
     Scoring,
     measures_of,
 )
+from sixtries.stats.rungs import rung_name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,6 +145,8 @@ class Figures:
             "cost": self.usage.cost,
             "seeing": self.seeing,
             "puzzles": _puzzle_scores(self) if self.kind is Puzzle else None,
+            "rung_name": rung_name(self[RUNG].value),
+            "rungs": _rung_scores(self) if self.kind is Riddle else None,
         }
 
 
@@ -157,11 +165,12 @@ def figures_of(
     measured = {
         each.name: each.form.figure(games[each.over], repeats) for each in measures_of(kind)
     }
-    all_graded = measured[SCORINGS[kind].loss.name].value is not None
+    all_graded = kind.is_graded and measured[SCORINGS[kind].loss.name].value is not None
     graded = [row for row in played if row.loss is not None] if all_graded else []
     tokens = [row.tokens for row in played if row.tokens is not None]
     wins = Counter(row.accepted for row in played if row.won)
-    themes = grouped(played, lambda row: row.theme) if by_theme and graded else {}
+    is_judged = bool(graded) or not kind.is_graded
+    themes = grouped(played, lambda row: row.theme) if by_theme and is_judged else {}
     return Figures(
         kind=kind,
         planned=max(planned, len(rows)),
@@ -203,4 +212,31 @@ def _puzzle_scores(figures: Figures) -> dict[str, PuzzleScore]:
     return {
         name: PuzzleScore(own.played, own.successes, *own[SOLVED_RATE], *own[PUZZLE_LOSS])
         for name, own in parts.items()
+    }
+
+
+@dataclass(frozen=True)
+class RungScore:
+    """One rung's figures, as JSON has them under `rungs`."""
+
+    riddles: int
+    solved: int | None
+    solved_rate: float | None
+    solved_ci: Interval | None
+    cut_off_rate: float | None
+    tokens_per_game: float | None
+    reasoning_tokens_per_game: float | None
+    cost_per_game: float | None
+
+
+def _rung_scores(figures: Figures) -> dict[str, RungScore]:
+    effort = (CUT_OFF_RATE, TOKENS, REASONING_TOKENS, COST)
+    return {
+        name: RungScore(
+            own.played,
+            own.successes,
+            *own[SOLVED_RATE],
+            **{measure.name: own[measure].value for measure in effort},
+        )
+        for name, own in figures.themes.items()
     }

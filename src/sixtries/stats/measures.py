@@ -10,7 +10,7 @@ from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from sixtries.formatting import Interval, dollars, number, number_range, percent, percent_range
-from sixtries.game.kinds import KINDS, Position, Puzzle, TaskKind, WholeGame
+from sixtries.game.kinds import KINDS, Position, Puzzle, Riddle, TaskKind, WholeGame
 from sixtries.review.tables import GameRow
 from sixtries.stats.forms import (
     AdjustedMean,
@@ -23,8 +23,10 @@ from sixtries.stats.forms import (
     ShareEveryTime,
     ShareWithInterval,
 )
+from sixtries.stats.rungs import PlaceOnLadder, rung_name
 
 Kind = type[TaskKind]
+GRADED_KINDS = tuple(kind for kind in KINDS.values() if kind.is_graded)
 
 
 class Unit(StrEnum):
@@ -33,6 +35,7 @@ class Unit(StrEnum):
     SECONDS = "seconds"
     TOKENS = "tokens"
     DOLLARS = "dollars"
+    RUNG = "rung"  # a place on the ladder of riddles, whose first rung is at 1
 
     @property
     def is_spent(self) -> bool:
@@ -52,6 +55,8 @@ class Unit(StrEnum):
             return "unknown" if value is None else f"{value:,.0f}"
         if self is Unit.SECONDS:
             return number(value or None)  # a game that was not timed has exactly 0
+        if self is Unit.RUNG and value is not None:
+            return f"{rung_name(value)} ({number(value)})"
         return number(value)
 
     def written_range(self, interval: Interval | None) -> str:
@@ -130,7 +135,17 @@ def _reasoning_tokens(row: GameRow) -> int | None:
 def _detail(name: str, meaning: str, form: Ratio, unit: Unit = Unit.GUESSES) -> Measure:
     """A figure of the engine's that no table has a column for."""
     words = name.replace("_", " ")
-    return Measure(name, words, words, meaning, form, unit, over=Over.GRADED, shown=Shown.DATA)
+    return Measure(
+        name,
+        words,
+        words,
+        meaning,
+        form,
+        unit,
+        kinds=GRADED_KINDS,
+        over=Over.GRADED,
+        shown=Shown.DATA,
+    )
 
 
 WIN_RATE = Measure(
@@ -228,15 +243,26 @@ LUCK = Measure(
     shown=Shown.DATA,
     interval_name="luck_ci",
 )
+RUNG = Measure(
+    "rung",
+    "rung",
+    "rung",
+    "The hardest rung that it solves half the time, and its place on the ladder of eight",
+    PlaceOnLadder(lambda row: row.solved),
+    Unit.RUNG,
+    higher_is_better=True,
+    kinds=(Riddle,),
+    shown=Shown.HEADLINE_AND_INTERVAL,
+)
 SOLVED_RATE = Measure(
     "solved_rate",
     "{task}s solved",
     "solved",
-    "The share of {task}s whose move is good or best",
+    "The share of {task}s that were solved",
     ShareWithInterval(lambda row: row.solved),
     Unit.SHARE,
     higher_is_better=True,
-    kinds=(Puzzle, Position),
+    kinds=(Puzzle, Position, Riddle),
     over=Over.GRADED,
     shown=Shown.HEADLINE_AND_INTERVAL,
     tested=Tested.FOR_VERDICT,
@@ -263,6 +289,7 @@ BEST_MOVE_RATE = Measure(
     Ratio(lambda row: row.best_moves, lambda row: row.accepted),
     Unit.SHARE,
     higher_is_better=True,
+    kinds=GRADED_KINDS,
     over=Over.GRADED,
     shown=Shown.PLAY,
 )
@@ -275,6 +302,15 @@ LEGAL_RATE = Measure(
     Unit.SHARE,
     higher_is_better=True,
     tested=Tested.FOR_REMARK,
+)
+CUT_OFF_RATE = Measure(
+    "cut_off_rate",
+    "{task}s cut off",
+    "cut off",
+    "The share of {task}s that were not solved after a reply ran into the token limit",
+    Share(lambda row: "truncated" in row.faults and not row.solved),
+    Unit.SHARE,
+    kinds=(Riddle,),
 )
 TOKENS = Measure(
     "tokens_per_game",
@@ -335,6 +371,7 @@ MEASURES = [
     SCORE,
     ADJUSTED_SCORE,
     PAR,
+    RUNG,
     SOLVED_RATE,
     PUZZLE_LOSS,
     LOSS,
@@ -345,6 +382,7 @@ MEASURES = [
     EXACT_RATE,
     PASS_K,
     LEGAL_RATE,
+    CUT_OFF_RATE,
     TOKENS,
     REASONING_TOKENS,
     COST,
@@ -359,8 +397,9 @@ class Scoring(NamedTuple):
     past: str
     success: Measure
     rankings: tuple[Measure, ...]  # a leaderboard goes by the first that every entry has
-    loss: Measure
+    loss: Measure  # it has no figure in a kind that is not graded
     note: str = ""  # under a leaderboard
+    beside: tuple[Measure, ...] = ()  # figures of effort that its headline cannot be read without
 
 
 SCORINGS: dict[Kind, Scoring] = {
@@ -380,6 +419,15 @@ SCORINGS: dict[Kind, Scoring] = {
         (PUZZLE_LOSS,),
         PUZZLE_LOSS,
         "A position is one move, and is solved by one that is graded good or best.",
+    ),
+    Riddle: Scoring(
+        "solve",
+        "solved",
+        SOLVED_RATE,
+        (RUNG, SOLVED_RATE),
+        LOSS,
+        "A riddle is solved by naming, at the first attempt, the one word that fits its rows.",
+        (TOKENS, CUT_OFF_RATE),
     ),
 }
 

@@ -159,6 +159,6 @@ def _notes(result: Result, details: bool) -> list[Text]:
 def _faults(figures: Figures) -> list[str]:
     measured = figures.faults.items()
     found = [f"{n:,} {name}" for name, n in measured if figures.graded or name not in [*ClueFault]]
-    if figures.played and not figures.graded:
+    if figures.played and figures.kind.is_graded and not figures.graded:
         found.append("clue faults not measured, for lack of grades")
     return found
