@@ -52,7 +52,7 @@ def test_a_run_goes_on_in_its_version_and_compare_names_a_difference(tmp_path):
     assert run("new", limit=2) == {True}
     assert len(sixtries.load_run(tmp_path / "old").results) == 1
     (pair,) = sixtries.compare(tmp_path / "old", tmp_path / "new")
-    assert "The two read different prompts: versions 1 and 2." in pair.notes
+    assert "The two read different prompts: versions 1 and 3." in pair.notes
 
 
 @pytest.mark.parametrize(("lies", "statement"), [(0, "Plain rules."), (1, "Lying rules.")])
@@ -79,7 +79,7 @@ def test_a_new_version_is_one_row_and_a_folder(tmp_path, monkeypatch, lies, stat
 
 
 def test_an_unknown_version_is_refused_with_those_that_there_are():
-    with pytest.raises(InputError, match="unknown prompt version '0': choose from 1, 2"):
+    with pytest.raises(InputError, match="unknown prompt version '0': choose from 1, 2, 3"):
         sixtries.player("workflow", prompt_version=0)
 
 

@@ -12,6 +12,7 @@ from sixtries.environment.reporting import final_facts
 from sixtries.environment.searching import SHARED
 from sixtries.environment.wording import OVER, TOOL
 from sixtries.errors import InputError, needs_extra
+from sixtries.game.kinds import POSITION
 from sixtries.game.splits import POSITIONS
 from sixtries.game.tasks import Task, can_redeal, redeal
 
@@ -43,13 +44,15 @@ def dataset(split: str = "train-full", variants: Variants = (), **options: Any) 
 def _specs_and_prompts(config: EnvConfig, course: Course) -> Iterator[tuple[dict[str, Any], str]]:
     """Leave it to `reset` to add the rows that are drawn: a position's, or a group's opener."""
     limit = config.options.max_rejections
-    instructions = {
-        name: TOOL.prompt(each.rules, limit, template=config.template)
+    for_a_position = {
+        name: TOOL.prompt(each.rules, limit, template=config.template, kind=POSITION)
         for name, each in config.catalogue.variants.items()
     }
     for number, spec in enumerate(course.specs()):
-        if spec["split"] == POSITIONS or can_redeal(course[number]):
-            yield spec, instructions[spec["variant"]]
+        if spec["split"] == POSITIONS:
+            yield spec, for_a_position[spec["variant"]]
+        elif can_redeal(course[number]):
+            yield spec, config.instructions(TOOL, course[number])
         else:
             yield spec, config.prompt(TOOL, course[number])
 
@@ -95,7 +98,7 @@ class WordleEnv:
             self.episode = config.episode(task)
             return None
         self.episode = config.episode(self._deal(task))
-        return TOOL.position(self.episode.board) or None
+        return TOOL.position(self.episode.board, task.kind) or None
 
     def _deal(self, task: Task) -> Task:
         """Give each group its own lies and opener.

@@ -100,7 +100,7 @@ class EnvConfig:
     ) -> str:
         """Return all that a model reads before its first guess."""
         instructions = self.instructions(dialect, task, max_rejections, version)
-        return instructions + dialect.position(task.board) if task.given else instructions
+        return instructions + dialect.position(task.board, task.kind)
 
     def instructions(
         self,
@@ -111,4 +111,4 @@ class EnvConfig:
     ) -> str:
         """Return the prompt without the rows that the task begins with."""
         limit = max_rejections or self.options.max_rejections
-        return dialect.prompt(task.variant.rules, limit, version, self.template)
+        return dialect.prompt(task.variant.rules, limit, version, self.template, task.kind)

@@ -23,6 +23,7 @@ from sixtries.models.protocol import Message, Request, ToolCall, ToolSpec
 from sixtries.players.parsing import bracketed_answer, submit
 from sixtries.players.prompting import checksum_of_words
 from sixtries.players.protocol import PlayerInfo, RefereedGame, StepError, ToolUse
+from sixtries.players.settings import FIRST_ADAPTER_VERSION, PROMPT_VERSION
 
 
 class _TrlTool(ToolSpec):
@@ -53,29 +54,41 @@ ADAPTERS = (*TOOLS, "verifiers", "textarena")
 class AdapterPlayer:
     """It plays as the framework of its name does. Its one setting is the adapters' `prompt`."""
 
-    def __init__(self, name: str, settings: Mapping[str, Any]) -> None:
+    def __init__(
+        self, name: str, settings: Mapping[str, Any], version: int = PROMPT_VERSION
+    ) -> None:
         strange = settings.keys() - {"prompt"}
         if strange:
             raise unknown(f"{name} setting", min(strange), ["prompt"])
         file = settings.get("prompt")
         self.name, self._template = name, read_template(file)
+        self._settings, self._version = settings, version
         self._dialect: Dialect = {"verifiers": ANSWER, "textarena": BRACKETS}.get(name, TOOL)
-        sample = self._dialect.prompt(Rules(), template=self._template) + self._template
-        checksum = hashlib.sha256(sample.encode()).hexdigest()[:16]
+        sample = self._dialect.prompt(Rules(), version=version, template=self._template)
+        checksum = hashlib.sha256((sample + self._template).encode()).hexdigest()[:16]
         changes = {}
         if file is not None:  # it is a file's name, or the text itself
             changes["prompt"] = checksum[:8] if str(file) == self._template else Path(file).name
+        stored: dict[str, Any] = {"instructions": checksum}
+        if version != FIRST_ADAPTER_VERSION:  # runs of that one hold no number
+            stored["prompt_version"] = version
         self.info = PlayerInfo(
             name=name,
-            settings={"instructions": checksum},
+            settings=stored,
             changes=changes,
             prompt_file=checksum_of_words(self._template) if changes else "",
             guesses_every_call=name not in TOOLS,
         )
 
+    def in_version(self, version: int) -> "AdapterPlayer":
+        """Return this player for a run that began in that version of the prompts."""
+        return AdapterPlayer(self.name, self._settings, max(version, FIRST_ADAPTER_VERSION))
+
     async def play(self, game: RefereedGame) -> None:
-        prompt = self._dialect.prompt(game.rules, game.rejections_left, template=self._template)
-        prompt += self._dialect.position(await game.board())
+        prompt = self._dialect.prompt(
+            game.rules, game.rejections_left, self._version, self._template, game.kind
+        )
+        prompt += self._dialect.position(await game.board(), game.kind)
         if self.name in TOOLS:
             await _with_tool(game, prompt, TOOLS[self.name])
         elif self.name == "verifiers":

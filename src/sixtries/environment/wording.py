@@ -15,6 +15,7 @@ from sixtries.files import read_text
 from sixtries.game.board import Board
 from sixtries.game.endings import Ending
 from sixtries.game.feedback import ABSENT, CORRECT, PRESENT, FalseGreens, Row
+from sixtries.game.kinds import WHOLE_GAME, TaskKind
 from sixtries.game.letters import PLAIN, Alphabet
 from sixtries.game.notation import NOT_THE_SECRET
 from sixtries.game.rules import REJECTION_LIMIT, Rejection, RejectionKind, Rules
@@ -22,7 +23,7 @@ from sixtries.models.protocol import Reply
 from sixtries.players.facts import example_word
 from sixtries.players.parsing import final_answer
 from sixtries.players.settings import PROMPT_VERSION
-from sixtries.players.wording import wording_of
+from sixtries.players.wording import Framing, facts_of_kind, wording_of
 
 OVER = "Error: The game is over."
 GUESS_WORD = "Play one guess and get its feedback."
@@ -54,28 +55,38 @@ class Dialect:
         max_rejections: int = REJECTION_LIMIT,
         version: int = PROMPT_VERSION,
         template: str = TEMPLATE,
+        kind: TaskKind = WHOLE_GAME,
     ) -> str:
-        """Return the instructions, which are the same for every task of a variant."""
-        return _prompt(self, rules, max_rejections, version, template)
+        """Return the instructions, which are the same for every task of a variant and a kind."""
+        if template == TEMPLATE:
+            template = _framing(kind).instructions or TEMPLATE
+        return _prompt(self, rules, kind.rejections(max_rejections), version, template, kind)
 
-    def position(self, board: Board) -> str:
+    def position(self, board: Board, kind: TaskKind = WHOLE_GAME) -> str:
         """Return what follows the instructions: nothing, or the rows that a task begins with."""
         if not board.rows:
             return ""
         rows = "\n".join(self.show(row, board.rules.alphabet) for row in board.rows)
-        return f"\n\nThe game has begun:\n{rows}\nGuesses left: {board.guesses_left}"
+        return "\n\n" + _framing(kind).given_rows.format(rows=rows, guesses_left=board.guesses_left)
 
     def tell(self, episode: Episode, result: Row | Rejection) -> str:
         """Say what is new after a step, and nothing else."""
-        board = episode.judge.board
+        board, kind = episode.judge.board, episode.task.kind
         if not episode.judge.finished:
             return self.go_on(board, result)
-        alphabet = board.rules.alphabet
+        alphabet, verdicts = board.rules.alphabet, _framing(kind).verdicts
+        secret = alphabet.capitals(episode.task.secret)
+        if verdicts and isinstance(result, Row):
+            right, wrong = verdicts
+            verdict = right if board.won else wrong
+            return verdict.format(word=alphabet.capitals(result.word), secret=secret)
         told = self.show(result, alphabet) if isinstance(result, Row) else f"Error: {result}."
         if board.won:
             return f"{told}\nYou won."
+        if verdicts:
+            return f"{told}\nThe word was {secret}."
         ending = "You lost" if board.over else _ENDINGS[episode.judge.ending]
-        return f"{told}\n{ending}. The word was {alphabet.capitals(episode.task.secret)}."
+        return f"{told}\n{ending}. The word was {secret}."
 
     def go_on(self, board: Board, result: Row | Rejection) -> str:
         """Say what is new after a step that led to this board and did not end the game."""
@@ -84,11 +95,18 @@ class Dialect:
         return f"Error: {result}. It cost no guess."
 
 
-@lru_cache(maxsize=64)
-def _prompt(dialect: Dialect, rules: Rules, max_rejections: int, version: int, source: str) -> str:
+def _framing(kind: TaskKind) -> Framing:
+    """Return how such a task is put. No version differs from another in what an adapter uses."""
+    return wording_of(PROMPT_VERSION).framing(kind)
+
+
+@lru_cache(maxsize=128)
+def _prompt(
+    dialect: Dialect, rules: Rules, max_rejections: int, version: int, source: str, kind: TaskKind
+) -> str:
     marks = zip(("correct", "present", "absent"), dialect.marks, strict=True)
-    known, example = rules.facts() | dict(marks), example_word(rules.lexicon)
-    statement = wording_of(version).rules_template(rules).read_text("utf-8")
+    known, example = rules.facts() | facts_of_kind(kind) | dict(marks), example_word(rules.lexicon)
+    statement = wording_of(version).rules_template(rules, kind).read_text("utf-8")
     stated = jinja2.Template(statement, trim_blocks=True)
     known |= {
         "rules": stated.render(known).strip(),

@@ -121,6 +121,8 @@ def entries_for(
         who, examples = player(given) if isinstance(given, str) else given, None
         if isinstance(who, ModelPlayer | AdapterPlayer) and not models:
             raise InputError(f"player {who.name} needs a model: give --model")
+        if isinstance(who, AdapterPlayer):
+            who = who.in_version(prompt_version)
         if not isinstance(who, ModelPlayer):
             who = who if isinstance(who, _Own) else _Own(who)
         else:

@@ -57,7 +57,7 @@ class Referee:
         seed: int,
         watch: Watch | None = None,
     ) -> None:
-        self.rules, self.random = game.rules, random.Random(seed)
+        self.rules, self.kind, self.random = game.rules, task.kind, random.Random(seed)
         self._game, self._ask, self._seed = game, ask, seed
         start, max_steps = Board(game.rules, task.given), limits.steps(game.rules)
         self._judge = Judge(start, task.kind, limits.max_rejections, max_steps, watch)

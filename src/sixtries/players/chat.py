@@ -18,10 +18,10 @@ class Chat:
         self._settings, self._prompt = settings, prompt
 
     async def start(self, game: RefereedGame) -> Request:
-        board = await game.board()
+        board, self._prompt = await game.board(), self._prompt.for_kind(game.kind)
         so_far = [*self._prompt.opening(board)]
         # A game that began without us reads as our own.
-        for played, row in enumerate(self._prompt.display.rows_to_retell(board)):
+        for played, row in enumerate(self._prompt.rows_to_retell(board)):
             asked = self._prompt.turn(Board(board.rules, board.rows[:played]))
             so_far += [asked, Message("assistant", game.rules.alphabet.capitals(row.word))]
         return await self._ask(game, so_far, [])

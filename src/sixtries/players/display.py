@@ -11,7 +11,7 @@ from sixtries.models.protocol import Json, Message, Picture
 from sixtries.players.facts import example_word
 from sixtries.players.pictures import board_picture, check_drawable, reading_schema, written_reading
 from sixtries.players.views import UNSCORED, BoardView, GuessView, Pictured, RowView
-from sixtries.players.wording import Wording
+from sixtries.players.wording import Framing, Wording
 
 
 class Display(Protocol):
@@ -20,7 +20,7 @@ class Display(Protocol):
     def check(self, rules: Rules) -> None:
         """Raise InputError if it cannot show the boards of these rules."""
 
-    def instructions(self) -> list[str]:
+    def instructions(self, rules: Rules) -> list[str]:
         """Return the paragraphs that it adds to the instructions."""
 
     def example(self, rules: Rules, asked: str, reply: str) -> list[Message]:
@@ -54,10 +54,10 @@ class Display(Protocol):
         """Return what a constrained reply to this turn must hold beside its choice."""
 
 
-def display_for(feedback: FeedbackFormat, wording: Wording) -> Display:
+def display_for(feedback: FeedbackFormat, wording: Wording, framing: Framing) -> Display:
     if feedback is FeedbackFormat.IMAGE:
         return PictureDisplay(wording)
-    return TextDisplay(feedback)
+    return TextDisplay(feedback, framing.row)
 
 
 @dataclass(frozen=True)
@@ -65,11 +65,12 @@ class TextDisplay:
     """It writes each row's marks in one notation."""
 
     notation: FeedbackFormat
+    row_name: str
 
     def check(self, rules: Rules) -> None:
         pass
 
-    def instructions(self) -> list[str]:
+    def instructions(self, rules: Rules) -> list[str]:
         return []
 
     def example(self, rules: Rules, asked: str, reply: str) -> list[Message]:
@@ -77,7 +78,7 @@ class TextDisplay:
 
     def history(self, board: Board) -> str:
         return "\n".join(
-            f"Round {number}: {self.notation.beside(row, board.rules.alphabet)}"
+            f"{self.row_name} {number}: {self.notation.beside(row, board.rules.alphabet)}"
             for number, row in enumerate(board.rows, 1)
         )
 
@@ -122,13 +123,12 @@ class PictureDisplay:
     def check(self, rules: Rules) -> None:
         check_drawable(rules)
 
-    def instructions(self) -> list[str]:
-        return [self.wording.how_to_read_a_picture]
+    def instructions(self, rules: Rules) -> list[str]:
+        reading = written_reading(_example_board(rules).rows)
+        return [self.wording.how_to_read_a_picture.format(reading=reading)]
 
     def example(self, rules: Rules, asked: str, reply: str) -> list[Message]:
-        """The example gets a row to read, in all three colours."""
-        colours = (ABSENT + CORRECT + PRESENT + ABSENT) * rules.length
-        board = Board(rules, (Row(example_word(rules.lexicon), colours[: rules.length]),))
+        board = _example_board(rules)
         return [
             Message("user", asked, pictures=self.pictures(board)),
             Message("assistant", self.with_reading(board, reply)),
@@ -167,3 +167,9 @@ class PictureDisplay:
         if board.rows and isinstance(board.rows[-1], FalseGreens):
             caption += f" Its last row is green, {NOT_THE_SECRET}."
         return caption
+
+
+def _example_board(rules: Rules) -> Board:
+    """Return a board with one row to read, in all three colours."""
+    colours = (ABSENT + CORRECT + PRESENT + ABSENT) * rules.length
+    return Board(rules, (Row(example_word(rules.lexicon), colours[: rules.length]),))

@@ -10,6 +10,7 @@ from sixtries.errors import InputError
 from sixtries.files import read_text
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
+from sixtries.game.kinds import POSITION, WHOLE_GAME, TaskKind
 from sixtries.game.rules import Mode, Rejection, RejectionKind, Rules
 from sixtries.models.protocol import Message, Request
 from sixtries.players.demonstration import in_text, reasoning
@@ -18,7 +19,7 @@ from sixtries.players.facts import facts
 from sixtries.players.settings import Assist, Settings
 from sixtries.players.teacher import Shots, Turn
 from sixtries.players.templates import UserTemplate, render_shipped
-from sixtries.players.wording import wording_of
+from sixtries.players.wording import facts_of_kind, is_one_move, wording_of
 
 _ASKED_AFRESH = ("workflow", "router")  # in every round
 # All that follows a verbatim prompt: the marks, and any refusal.
@@ -42,10 +43,8 @@ class Prompt:
     """
 
     def __init__(self, level: str, settings: Settings, file: str | Path | None = None) -> None:
-        self.wording = wording_of(settings.prompt_version)
-        self.display = display_for(settings.feedback, self.wording)
         self._level, self._settings = level, settings
-        self._shipped = self.wording.folder / f"{level}.jinja"
+        self._set_kind(WHOLE_GAME)
         self._shots = Shots()
 
         self._text = "" if file is None else read_text(file)
@@ -60,12 +59,26 @@ class Prompt:
             self._text = "\n".join(line.rstrip(" \t") for line in self._text.split("\n"))
             self._users = UserTemplate.checked(self._text, file)
         if file is not None:
-            self._try_out(file)
+            for kind in (WHOLE_GAME, POSITION):
+                self.for_kind(kind)._try_out(file)
 
         rules = self.wording.rules_template(Rules()).read_text("utf-8")
         whole = rules + self._shipped.read_text("utf-8") + self._text
         self.checksum = hashlib.sha256(whole.strip().encode()).hexdigest()[:16]
         self.file_checksum = "" if file is None else checksum_of_words(self._text)
+
+    def _set_kind(self, kind: TaskKind) -> None:
+        self._kind = kind
+        self.wording = wording_of(self._settings.prompt_version).for_kind(kind)
+        self.framing = self.wording.framing(kind)
+        self.display = display_for(self._settings.feedback, self.wording, self.framing)
+        self._shipped = self.wording.folder / f"{self._level}.jinja"
+
+    def for_kind(self, kind: TaskKind) -> "Prompt":
+        """Return this prompt as it asks such a task. Until then it asks for a whole game."""
+        changed = copy.copy(self)
+        changed._set_kind(kind)
+        return changed
 
     def with_shots(self, shots: Shots) -> "Prompt":
         changed = copy.copy(self)
@@ -78,7 +91,7 @@ class Prompt:
         if self._settings.verbatim:
             system = [self._text]
         else:
-            system = [self._render("system", board, known), *self.display.instructions()]
+            system = [self._render("system", board, known), *self.display.instructions(board.rules)]
         turns = self._example(board, known)
         games = self._shots.games(board.rules)
         if games and self._level == "tools":  # providers refuse calls that their model never made
@@ -87,7 +100,7 @@ class Prompt:
         elif games:
             system.append(self.wording.before_shots_as_turns)
             for game in games:
-                turns += self._shot_as_turns(game)
+                turns += self.for_kind(WHOLE_GAME)._shot_as_turns(game)
         return Message("system", "\n\n".join(system)), *turns
 
     def turn(
@@ -100,6 +113,13 @@ class Prompt:
         if rejections and not afresh:  # the model still has this board
             return Message("user", text)
         return Message("user", text, pictures=self.display.pictures(board))
+
+    def rows_to_retell(self, board: Board) -> tuple[Row, ...]:
+        """Return the rows that a chat opens with as the model's own, since no turn lists them."""
+        in_one_turn = self.wording.tells_of_one_move and is_one_move(self._kind)
+        if in_one_turn and not self._users.has("turn"):
+            return ()
+        return self.display.rows_to_retell(board)
 
     def request(self, messages: Sequence[Message], board: Board, allowed: Sequence[str]) -> Request:
         """Return a text level's request. If any replies are `allowed`, no other is."""
@@ -122,7 +142,9 @@ class Prompt:
         self, board: Board, rejections: Sequence[Rejection] = (), registry: str = ""
     ) -> dict[str, Any]:
         shown = {"history": self.display.history(board), "feedback": self.display.feedback(board)}
-        return facts(board, self._settings, rejections, registry) | shown
+        return (
+            facts(board, self._settings, rejections, registry) | facts_of_kind(self._kind) | shown
+        )
 
     def _example(self, board: Board, known: dict[str, Any]) -> list[Message]:
         """Return the example's two turns, or none. A file's own example is always sent."""
@@ -154,10 +176,13 @@ class Prompt:
         written = self._render_users(block, board, known)
         if written is not None:
             return written
-        return render_shipped(self._shipped, block, self.wording.rules_template(board.rules), known)
+        return render_shipped(self._shipped, block, self._statement(board), known)
 
     def _render_users(self, block: str, board: Board, known: dict[str, Any]) -> str | None:
-        return self._users.render(block, self.wording.rules_template(board.rules), known)
+        return self._users.render(block, self._statement(board), known)
+
+    def _statement(self, board: Board) -> Path:
+        return self.wording.rules_template(board.rules, self._kind)
 
     def _try_out(self, file: str | Path) -> None:
         """Meet a misspelt name now, and not in the middle of a paid run."""

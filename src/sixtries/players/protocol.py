@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Protocol
 
+from sixtries.game.kinds import TaskKind
 from sixtries.game.rules import Rejection
 from sixtries.hosts.protocol import Game, Page
 from sixtries.models.protocol import Model, Reply, Request
@@ -32,6 +33,10 @@ class ToolUse:
 
 class RefereedGame(Game, Protocol):
     """A Game that keeps the record and the limits. The board alone decides the outcome."""
+
+    @property
+    def kind(self) -> TaskKind:
+        """What the task asks for: a whole game, or one move."""
 
     @property
     def model(self) -> Model:

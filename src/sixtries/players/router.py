@@ -15,6 +15,7 @@ from sixtries.players.protocol import RefereedGame, ToolUse
 from sixtries.players.settings import Settings
 
 SHOW_CLUES, GIVE_UP = "SHOW CLUES", "GIVE UP"
+NO_SUMMARY = "These rows have no summary: work from the rows themselves."
 _BRANCH = re.compile(
     rf"(?![-*•] )[\W_]*(?:(?:ANSWER|ACTION):\W*)?(?:I )?({SHOW_CLUES}|{GIVE_UP})[\W_]*"
 )
@@ -27,11 +28,12 @@ class Router:
         self._clues = ""  # once asked for, in this round
 
     async def start(self, game: RefereedGame) -> Request:
-        board = await game.board()
+        board, self._prompt = await game.board(), self._prompt.for_kind(game.kind)
         turn = self._prompt.turn(board, self._rejections)
         turn = replace(turn, text=f"{self._clues}\n\n{turn.text}".strip())
         words = choices(board, self._settings.assist)
-        allowed = (SHOW_CLUES, *words, GIVE_UP) if words else ()
+        summary = (SHOW_CLUES,) if self._prompt.framing.summarises else ()
+        allowed = (*summary, *words, GIVE_UP) if words else ()
         self._asked = self._prompt.request([*self._prompt.opening(board), turn], board, allowed)
         return self._asked
 
@@ -41,7 +43,9 @@ class Router:
             game.resign()
             return None
         if decision == SHOW_CLUES:
-            self._clues = self._prompt.display.clues(await game.board())
+            self._clues = NO_SUMMARY
+            if self._prompt.framing.summarises:
+                self._clues = self._prompt.display.clues(await game.board())
             game.note(ToolUse("show_clues", "{}", self._clues))
         else:
             result = await submit(game, decision)

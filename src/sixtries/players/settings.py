@@ -7,7 +7,8 @@ from enum import StrEnum
 from sixtries.errors import InputError
 from sixtries.game.notation import FeedbackFormat
 
-PROMPT_VERSION = 2  # that of a new run; `wording.py` has every version
+PROMPT_VERSION = 3  # that of a new run; `wording.py` has every version
+FIRST_ADAPTER_VERSION = 2  # the players that stand for an adapter have read no earlier one
 
 
 class Assist(StrEnum):

@@ -55,6 +55,9 @@ class UserTemplate:
             raise InputError(f"{file} has a block {min(strange)}: use {', '.join(BLOCKS)}")
         return cls(source, file)
 
+    def has(self, block: str) -> bool:
+        return block in _compiled(self._source, Rules.template).blocks
+
     def render(self, block: str, rules_template: Path, known: Mapping[str, Any]) -> str | None:
         """Fill in the block, or return None if the file has none or its `if` passes it over."""
         template = _compiled(self._source, rules_template)

@@ -9,9 +9,36 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sixtries.errors import unknown
+from sixtries.game.endings import Ending
+from sixtries.game.kinds import WHOLE_GAME, Riddle, TaskKind
+from sixtries.game.lies import LyingRules
 from sixtries.game.rules import Rules
 
 PROMPTS = Path(__file__).parent / "prompts"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Framing:
+    """A framing holds how a kind of task is put to a model, beside its level's template."""
+
+    statement: Path | None = None  # is sent in place of the rules
+    row: str = "Round"  # what a row is called in a list of them
+    summarises: bool = True  # whether a model that asks gets a summary of the clues
+    # An adapter says these.
+    instructions: str | None = None  # a template, in place of its usual one
+    given_rows: str = "The game has begun:\n{rows}\nGuesses left: {guesses_left}"
+    verdicts: tuple[str, str] | None = None  # on a right and a wrong {word}, in place of its row
+
+
+_AS_A_GAME = Framing()
+_AS_A_RIDDLE = Framing(
+    statement=PROMPTS / "v3" / "riddle.jinja",
+    row="Row",
+    summarises=False,  # all that its rows prove is the whole answer
+    instructions="{{ rules }}\n\n{{ how_to_guess }}",
+    given_rows="{rows}\n\nWhich word is the secret?",
+    verdicts=("{word} is the secret.", "{word} is not the secret. The word was {secret}."),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,10 +48,12 @@ class Wording:
     version: int
     folder: Path  # has a template for each level
     restated_rules: Mapping[Path, Path]  # a mechanic's own `template`, and the file sent instead
+    framings: Mapping[str, Framing]  # by the names of the kinds that are not put as a game is
+    tells_of_one_move: bool  # in such a task; a chat then gets all the rows in one turn
     example_by_default: bool
 
     # These follow the instructions.
-    how_to_read_a_picture: str
+    how_to_read_a_picture: str  # may name the {reading} of an example row
     before_shots_as_turns: str
     before_shots_as_text: str
 
@@ -37,15 +66,39 @@ class Wording:
     look_tells_changes: bool
     type_can_submit: bool
 
-    def rules_template(self, rules: Rules) -> Path:
-        """Return the file in which this wording states these rules."""
-        return self.restated_rules.get(rules.template, rules.template)
+    def for_kind(self, kind: TaskKind) -> "Wording":
+        """Return the wording in which a run of this version asks such a task.
+
+        That is this one, unless the kind is younger: then it is the first that can state it.
+        """
+        able = (each for each in (self, *WORDINGS.values()) if kind.name in each.framings)
+        return next(able, self)
+
+    def framing(self, kind: TaskKind) -> Framing:
+        return self.for_kind(kind).framings.get(kind.name, _AS_A_GAME)
+
+    def rules_template(self, rules: Rules, kind: TaskKind = WHOLE_GAME) -> Path:
+        """Return the file in which this wording states such a task under these rules."""
+        restated = self.restated_rules.get(rules.template, rules.template)
+        return self.framing(kind).statement or restated
+
+
+def is_one_move(kind: TaskKind) -> bool:
+    """Tell whether such a task ends with its first accepted word, whatever guesses are left."""
+    return kind.ending is Ending.MOVES_MADE
+
+
+def facts_of_kind(kind: TaskKind) -> dict[str, object]:
+    """Return the names by which a template knows what is asked."""
+    return {"kind": kind.name, "one_move": is_one_move(kind)}
 
 
 _FIRST = Wording(
     version=1,
     folder=PROMPTS / "v1",
     restated_rules={Rules.template: PROMPTS / "v1" / "rules.jinja"},
+    framings={},
+    tells_of_one_move=False,
     example_by_default=True,
     how_to_read_a_picture=(
         "You are shown the board only as a picture. Whenever you get one, first write down what you"
@@ -77,7 +130,24 @@ _SECOND = replace(
     look_tells_changes=True,
     type_can_submit=True,
 )
-WORDINGS = {wording.version: wording for wording in (_FIRST, _SECOND)}
+_THIRD = replace(
+    _SECOND,
+    version=3,
+    folder=PROMPTS / "v3",
+    restated_rules={
+        Rules.template: PROMPTS / "v3" / "rules.jinja",
+        LyingRules.template: PROMPTS / "v3" / "lies.jinja",
+    },
+    framings={Riddle.name: _AS_A_RIDDLE},
+    tells_of_one_move=True,
+    how_to_read_a_picture=(
+        "You are shown the board only as a picture. Whenever you get one, first write down what you"
+        " read, with a line for each coloured row from the top: READ:, the row's word, and the"
+        " colour of each tile from left to right, as green, yellow or grey. A line has this form:"
+        "\n{reading}"
+    ),
+)
+WORDINGS = {wording.version: wording for wording in (_FIRST, _SECOND, _THIRD)}
 
 
 def wording_of(version: int | str) -> Wording:

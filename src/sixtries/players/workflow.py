@@ -18,7 +18,7 @@ class Workflow:
         self._rejections: list[Rejection] = []  # in this round
 
     async def start(self, game: RefereedGame) -> Request:
-        board = await game.board()
+        board, self._prompt = await game.board(), self._prompt.for_kind(game.kind)
         messages = [*self._prompt.opening(board), self._prompt.turn(board, self._rejections)]
         self._asked = self._prompt.request(messages, board, choices(board, self._settings.assist))
         return self._asked

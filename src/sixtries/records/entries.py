@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from msgspec import Struct, structs
 
 from sixtries.players.protocol import label_of
+from sixtries.players.settings import FIRST_ADAPTER_VERSION
 from sixtries.redaction import body_without_keys
 
 
@@ -95,7 +96,8 @@ class EntryInfo(Struct, frozen=True):
     @property
     def prompt_version(self) -> int | None:
         """The version of our wording that the player reads, or None if it reads none."""
-        return self.settings.get("prompt_version")
+        unnumbered = FIRST_ADAPTER_VERSION if "instructions" in self.settings else None
+        return self.settings.get("prompt_version", unnumbered)
 
     def plays_like(self, other: "EntryInfo") -> bool:
         """Whether the two are the same, but perhaps for their servers."""

@@ -112,6 +112,7 @@ class ToolConversation:
     async def request(self, game: RefereedGame) -> Request:
         board, specs = await game.board(), [each.spec for each in self._tools.values()]
         if not self._opening:
+            self._prompt = self._prompt.for_kind(game.kind)
             self._opening = [
                 *self._prompt.opening(board, registry(specs)),
                 self._prompt.turn(board, address=self._address),
