@@ -7,6 +7,7 @@ from typing import Annotated
 
 import msgspec
 from cyclopts import Parameter
+from rich.console import Console
 
 from sixtries.cli import complain
 from sixtries.cli.options import JsonFlag, RayOption, group, print_json
@@ -16,14 +17,18 @@ from sixtries.evaluation.evaluate import play_baselines
 from sixtries.evaluation.grading import grade_folder
 from sixtries.formatting import counted, plain
 from sixtries.report.html.page import TRANSCRIPT_MB, make_report, refresh_report
+from sixtries.report.sharing import with_servers_numbered, without_addresses
 from sixtries.report.terminal.games import print_games, print_replay
 from sixtries.report.terminal.progress import ProgressBar
 from sixtries.report.terminal.results import print_results
 from sixtries.report.terminal.screen import console, safe
+from sixtries.report.terminal.suite import print_suite
 from sixtries.review.clue_faults import ClueFault
-from sixtries.review.games import NamedRun, ReviewedGame, open_runs
+from sixtries.review.games import NamedRun, ReviewedGame, games_of, open_runs
 from sixtries.review.search import Filter, find_game
 from sixtries.review.tables import Order, game_row, sorted_by
+from sixtries.stats.entries import run_entries
+from sixtries.stats.overview import suites_of
 from sixtries.stats.results import Run, load_run, save_results
 
 FilterOptions = Annotated[Filter, group("Filters", 4)]
@@ -71,11 +76,22 @@ def show_results(run: Run, as_json: bool, details: bool = False) -> None:
         return
     screen = console()
     try:
-        print_results(screen, run, details)
+        _print_run(screen, run, details)
     finally:  # also if nobody is reading
         report = refresh_report(run)
     if report:
         screen.print(safe(f"Report: {report}"), soft_wrap=True)
+
+
+def _print_run(screen: Console, run: Run, details: bool) -> None:
+    """A suite's table stands for the usual ones, unless the run has more than it shows."""
+    for table in run.suites:
+        print_suite(screen, table)
+    shown = sum(row.planned for table in run.suites for row in table.rows)
+    if details or not shown or shown != sum(result.figures.planned for result in run.results):
+        print_results(screen, run, details)
+    else:
+        screen.print(safe(f"Run folder: {run.folder}"), soft_wrap=True)
 
 
 def report(
@@ -91,6 +107,7 @@ def report(
       sixtries report runs/luna
       sixtries report runs/luna --baselines
       sixtries report runs/before runs/after --out training.html
+      sixtries report runs/core ada/core bo/core --out core-1.html
 
     Args:
         runs: One run folder, or several to show together.
@@ -108,8 +125,13 @@ def report(
         complain(f"{counted(left_out, 'transcript')} left out; --transcripts inf keeps them all")
     if as_json:
         print_json(document)
-    else:
-        print(plain(f"Report: {document['report']}"))
+        return
+    if document["suites"]:
+        opened = with_servers_numbered(open_runs(runs))
+        rows = (game_row(without_addresses(game)) for game in games_of(opened))
+        for table in suites_of(opened, run_entries(opened, rows)):
+            print_suite(console(), table)
+    print(plain(f"Report: {document['report']}"))
 
 
 def games(

@@ -10,6 +10,7 @@ from sixtries.review.games import NamedRun
 from sixtries.review.tables import GameRow
 from sixtries.stats.entries import RunEntry, run_entries
 from sixtries.stats.standings import Leaderboard, leaderboards
+from sixtries.stats.suite_table import SuiteTable, suite_tables
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Overview:
     runs: Sequence[NamedRun]
     entries: list[RunEntry]
     leaderboards: list[Leaderboard]
+    suites: list[SuiteTable]
 
     @property
     def games(self) -> int:
@@ -32,13 +34,19 @@ class Overview:
                 for each in self.entries
             ],
             "leaderboards": [board.fields() for board in self.leaderboards],
+            "suites": [table.fields() for table in self.suites],
         }
         return dict(msgspec.to_builtins(document, str_keys=True))
 
 
 def overview(runs: Sequence[NamedRun], rows: Iterable[GameRow]) -> Overview:
     entries = run_entries(runs, rows)
-    return Overview(runs, entries, leaderboards(entries))
+    return Overview(runs, entries, leaderboards(entries), suites_of(runs, entries))
+
+
+def suites_of(runs: Sequence[NamedRun], entries: Sequence[RunEntry]) -> list[SuiteTable]:
+    results = [(run, [each.result for each in entries if each.run is run]) for run in runs]
+    return suite_tables(results, [row for entry in entries for row in entry.rows])
 
 
 def _run_fields(run: NamedRun) -> dict[str, object]:

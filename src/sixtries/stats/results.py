@@ -27,6 +27,7 @@ from sixtries.stats.figures import Figures, figures_of
 from sixtries.stats.forms import grouped
 from sixtries.stats.intervals import wilson
 from sixtries.stats.measures import ADJUSTED_SCORE, LUCK, WIN_RATE, WIN_RATE_IF_ERRORS_LOST
+from sixtries.stats.suite_table import SuiteTable, suite_tables
 
 COMMONLY_TRUNCATED = 0.1  # of all replies
 PUBLISHED = {  # by the prompts in `evaluation/experiments`
@@ -107,6 +108,7 @@ class Run:
     folder: Path
     results: list[Result]
     stopped: str | None = None
+    suites: Sequence[SuiteTable] = ()  # a table for each suite that it is a run of
 
     @property
     def partial(self) -> bool:
@@ -133,10 +135,10 @@ class Run:
     def to_json(self) -> dict[str, Any]:
         results = msgspec.to_builtins([each.fields() for each in self.results], str_keys=True)
         extra = {"out": str(self.folder), "partial": self.partial, "stopped": self.stopped}
-        return {"results": results, **extra}
+        return {"results": results, "suites": [each.fields() for each in self.suites], **extra}
 
     def _repr_html_(self) -> str:
-        return _tables(self.results)
+        return "".join([*(each._repr_html_() for each in self.suites), _tables(self.results)])
 
 
 def _tables(results: Sequence[Result]) -> str:
@@ -282,7 +284,9 @@ def _warnings(
 def load_run(path: str | Path) -> Run:
     """The results of a run as its folder now stands, finished or not."""
     (run,) = open_runs([path])
-    return Run(run.folder.path, results_of(run, map(game_row, games_of([run]))))
+    rows = list(map(game_row, games_of([run])))
+    results = results_of(run, rows)
+    return Run(run.folder.path, results, suites=suite_tables([(run, results)], rows))
 
 
 def save_results(run: Run) -> Run:
