@@ -60,6 +60,7 @@ def card(secret, score, repeat=0, failed=0, loss=None):
         outcome=Outcome.WON if score < 7 else Outcome.LOST,
         score=score,
         allowed=6,
+        guesses_left=6,
         accepted=min(score, 6),
         rejected=failed,
         faults=("not_a_word",) * failed,

@@ -10,9 +10,11 @@ from sixtries.cli.runs import Details, show_results
 from sixtries.evaluation.evaluate import Evaluation
 from sixtries.evaluation.experiment import read_experiment
 from sixtries.evaluation.settings import EvalSettings, ModelOptions, PlayerOptions, RunOptions
+from sixtries.evaluation.until_known import DecidedRun
 from sixtries.files import NoRoomError
 from sixtries.formatting import counted, in_series
 from sixtries.records.folder import MANIFEST
+from sixtries.report.terminal.comparisons import print_verdicts
 from sixtries.report.terminal.progress import Announcer, ProgressBar, Watcher
 from sixtries.report.terminal.screen import console
 
@@ -46,6 +48,7 @@ def evaluate(
       sixtries eval --model smol --base-url http://127.0.0.1:8080/v1 --player chat
       sixtries eval --model ollama:qwen3 --player agent --memory full --memory last
       sixtries eval --model ollama:qwen3 --limit 50 --live
+      sixtries eval --model openai:gpt-6-luna --model ollama:qwen3 --until-known --margin 0.2
       sixtries eval --experiment core-1 --model openai:gpt-6-luna --dry-run
       sixtries eval --experiment core-1 --model openai:gpt-6-luna --max-cost 20 --out runs/core
 
@@ -83,8 +86,10 @@ def _play(job: Evaluation, as_json: bool, details: bool) -> int:
                 raise
             done = job.sum_up(str(error) if isinstance(error, NoRoomError) else "interrupted")
     show_results(done, as_json, details)
-    if done.stopped or job.undone:
-        cause = done.stopped or f"{counted(job.undone, 'game')} errored"
+    if isinstance(done, DecidedRun) and not as_json:
+        print_verdicts(console(), done.comparisons)
+    if done.stopped or job.errored:
+        cause = done.stopped or f"{counted(job.errored, 'game')} errored"
         complain(f"{cause}; to go on, run the same command with --out {done.folder}")
         return UNDONE
     short = [

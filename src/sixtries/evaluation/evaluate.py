@@ -8,17 +8,18 @@ from pathlib import Path
 from typing import Any, Literal, cast, overload
 
 from sixtries.engine import check_effort
-from sixtries.errors import InputError
+from sixtries.errors import InputError, warn
 from sixtries.evaluation.budget import Budget
 from sixtries.evaluation.cluster.connection import connected
 from sixtries.evaluation.dry_run import Estimate, estimate
 from sixtries.evaluation.entries import PlayerLike, entries_for
 from sixtries.evaluation.experiment import options_in
-from sixtries.evaluation.grading import EarlyGrader, grade_folder
+from sixtries.evaluation.grading import EarlyGrader, grade_folder, grade_locked
 from sixtries.evaluation.plan import Plan, PlayGame
-from sixtries.evaluation.runner import Runner, run_to_end
+from sixtries.evaluation.runner import Runner, Schedule, run_to_end
 from sixtries.evaluation.settings import EvalSettings
 from sixtries.evaluation.suite import SuiteGrowth, under_suite
+from sixtries.evaluation.until_known import DEFAULT_MARGIN, UntilKnown
 from sixtries.files import expanded
 from sixtries.game.endings import Limits
 from sixtries.game.tasks import Task
@@ -122,12 +123,19 @@ class Evaluation:
             limits=Limits(settings.max_rejections, settings.max_steps),
             host=host,
         )
-        self.settings, self.undone = settings, 0  # the games of the plan that were left to play
+        self.settings, self.errored = settings, 0  # games, of those that this command played
+        self._until_known = None
+        if settings.until_known:
+            growth.leave_open(names, settings.margin or DEFAULT_MARGIN)
+            graded = not settings.no_grade
+            self._until_known = UntilKnown(self.plan, self.folder, growth.outcomes, graded)
         self.has_human = any(entry.info.player == "human" for entry in entries)
         self._early: EarlyGrader | None = None
 
     def estimate(self) -> list[Estimate]:
         self._growth.announce()
+        if self._until_known:
+            warn("this is the most that --until-known plays, if no verdict comes sooner")
         return run_to_end(estimate(self.plan, find_run(self.folder), self.settings.suite))
 
     def run(self, observer: Observer) -> Run:
@@ -156,11 +164,14 @@ class Evaluation:
                 rules = {task.variant.id: task.variant.rules for task in plan.tasks}
                 self._early = stack.enter_context(EarlyGrader(rules, settings.effort))
             on_record = self._early.add if self._early else None
-            runner = Runner(plan, writer, budget, observer, play, on_record)
+            schedule = Schedule.of(plan)
+            if self._until_known:
+                schedule = self._until_known.schedule(plan, self._grade_meanwhile, observer)
+            runner = Runner(plan, schedule, writer, budget, observer, play, on_record)
             stopped = await runner.run(
                 1 if settings.watch or self.has_human else settings.concurrency
             )
-        self.undone = runner.undone
+        self.errored = runner.errored
         return stopped
 
     def grade(self, observer: Observer) -> None:
@@ -169,8 +180,21 @@ class Evaluation:
             early, ray = self._early.grades if self._early else None, settings.ray
             grade_folder(self.folder, effort, progress, unproven_too=False, ray=ray, early=early)
 
+    def _grade_meanwhile(self) -> None:
+        """Grade between two rounds, while the games hold the folder's lock."""
+        if not (settings := self.settings).no_grade:
+            grade_locked(
+                RunFolder.open(self.folder),
+                settings.effort,
+                lambda done, total: None,
+                unproven_too=False,
+                ray=settings.ray,
+                early=self._early.grades if self._early else None,
+            )
+
     def sum_up(self, stopped: str | None) -> Run:
-        return save_results(replace(load_run(self.folder), stopped=stopped))
+        run = replace(load_run(self.folder), stopped=stopped)
+        return save_results(self._until_known.decided(run) if self._until_known else run)
 
 
 def play_baselines(run: RunFolder, observer: Observer) -> Path | None:

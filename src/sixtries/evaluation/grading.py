@@ -83,7 +83,21 @@ def grade_folder(
 ) -> None:
     """Store the grades that the run lacks. `early` has those that were made during its games."""
     folder = RunFolder.open(path)
-    with locked(folder.path), ExitStack() as stack:
+    with locked(folder.path):
+        grade_locked(folder, effort, progress, unproven_too=unproven_too, ray=ray, early=early)
+
+
+def grade_locked(
+    folder: RunFolder,
+    effort: float,
+    progress: Callable[[int, int], None],
+    *,
+    unproven_too: bool,
+    ray: str | None = None,
+    early: Mapping[Ungraded, StoredGrade] | None = None,
+) -> None:
+    """Do as `grade_folder`, for a caller that holds the folder's lock."""
+    with ExitStack() as stack:
         rules = {variant: folder.rules(variant) for variant in _variants_to_grade(folder)}
         rules = _gradable(rules, must=unproven_too)
         kept, missing = _take_stock(folder, rules, effort, unproven_too)

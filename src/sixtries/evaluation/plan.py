@@ -60,6 +60,9 @@ class Plan:
             factors.append(counted(self.repeats, "repeat"))
         return f"{counted(self._size, 'game')} planned: {' x '.join(factors)}"
 
+    def announcement(self, left: int) -> str:
+        return f"{self}; {left:,} left to play" if left < len(self) else str(self)
+
     def games(self) -> Iterator[PlannedGame]:
         """Entries take turns, so that a run cut short has played them on the same secrets."""
         for repeat in range(self.repeats):
@@ -70,7 +73,8 @@ class Plan:
     def most_calls(self, game: PlannedGame) -> int:
         rules, limits = game.task.variant.rules, self.limits
         if PlayerInfo.of(game.entry.player).guesses_every_call:
-            return min(limits.steps(rules), game.task.moves + limits.max_rejections - 1)
+            rejections = game.task.kind.rejections(limits.max_rejections)
+            return min(limits.steps(rules), game.task.moves + rejections - 1)
         return limits.steps(rules)
 
     async def play(self, planned: PlannedGame, ask: Ask | None, watch: Watch | None) -> Verdict:

@@ -3,10 +3,10 @@
 import asyncio
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import AsyncExitStack, suppress
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from sixtries.evaluation.broadcast import Broadcast
 from sixtries.evaluation.budget import Budget, BudgetSpent
@@ -24,6 +24,18 @@ MOST_ERRORS = 20  # of one entry, in a row or alike, after which a run stops
 RARE = 0.1  # errors that befall a smaller share of an entry's games are no pattern
 
 T = TypeVar("T")
+
+
+class Schedule(NamedTuple):
+    """Which of a plan's games are played. A round is asked for when the last one has ended."""
+
+    rounds: Iterable[Iterable[PlannedGame]]
+    announcement: Callable[[int], str]  # given the games that the folder lacks
+    stores_grades: bool = False  # between its rounds, so that nothing else may write them
+
+    @classmethod
+    def of(cls, plan: Plan) -> "Schedule":
+        return cls([plan.games()], plan.announcement)
 
 
 class _Errors:
@@ -57,6 +69,7 @@ class Runner:
     def __init__(
         self,
         plan: Plan,
+        schedule: Schedule,
         writer: RunWriter,
         budget: Budget,
         observer: Observer,
@@ -64,32 +77,26 @@ class Runner:
         grade: Callable[[GameRecord], Future[StoredGrade | None]] | None = None,
     ) -> None:
         """`grade` begins to grade a game that has ended."""
-        self._grade = grade
+        self._grade, self._schedule = grade, schedule
         self._broadcast = Broadcast(writer.folder.path, grading=grade is not None)
         self._plan, self._writer, self._budget, self._observer = plan, writer, budget, observer
         self._play_game, self._calls = play, CallLog(writer, budget, plan.entries)
         self._played: set[GameKey] = set()  # in the whole folder
         self._errored_before: set[GameKey] = set()
         self._errors: defaultdict[str, _Errors] = defaultdict(_Errors)  # by entry
-        self.undone = len(plan)
+        self._lacking = len(plan)  # games, when it begins
+        self.errored = 0
 
     async def run(self, concurrency: int) -> str | None:
-        """Play until the plan is done, or return why the run had to stop."""
-        games = (game for game in self._plan.games() if game.key not in self._played)
-
-        async def work() -> None:
-            for game in games:
-                with suppress(BudgetSpent):
-                    await self._play(game)
-                await asyncio.sleep(0)  # a baseline never waits, and would hold off Ctrl-C
-
+        """Play until the schedule is done, or return why the run had to stop."""
         try:
             self._take_stock()
             try:
                 with self._broadcast:
-                    async with asyncio.TaskGroup() as group:
-                        for _ in range(min(concurrency, self.undone)):
-                            group.create_task(work())
+                    for games in self._schedule.rounds:
+                        await self._play_all(games, min(concurrency, self._lacking))
+                        if self._budget.stopped:
+                            break
             except ExceptionGroup as failures:
                 raise failures.exceptions[0] from None
             finally:
@@ -99,6 +106,19 @@ class Runner:
         except FatalModelError as error:
             return str(error)
         return self._budget.stopped
+
+    async def _play_all(self, games: Iterable[PlannedGame], at_once: int) -> None:
+        missing = (game for game in games if game.key not in self._played)
+
+        async def work() -> None:
+            for game in missing:
+                with suppress(BudgetSpent):
+                    await self._play(game)
+                await asyncio.sleep(0)  # a baseline never waits, and would hold off Ctrl-C
+
+        async with asyncio.TaskGroup() as group:
+            for _ in range(at_once):
+                group.create_task(work())
 
     def _take_stock(self) -> None:
         """What earlier commands played and spent."""
@@ -113,11 +133,10 @@ class Runner:
             self._calls.carry_over(record)
             self._broadcast.kept(record)
             if record.entry in entries and record.task.id in tasks and record.repeat < plan.repeats:
-                self.undone -= 1
+                self._lacking -= 1
                 self._observer.kept(record)
         self._calls.carry_over_journal(self._played)
-        kept = f"; {self.undone:,} left to play" if self.undone < len(plan) else ""
-        self._observer.planned(len(plan), f"{plan}{kept}")
+        self._observer.planned(len(plan), self._schedule.announcement(self._lacking))
 
     async def _play(self, game: PlannedGame) -> None:
         key, model = game.key, None
@@ -140,10 +159,13 @@ class Runner:
                 if model:
                     model.settle(record)
                 self._played.add(key)
-                self.undone -= 1
                 self._writer.prune_journal(self._played, if_large=True)
+            else:
+                self.errored += 1
         if self._grade:
-            self._grade(record).add_done_callback(self._broadcast.graded)
+            graded = self._grade(record)
+            if not self._schedule.stores_grades:
+                graded.add_done_callback(self._broadcast.graded)
         self._broadcast.finished(record)
         self._observer.finished(record)
         # A resume meets the games that errored before together, and must get past them.

@@ -179,6 +179,11 @@ class RunOptions(PlayOptions):
     """Where to play: local (the default), browser, or the URL of sixtries serve."""
     repeats: int = 1
     """Play each task so many times; by default once."""
+    until_known: bool = False
+    """Play only until each two entries are told apart, or are equal within the margin."""
+    margin: float | None = None
+    """The gap in guesses that --until-known takes for none; by default 0.1. For riddles it is a
+    share of those solved."""
     moved: bool = False
     """The models' server has a new address: go on with their entries, and add no new ones."""
     concurrency: int = 16
@@ -202,6 +207,13 @@ class EvalSettings(RunOptions, RuleOptions, TaskOptions, ModelOptions, PlayerOpt
         check_at_least(1, repeats=self.repeats, concurrency=self.concurrency)
         check_at_most(MAX_CONCURRENCY, concurrency=self.concurrency)
         check_at_least(0, max_cost=self.max_cost, max_tokens_total=self.max_tokens_total)
+        if self.margin is not None and not self.until_known:
+            raise InputError("--margin says when --until-known stops: add that, or drop it")
+        if self.margin is not None and not 0 < self.margin < math.inf:
+            raise InputError(f"margin must be more than 0, not {self.margin}")
+        if self.until_known and self.repeats > 1:
+            cure = "drop --repeats, or give a larger --split"
+            raise InputError(f"--until-known plays new secrets, which tell more: {cure}")
         models = self._count_models()
         entries = count_entries(*self._players_and_axes(models > 0), models)
         if entries > MAX_ENTRIES:

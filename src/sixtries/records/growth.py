@@ -16,7 +16,7 @@ from sixtries.errors import InputError, warn
 from sixtries.formatting import counted, in_series
 from sixtries.game.board import Outcome
 from sixtries.game.rules import Rules
-from sixtries.game.splits import POSITIONS, USUAL_POSITIONS, includes, tasks
+from sixtries.game.splits import OPEN_ENDED, USUAL_POSITIONS, includes, tasks
 from sixtries.game.tasks import Task
 from sixtries.models.settings import SAMPLING
 from sixtries.players.settings import PROMPT_VERSION
@@ -90,18 +90,15 @@ class Growth:
         return next(filter(None, versions), PROMPT_VERSION)
 
     @cached_property
-    def played(self) -> set[GameKey]:
-        return {key for key, outcome in self._outcomes.items() if outcome is not Outcome.ERRORED}
-
-    @cached_property
     def _games_ended(self) -> Counter[tuple[str, str]]:
         """The number of stored games, with those that errored, by kind and entry."""
         store = self._store
-        listed = (key for key in self._outcomes if key.task in store.tasks)
+        listed = (key for key in self.outcomes if key.task in store.tasks)
         return Counter((store.tasks[key.task].kind.name, key.entry) for key in listed)
 
     @cached_property
-    def _outcomes(self) -> dict[GameKey, Outcome]:
+    def outcomes(self) -> dict[GameKey, Outcome]:
+        """How each of the folder's games ended, before this command."""
         return self._store.folder.outcomes() if self._store.folder else {}
 
     def enter(self, infos: Sequence[EntryInfo], moved: bool = False) -> list[str]:
@@ -258,7 +255,7 @@ def _fuller(old: TaskSet, new: TaskSet) -> TaskSet:
     if old.split == new.split:
         split = old.split
         limit = max(old.limit, new.limit) if old.limit and new.limit else None
-        if split == POSITIONS:  # to give no limit does not ask for all of it
+        if split in OPEN_ENDED:  # to give no limit does not ask for all of it
             limit = max(old.limit or USUAL_POSITIONS, new.limit or USUAL_POSITIONS)
     elif includes(new.split, old.split):
         split, limit = new.split, new.limit

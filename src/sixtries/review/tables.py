@@ -81,6 +81,7 @@ class GameRow(Struct, kw_only=True, gc=False):
     shown_rows: tuple[str, ...] = ()  # as the player saw them, if any was in wrong colours
     fair_loss: float | None = None
     labelling: int | None = None  # labels, clue faults and causes compare only where it is equal
+    guesses_left: int  # at the start, of which a task of one move allows only the first
 
     @property
     def key(self) -> GameKey:
@@ -168,6 +169,7 @@ def game_row(game: ReviewedGame) -> GameRow:
         rows=tuple(map(str, record.rows)),
         given=len(task.given),
         allowed=task.moves,
+        guesses_left=task.board.guesses_left,
         accepted=len(record.guesses),
         rejected=failed_attempts(record),
         faults=tuple(fault.name for fault in game.faults),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sixtries.errors import InputError, warn
 from sixtries.files import expanded
-from sixtries.game.splits import DRAWN, POSITIONS, tasks
+from sixtries.game.splits import DRAWN, OPEN_ENDED, tasks
 from sixtries.game.variants import STANDARD, Variant
 from sixtries.records.folder import MANIFEST
 from sixtries.review.games import games_of, matching, open_runs
@@ -18,7 +18,7 @@ from sixtries.stats.comparison import Comparison, Comparisons, compare_sides
 from sixtries.stats.entries import RunEntry, comparable, run_entries
 from sixtries.stats.figures import Figures
 from sixtries.stats.sides import Side
-from sixtries.stats.supply import fullest
+from sixtries.stats.supply import fullest, suite_of
 
 RunOrEntry = str | Path
 
@@ -132,6 +132,9 @@ def _advise(found: Comparison, more: int, entries: dict[Side, RunEntry]) -> None
     if not (first.info.origin.planned and second.info.origin.planned):
         found.advice = "Play them where these were played, on the same secrets for both."
         return
+    if suite := suite_of(first.run.folder.manifest) or suite_of(second.run.folder.manifest):
+        found.advice = f"To play the rest of {suite.name}, give its command again with no --limit."
+        return
     if split is None or (split != other and not (split in DRAWN and other in DRAWN)):
         found.advice = "Name more secrets at the end of the list, and run the same command again."
         return
@@ -140,7 +143,7 @@ def _advise(found: Comparison, more: int, entries: dict[Side, RunEntry]) -> None
     # The limit after each task that is new, in this split or else in the fuller one.
     limits: Sequence[int]
     for name in dict.fromkeys([split, fullest(split)]):
-        if name == POSITIONS:  # it has no end
+        if name in OPEN_ENDED:
             limits = range(len(done) + 1, len(done) + more + 1)
         else:
             listed = _task_ids(name, variants, sum(first.task_set.tasks.values()))

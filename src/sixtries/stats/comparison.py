@@ -77,6 +77,11 @@ class Comparison:
     advice: str = ""  # on how to play `more_games`
     options: dict[str, str | int] | None = None  # that play them, in the user's own command
 
+    @property
+    def is_known(self) -> bool:
+        """Whether the games have settled it."""
+        return self.verdict != "cannot_tell"
+
     def tested(self, *how: Tested) -> Iterator[tuple[Measure, Difference]]:
         """Its measures with their differences: all, or those that are tested so."""
         for measure in measures_of(self.kind):

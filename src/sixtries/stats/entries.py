@@ -49,8 +49,6 @@ class RunEntry:
 
     def side(self, variants: Container[str] | None = None, name: str = "") -> Side:
         """This entry as one side of a comparison, with its games of these variants, or of all."""
-        names = (name for name in self.task_set.tasks if variants is None or name in variants)
-        variants_played = tuple(map(self.run.folder.variant, names))
         return Side(
             name or self.name,
             self.kind,
@@ -62,7 +60,7 @@ class RunEntry:
             baseline=self.info.player in BASELINES and self.info.model is None,
             looks=self.looks,
             margin=self.task_set.margin,
-            most_secrets=most_secrets(self.task_set.split, variants_played),
+            most_secrets=most_secrets(self.run.folder, self.kind.name, variants),
         )
 
 

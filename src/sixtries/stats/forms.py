@@ -88,10 +88,6 @@ class MeanWithInterval(Mean):
         return within(interval, statistics.fmean(parts), *self.possible(rows))
 
 
-class MeanLoss(MeanWithInterval):
-    """The mean loss of one move."""
-
-
 class AdjustedMean(MeanWithInterval):
     """The mean of par plus loss.
 

@@ -1,10 +1,31 @@
 """The secrets that a run could still play, so that no advice asks for more than there are."""
 
+from collections.abc import Container
 from functools import lru_cache
 
+from sixtries.game.riddles import RIDDLE_SPLITS, riddles_available
 from sixtries.game.splits import DRAWN, FULLER, POSITIONS, tasks
 from sixtries.game.tasks import words_of_pool
 from sixtries.game.variants import Variant
+from sixtries.records.folder import RunFolder
+from sixtries.records.manifest import Manifest, TaskSet
+from sixtries.records.suites import SUITES, Suite
+
+
+def most_secrets(run: RunFolder, kind: str, variants: Container[str] | None = None) -> int:
+    """Count the secrets that a run can come to have of one kind, under these variants or all."""
+    planned = run.manifest.task_sets.get(kind, TaskSet(split=None))
+    names = [name for name in planned.tasks if variants is None or name in variants]
+    if suite := suite_of(run.manifest):
+        return len({task.secret for task in suite.tasks if task.variant.id in names})
+    if planned.split in RIDDLE_SPLITS:
+        return riddles_available(planned.split, names)
+    return _secrets_in(planned.split, tuple(map(run.variant, names)))
+
+
+def suite_of(manifest: Manifest) -> Suite | None:
+    """Find the suite that fixes a run's tasks, if one does."""
+    return next((each for each in SUITES.values() if each.is_planned_in(manifest)), None)
 
 
 def fullest(split: str) -> str:
@@ -13,7 +34,7 @@ def fullest(split: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def most_secrets(split: str | None, variants: tuple[Variant, ...]) -> int:
+def _secrets_in(split: str | None, variants: tuple[Variant, ...]) -> int:
     """Count the secrets of a split's fullest form. Named secrets can be any of the answers."""
     if split is None:
         return len(set[str]().union(*(each.rules.lexicon.answers for each in variants)))

@@ -13,6 +13,8 @@ from sixtries.stats.comparison import HEADINGS, Comparison, TableRow
 from sixtries.stats.effects import Effect
 from sixtries.stats.forms import grouped
 
+MOST_SENTENCES = 10
+
 
 def print_comparisons(screen: Console, comparisons: Sequence[Comparison]) -> None:
     for number, found in enumerate(comparisons):
@@ -28,6 +30,24 @@ def print_comparisons(screen: Console, comparisons: Sequence[Comparison]) -> Non
             screen.print(safe(note, "yellow"))
         if found.advice:
             screen.print(safe(found.advice), soft_wrap=True)
+
+
+def print_verdicts(screen: Console, comparisons: Sequence[Comparison]) -> None:
+    """Print the sentence of each pair, or of many pairs only those that have no verdict."""
+    unknown = [each for each in comparisons if not each.is_known]
+    known = len(comparisons) - len(unknown)
+    screen.print(f"\n{known:,} of {counted(len(comparisons), 'verdict')} known:")
+    shown = comparisons if len(comparisons) <= MOST_SENTENCES else unknown[:MOST_SENTENCES]
+    for each in shown:
+        games = counted(each.games, each.kind.name)
+        screen.print(safe(f"  After {games} each: {one_line(each.sentence)}"), soft_wrap=True)
+    if len(shown) < len(comparisons):
+        screen.print("sixtries compare gives every pair.")
+    advised = [each for each in unknown if each.options]
+    if advised:
+        fullest = max(advised, key=lambda each: each.games + (each.more_games or 0)).options or {}
+        more = " ".join(f"--{name} {value}" for name, value in fullest.items())
+        screen.print(f"To go on, give the command again with {more}, and the same --out.")
 
 
 def print_tallies(screen: Console, tallies: Sequence[Verdicts], pairs: int) -> None:

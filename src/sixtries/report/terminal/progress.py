@@ -50,16 +50,26 @@ class Observer:
         if self.on_game is not None:
             self.on_game(record)
 
+    def looked(self, summary: str) -> None:
+        """A run that goes on until its verdicts are known has taken stock of them."""
+
     def grading(self, done: int, total: int) -> None:
         pass
 
 
 class Announcer(Observer):
+    _last_look = ""
+
     def __init__(self, screen: Console) -> None:
         self._screen = screen
 
     def planned(self, games: int, summary: str) -> None:
         self._screen.print(safe(summary), soft_wrap=True)
+
+    def looked(self, summary: str) -> None:
+        if summary != self._last_look:
+            self._last_look = summary
+            self._screen.print(safe(summary), soft_wrap=True)
 
 
 class Bar:
