@@ -10,8 +10,9 @@ from sixtries.environment.config import EnvConfig
 from sixtries.environment.course import spec_of
 from sixtries.environment.serving import Service
 from sixtries.environment.wording import TOOL
+from sixtries.game.deals import redeal
 from sixtries.game.lies import lying_tiles
-from sixtries.game.tasks import is_held_out, redeal
+from sixtries.game.tasks import is_held_out
 from tests.adapters.drivers import openenv, ors_sdk, trl
 from tests.adapters.drivers.gymnasium import gym
 from tests.adapters.drivers.textarena import ta

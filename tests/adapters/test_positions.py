@@ -11,8 +11,9 @@ from sixtries.environment import course
 from sixtries.environment.catalogue import Catalogue
 from sixtries.environment.course import spec_of
 from sixtries.environment.wording import TOOL
+from sixtries.game.deals import redeal
 from sixtries.game.splits import positions
-from sixtries.game.tasks import position, redeal
+from sixtries.game.tasks import position
 from tests.adapters.drivers import openenv
 from tests.adapters.drivers.gymnasium import gym
 from tests.adapters.drivers.inspect_ai import inspect_ai, scripted, wordle

@@ -9,8 +9,8 @@ from sixtries import Episode, InputError, task, variant
 from sixtries.environment.config import EnvConfig
 from sixtries.environment.rollouts import RolloutWriter
 from sixtries.environment.serving import Service
+from sixtries.game.deals import redeal
 from sixtries.game.endings import Limits
-from sixtries.game.tasks import redeal
 from sixtries.records.folder import RunFolder
 from sixtries.records.games import Verdict
 from sixtries.stats.results import load_run

@@ -10,8 +10,9 @@ import pytest
 from sixtries import InputError, Row, score, tasks, variant
 from sixtries.game.board import Board
 from sixtries.game.clues import Clues
+from sixtries.game.deals import redeal
 from sixtries.game.splits import positions
-from sixtries.game.tasks import can_redeal, is_held_out, position, redeal
+from sixtries.game.tasks import can_redeal, is_held_out, position
 from sixtries.game.word_sets import WordIndex
 
 GERMAN = ["größe", "grüße", "süßer", "mäuse", "häute", "läuse", "bäume", "räume", "säule", "zäune"]

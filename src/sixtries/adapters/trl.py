@@ -12,9 +12,8 @@ from sixtries.environment.reporting import final_facts
 from sixtries.environment.searching import SHARED
 from sixtries.environment.wording import OVER, TOOL
 from sixtries.errors import InputError, needs_extra
-from sixtries.game.kinds import POSITION
-from sixtries.game.splits import POSITIONS
-from sixtries.game.tasks import Task, can_redeal, redeal
+from sixtries.game.deals import redeal
+from sixtries.game.tasks import Task, can_redeal
 
 with needs_extra("trl", "the TRL environment"):
     from datasets import Dataset
@@ -42,15 +41,13 @@ def dataset(split: str = "train-full", variants: Variants = (), **options: Any) 
 
 
 def _specs_and_prompts(config: EnvConfig, course: Course) -> Iterator[tuple[dict[str, Any], str]]:
-    """Leave it to `reset` to add the rows that are drawn: a position's, or a group's opener."""
-    limit = config.options.max_rejections
-    for_a_position = {
-        name: TOOL.prompt(each.rules, limit, template=config.template, kind=POSITION)
-        for name, each in config.catalogue.variants.items()
-    }
+    """Leave it to `reset` to add the rows that are drawn: a task's own, or a group's opener."""
+    for_the_drawn: dict[str, str] = {}  # by variant, so that only one task of each is made
     for number, spec in enumerate(course.specs()):
-        if spec["split"] == POSITIONS:
-            yield spec, for_a_position[spec["variant"]]
+        if course.is_drawn(number):
+            if spec["variant"] not in for_the_drawn:
+                for_the_drawn[spec["variant"]] = config.instructions(TOOL, course[number])
+            yield spec, for_the_drawn[spec["variant"]]
         elif can_redeal(course[number]):
             yield spec, config.instructions(TOOL, course[number])
         else:

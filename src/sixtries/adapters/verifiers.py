@@ -12,8 +12,9 @@ from sixtries.environment.reporting import final_facts
 from sixtries.environment.searching import SHARED
 from sixtries.environment.wording import ANSWER, read_answer
 from sixtries.errors import needs_extra
+from sixtries.game.deals import redeal
 from sixtries.game.rules import REJECTION_LIMIT
-from sixtries.game.tasks import can_redeal, redeal
+from sixtries.game.tasks import can_redeal
 
 with needs_extra("verifiers", "the verifiers taskset"):
     import aiohttp
@@ -73,7 +74,7 @@ class WordleTaskset(vf.Taskset[WordleTask, WordleConfig]):
 
     @cached_property
     def INFINITE(self) -> bool:
-        """Positions never end, and train tasks with lies come round for ever in new deals.
+        """Some splits never end, and train games with lies come round for ever in new deals.
 
         The deal travels with the task, since a group's rollouts are spread over worker processes.
         """

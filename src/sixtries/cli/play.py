@@ -81,6 +81,7 @@ def tasks(
       sixtries tasks --split train
       sixtries tasks --variant Wordle-v0 --reveal --json
       sixtries tasks --split puzzles --json
+      sixtries tasks --split riddles --length 9 --json
 
     Args:
         reveal: Show the secrets.

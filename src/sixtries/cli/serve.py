@@ -76,10 +76,10 @@ def serve(
         out: Keep the games in this run folder, new or old. It can be graded meanwhile.
         stage_games: With --out, the games in each row of the results; by default 1,000.
         salt: Reshuffle the secrets into a private set.
-        theme: List only the puzzles of these themes, joined by +.
+        theme: List only the puzzles of these themes, or the riddles of these rungs, joined by +.
         puzzles: A file that sixtries puzzles wrote, to serve as puzzles-train. Its puzzles on test
             words are served as the split puzzles.
-        positions: How many tasks of the endless positions-train are listed; by default 50,000.
+        positions: How many tasks of an endless train split are listed; by default 50,000.
     """
     if token is not None and (no_token or not token.strip()):
         raise InputError("give --token a value, or --no-token, but not both")
@@ -97,7 +97,7 @@ def serve(
     from sixtries.adapters.asgi import run  # it needs the extra, which that import has asked for
 
     with _listen(host, port, anywhere=bool(token) or no_token) as listener:
-        app = make_app(rules.variants(salt), **options)
+        app = make_app(**asdict(rules), salt=salt, **options)
         name, port = listener.getsockname()[:2]
         url = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
         if as_json:

@@ -16,6 +16,7 @@ from sixtries.evaluation.entries import player
 from sixtries.files import expanded
 from sixtries.formatting import counted
 from sixtries.game.notation import FeedbackFormat
+from sixtries.game.riddles import RIDDLES_TRAIN
 from sixtries.game.splits import POSITIONS
 from sixtries.game.tasks import Task
 from sixtries.players.presets import ModelPlayer
@@ -27,6 +28,7 @@ from sixtries.training.lessons import (
     trainable,
     training_positions,
     training_puzzles,
+    training_riddles,
     training_tasks,
 )
 from sixtries.training.settings import GrpoConfig, Sampling, TrainConfig, Trained
@@ -49,7 +51,7 @@ SHOWN = {
     "move_reward": "credit a move",
     "win_rate": "won",
 }
-# This sets only how long GRPO trains by default, since each step deals new positions.
+# This sets only how long GRPO trains by default, since each step deals new positions or riddles.
 POSITIONS_A_PASS = 2_000
 train = App(name="train", help=HELP)
 
@@ -80,8 +82,8 @@ class LevelOptions:
 @group("Tasks", 4)
 @dataclass(frozen=True, kw_only=True)
 class TrainingTasks:
-    split: Literal["train-full", "puzzles-train", "positions-train"] | None = None
-    """Whole games on the train pool (the default), or single moves on train words."""
+    split: Literal["train-full", "puzzles-train", "positions-train", "riddles-train"] | None = None
+    """Whole games on the train pool (the default), or single moves or riddles on train words."""
     secrets: Path | None = None
     """A file of secrets, in place of a split. Test words are refused."""
     puzzles: Path | None = None
@@ -90,11 +92,13 @@ class TrainingTasks:
     def resolve(
         self, rules: RuleOptions, positions: int = POSITIONS_A_PASS, seed: int = 0
     ) -> list[Task]:
-        """Give the tasks. `positions` and `seed` choose among those of `positions-train`."""
+        """Give the tasks. `positions` and `seed` choose among those of an endless split."""
         if sum(each is not None for each in vars(self).values()) > 1:
             raise InputError("--split, --secrets and --puzzles each choose the tasks: give one")
         if self.puzzles or self.split == "puzzles-train":
             return training_puzzles(rules.variants(), self.puzzles)
+        if self.split == RIDDLES_TRAIN:
+            return training_riddles(rules.ladder(), positions, seed)
         if self.split == POSITIONS:
             return training_positions(rules.resolve(), positions, seed)
         return training_tasks(rules.resolve(), self.secrets, Named.of(rules.column))

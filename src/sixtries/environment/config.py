@@ -3,6 +3,7 @@
 import hashlib
 import reprlib
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -69,9 +70,13 @@ class EnvConfig:
         self.options = EpisodeOptions(**{k: options[k] for k in EPISODE_OPTIONS if k in options})
         rules = {k: options[k] for k in RULE_OPTIONS if k in options}
         rules["variant"] = variant or None
-        chosen = RuleOptions(**rules).variants(options.get("salt", ""))
+        given, salt = RuleOptions(**rules), options.get("salt", "")
         self.catalogue = Catalogue(
-            chosen, options.get("theme"), options.get("puzzles"), options.get("positions")
+            given.variants(salt),
+            options.get("theme"),
+            options.get("puzzles"),
+            options.get("positions"),
+            partial(given.ladder, salt),
         )
         if for_models:
             for each in self.catalogue.variants.values():

@@ -4,17 +4,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, overload
 
-from sixtries.game.kinds import POSITION
+from sixtries.game.deals import redeal
+from sixtries.game.kinds import Position, Riddle
+from sixtries.game.riddles import Ladder, name_of
 from sixtries.game.splits import POSITIONS, variant_and_seed
-from sixtries.game.tasks import Task, pool_of, position, position_id, redeal
+from sixtries.game.tasks import Task, pool_of, position, position_id
 from sixtries.game.variants import Variant
 
 Spec = dict[str, Any]  # a task as JSON
 
 
 def spec_of(chosen: Task) -> Spec:
-    split = POSITIONS if chosen.kind == POSITION else pool_of(chosen)
-    return _spec(chosen.id, chosen.variant, chosen.seed, split)
+    return _spec(chosen.id, chosen.variant, chosen.seed, _split_of(chosen))
+
+
+def _split_of(chosen: Task) -> str:
+    """Name the split in which the task's variant and seed give it again."""
+    match chosen.kind:
+        case Position():
+            return POSITIONS
+        case Riddle():
+            return name_of(chosen).split
+    return pool_of(chosen)
 
 
 def _spec(task_id: str, of: Variant, seed: int | None, split: str) -> Spec:
@@ -29,6 +40,10 @@ class Listed:
 
     def __len__(self) -> int:
         return len(self.tasks)
+
+    @property
+    def variants(self) -> Sequence[Variant]:
+        return list({each.variant.id: each.variant for each in self.tasks}.values())
 
     def task(self, lap: int, place: int) -> Task:
         return redeal(self.tasks[place], lap)
@@ -55,12 +70,47 @@ class Drawn:
         return _spec(position_id(of, seed), of, seed, POSITIONS)
 
 
+@dataclass(frozen=True)
+class DrawnRiddles:
+    """Every lap has the next `size` riddles. None is made before it is asked for."""
+
+    ladder: Ladder
+    split: str
+    size: int
+
+    def __len__(self) -> int:
+        return self.size
+
+    @property
+    def variants(self) -> Sequence[Variant]:
+        return self.ladder.variants
+
+    def task(self, lap: int, place: int) -> Task:
+        return self.ladder.name(self.split, lap * self.size + place).task()
+
+    def spec(self, lap: int, place: int) -> Spec:
+        name = self.ladder.name(self.split, lap * self.size + place)
+        return _spec(name.id, name.variant, name.seed, self.split)
+
+
+Part = Listed | Drawn | DrawnRiddles
+
+
 class Course(Sequence[Task]):
     """As a sequence it is the first lap. `task` and `spec` take a number in any lap."""
 
-    def __init__(self, parts: Sequence[Listed | Drawn]) -> None:
+    def __init__(self, parts: Sequence[Part]) -> None:
         self._parts, self._size = parts, sum(map(len, parts))
-        self.is_endless = any(isinstance(part, Drawn) for part in parts)
+        self.is_endless = not all(isinstance(part, Listed) for part in parts)
+
+    @property
+    def variants(self) -> list[Variant]:
+        """These are the variants under which its tasks are played."""
+        return list({each.id: each for part in self._parts for each in part.variants}.values())
+
+    def is_drawn(self, number: int) -> bool:
+        """Tell whether this task is made only when it is asked for."""
+        return not isinstance(self._locate(number)[0], Listed)
 
     def task(self, number: int) -> Task:
         part, lap, place = self._locate(number)
@@ -98,7 +148,7 @@ class Course(Sequence[Task]):
             return [self.task(number) for number in range(self._size)[index]]
         return self.task(range(self._size)[index])
 
-    def _locate(self, number: int) -> tuple[Listed | Drawn, int, int]:
+    def _locate(self, number: int) -> tuple[Part, int, int]:
         lap, place = divmod(number, self._size)
         for part in self._parts[:-1]:
             if place < len(part):

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sixtries.engine import engine_for
+from sixtries.engine import can_grade, engine_for
 from sixtries.environment.rewards import Moves, loss_of, saving_of, worst_loss_on
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
@@ -38,7 +38,8 @@ def prepare(moves: Iterable[tuple[Board, str]]) -> None:
     """Value these guesses at once, on all cores, so that their credits are then look-ups."""
     by_rules: defaultdict[Rules, list[tuple[Board, str]]] = defaultdict(list)
     for board, word in moves:
-        by_rules[board.rules].append((board, word))
+        if can_grade(board.rules):
+            by_rules[board.rules].append((board, word))
     for rules, alike in by_rules.items():
         prepare_to_weigh(engine_for(rules), alike)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from sixtries.environment.catalogue import Catalogue, check_seed
 from sixtries.errors import InputError
-from sixtries.game.tasks import Task, can_redeal, redeal, task, words_of_pool
+from sixtries.game.tasks import Task, can_redeal, redeal_game, task, words_of_pool
 from sixtries.game.variants import Variant
 
 DEALS = 2**53  # a deal's number is below this, so that JSON holds it exactly in any language
@@ -20,7 +20,8 @@ class Deck:
     Every seed and every draw stays within the split, which by default is the train pool. One seed
     always gives one game. Puzzles have no seeds of their own, so seed n is the split's puzzle n.
     Of `positions-train` it is that seed's position, and a draw is from all there are. So it is of
-    a weighted train pool, whose list of tasks leaves some rare words out.
+    a weighted train pool, whose list of tasks leaves some rare words out. Riddles have variants of
+    their own, and seed n is the split's riddle n.
     """
 
     def __init__(self, of: str | Variant | Catalogue, split: str | None = None) -> None:
@@ -47,7 +48,7 @@ class Deck:
         if self._by_weight:
             return task(self.variant, below(DEALS))
         drawn = self.tasks[below(len(self.tasks))]
-        return redeal(drawn, below(DEALS)) if can_redeal(drawn) else drawn
+        return redeal_game(drawn, below(DEALS)) if can_redeal(drawn) else drawn
 
     def odds(self) -> list[tuple[str, int]]:
         """List the secrets that `draw` gives, each with its weight, if the split has an end."""
@@ -92,7 +93,7 @@ class Dealer:
             self._recent[task.id] = number
             if len(self._recent) > RECENT_TASKS:
                 self._recent.popitem(last=False)
-        return redeal(task, number)
+        return redeal_game(task, number)
 
     def ended(self, task: Task) -> None:
         with self._lock:

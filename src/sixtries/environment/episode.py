@@ -16,6 +16,7 @@ from sixtries.game.tasks import Task
 from sixtries.records.events import results_of
 from sixtries.records.judge import Judge
 from sixtries.review.critique import critique
+from sixtries.review.riddle_critique import riddle_critique
 
 
 class Step(NamedTuple):
@@ -27,8 +28,8 @@ class Step(NamedTuple):
 class Episode:
     """A task, played once, with a reward chosen by name. It shares no state with any other.
 
-    The tenth rejection forfeits it, and so does stopping early: `total` and `outcome` are at all
-    times those of an episode that ends here.
+    The tenth rejection forfeits it, or in a riddle the first, and so does stopping early: `total`
+    and `outcome` are at all times those of an episode that ends here.
 
     Each rejection costs `rejection_penalty`. A forfeit also pays for all the rejections that were
     still allowed, or quitting would be a way to avoid them.
@@ -57,9 +58,9 @@ class Episode:
         self._game = task.start()
         self.judge = Judge(self._game.board, task.kind, max_rejections)
         self._reward = find_reward(reward, task.kind)
-        if self._reward.pays_moves or critique:
+        if task.kind.is_graded and (self._reward.pays_moves or critique):
             check_gradable(task.variant.rules)
-        self._max_rejections, self._penalty = max_rejections, rejection_penalty
+        self._max_rejections, self._penalty = self.judge.rejections_left, rejection_penalty
         self._reports_critique = critique or self._reward.credits_moves
         self._critique: str | None = None
         self._credits: list[Credit] = []  # kept, so that no later call searches for them again
@@ -128,7 +129,10 @@ class Episode:
     def critique(self) -> str | None:
         """The game's review in plain sentences, or None until the end. It may wait for a search."""
         if self._critique is None and self.judge.finished:
-            self._write_critique(engine_for(self.board.rules))
+            if self.task.kind.is_graded:
+                self._write_critique(engine_for(self.board.rules))
+            else:
+                self._critique = riddle_critique(self.task, self.board, self._rejections())
         return self._critique
 
     def guess(self, word: str | Rejection) -> Step:
@@ -165,7 +169,8 @@ class Episode:
         searches = []
         if not self._end_is_paid:
             searches += self._reward.searches(self.task, self._unpaid_moves, self.board)
-        if self._reports_critique and self._critique is None and self.judge.finished:
+        lacks_critique = self._reports_critique and self._critique is None and self.judge.finished
+        if lacks_critique and self.task.kind.is_graded:
             searches.append(self._write_critique)
         return searches
 
@@ -184,8 +189,10 @@ class Episode:
         self.judge.give_up()
 
     def _write_critique(self, engine: Engine) -> None:
-        rejections = [x for x in results_of(self.judge.events) if isinstance(x, Rejection)]
-        self._critique = critique(engine, self.task, self.board, rejections)
+        self._critique = critique(engine, self.task, self.board, self._rejections())
+
+    def _rejections(self) -> list[Rejection]:
+        return [each for each in results_of(self.judge.events) if isinstance(each, Rejection)]
 
     def _unpaid(self) -> float:
         earned = 0.0
@@ -223,5 +230,6 @@ def total_of(
     task: Task, end: Board, rejections: int, reward: str, max_rejections: int, penalty: float
 ) -> float:
     """The total of an episode that was played elsewhere, from its last board and its rejections."""
-    charged = rejections if task.kind.is_done(task.board, end) else max_rejections
+    is_done = task.kind.is_done(task.board, end)
+    charged = rejections if is_done else task.kind.rejections(max_rejections)
     return find_reward(reward, task.kind).total(task, end) - penalty * charged

@@ -112,7 +112,7 @@ _BY_KIND: dict[type[TaskKind], dict[str, Reward]] = {
     WholeGame: REWARDS,
     Puzzle: _FOR_ONE_MOVE,
     Position: _FOR_ONE_MOVE,
-    Riddle: dict.fromkeys(REWARDS, Reward()),
+    Riddle: REWARDS,  # each comes to 1 for the right word, and 0 for all else
 }
 
 
@@ -129,8 +129,12 @@ def find_reward(name: str, kind: TaskKind) -> Reward:
 
 @lru_cache(maxsize=16_384)  # the rollouts of a group meet the same positions
 def _found(board: Board, asked: str) -> list[float]:
-    """A word's loss, or a board's saving or correction. It is empty until a search has ended."""
-    return []
+    """A word's loss, or a board's saving or correction. It is empty until a search has ended.
+
+    A riddle needs no search: its word saves one guess, and any other loses that.
+    """
+    solution = board.rules.solution(board)
+    return [] if solution is None else [float(asked != solution)]
 
 
 def _losses_to_find(moves: Moves) -> list[Search]:

@@ -15,8 +15,9 @@ from sixtries.environment.rollouts import RolloutWriter
 from sixtries.environment.searching import Searcher
 from sixtries.environment.wording import OVER, TOOL
 from sixtries.errors import InputError, check_at_least, warn
+from sixtries.game.deals import redeal
 from sixtries.game.endings import Limits
-from sixtries.game.tasks import Task, is_held_out, redeal
+from sixtries.game.tasks import Task, is_held_out
 from sixtries.models.protocol import FatalModelError
 from sixtries.records.games import Verdict
 

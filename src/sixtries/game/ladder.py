@@ -7,7 +7,7 @@ from sixtries.errors import unknown
 from sixtries.game.clues import Clues
 from sixtries.game.lexicon import load_lexicon
 from sixtries.game.lies import LyingRules
-from sixtries.game.rules import Mode, RowsSoFar
+from sixtries.game.rules import Mode, RowsSoFar, Rules
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,9 @@ class RiddleRules(LyingRules):
     def clues(self, board: RowsSoFar) -> Clues:
         """No tile proves anything, and what the words that fit agree on would be the answer."""
         return Clues.of(())
+
+    def solution(self, board: RowsSoFar) -> str | None:
+        return next(iter(self.fitting(board, self.lexicon.answers)), None)
 
 
 class Rung(NamedTuple):
@@ -50,6 +53,13 @@ RUNGS = (
     Rung(11, 5, 6),
 )
 RUNG_NAMES = tuple(rung.name for rung in RUNGS)
+
+
+def rung_of(rules: Rules) -> Rung | None:
+    """Give the rung whose riddles are played under these rules, if there is one."""
+    if not isinstance(rules, RiddleRules):
+        return None
+    return find_rung(f"{rules.length}x{rules.lies}")
 
 
 def find_rung(name: str) -> Rung:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -14,6 +14,7 @@ from sixtries.game.feedback import Row
 from sixtries.game.kinds import Riddle
 from sixtries.game.ladder import RUNG_NAMES, RUNGS, Rung, find_rung
 from sixtries.game.riddle_rows import riddle_rows
+from sixtries.game.rules import Rules
 from sixtries.game.tasks import Task, derive_seed, is_held_out
 from sixtries.game.variants import Variant
 
@@ -21,7 +22,7 @@ RIDDLES, RIDDLES_TRAIN = RIDDLE_SPLITS = ("riddles", "riddles-train")
 PUBLIC_FILE = Path(__file__).with_name("positions") / "riddles.txt"
 PUBLIC_A_RUNG = 25
 MAX_RIDDLES = 100_000  # that one command makes
-_ID = re.compile(r"(Riddle-(\d+x\d+)(?:-\w+)?)_(riddles|riddles-train)(-?\d{1,20})")
+_ID = re.compile(r"(Riddle-(\d\d?x\d)(?:-\w{8})?)_(riddles|riddles-train)(-?\d{1,19})", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -42,16 +43,23 @@ class Ladder:
 
     @classmethod
     def of(cls, variants: Sequence[Variant]) -> Self:
-        """Give the rungs that these variants have the words and the lies of, or else all."""
-        if not variants:
-            return cls()
-        by_rules = {(rung.rules.lexicon, rung.lies): rung for rung in RUNGS}
-        wanted = {by_rules.get((each.rules.lexicon, each.rules.lies)) for each in variants}
-        salts = {each.salt for each in variants}
-        if None in wanted or len(salts) > 1:
-            cure = "give variants that differ only in length and lies, or none"
+        """Give the rungs that have the words and the lies of these variants, under their salt.
+
+        The default rules choose every rung, so that a variant with only a salt gives a private set.
+        """
+        wanted = [_rungs_like(each.rules) for each in variants] or [RUNGS]
+        salts = {each.salt for each in variants} or {""}
+        if not all(wanted) or len(salts) > 1:
+            cure = "give variants with a rung's length and lies, and with one salt"
             raise InputError(f"riddles have rules of their own: {cure}; {_THE_RUNGS}")
-        return cls(tuple(rung for rung in RUNGS if rung in wanted), salts.pop())
+        return cls(tuple(rung for rung in RUNGS if any(rung in own for own in wanted)), salts.pop())
+
+    def only(self, names: Container[str]) -> Self:
+        """Keep the rungs of these names."""
+        rungs = tuple(rung for rung in self.rungs if rung.name in names)
+        if not rungs:
+            raise InputError("no riddle has both that theme and that length and lies: drop one")
+        return replace(self, rungs=rungs)
 
     @property
     def variants(self) -> tuple[Variant, ...]:
@@ -122,6 +130,13 @@ class RiddleName(NamedTuple):
 _THE_RUNGS = f"the rungs are {', '.join(RUNG_NAMES)}, in letters x lies"
 
 
+def _rungs_like(rules: Rules) -> tuple[Rung, ...]:
+    if rules == Rules():
+        return RUNGS
+    alike = (rung for rung in RUNGS if (rung.length, rung.lies) == (rules.length, rules.lies))
+    return tuple(rung for rung in alike if rung.rules.lexicon == rules.lexicon)
+
+
 @lru_cache(maxsize=64)
 def variant_of(rung: Rung, salt: str = "") -> Variant:
     private = "-" + hashlib.sha256(f"riddles {salt}".encode()).hexdigest()[:8] if salt else ""
@@ -145,16 +160,26 @@ def name_in(task_id: str, salt: str = "") -> RiddleName:
     return name
 
 
+def rung_in(task_id: str) -> Rung:
+    """Give the rung that the id of a riddle or of its variant names, whatever its salt."""
+    return find_rung(task_id.partition("_")[0].split("-")[1])
+
+
+def logged_variant(task_id: str) -> Variant:
+    """Give the variant of a riddle that was played elsewhere. As in a run, it lacks the salt."""
+    return Variant(task_id.partition("_")[0], rung_in(task_id).rules)
+
+
 def name_of(riddle: Task) -> RiddleName:
     return name_in(riddle.id, riddle.variant.salt)
 
 
 def riddles_available(split: str, variant_ids: Iterable[str]) -> int:
     """Count the riddles with no secret twice that a split has under the variants of a run."""
-    parts = [each.split("-") for each in variant_ids]
-    rungs = tuple(find_rung(each[1]) for each in parts)
+    ids = list(variant_ids)
+    is_private = any(each != variant_of(rung_in(each)).id for each in ids)
     # Every salt has the same number.
-    return Ladder(rungs, salt="any" if any(len(each) > 2 for each in parts) else "").size(split)
+    return Ladder(tuple(map(rung_in, ids)), salt="any" if is_private else "").size(split)
 
 
 def public_lines() -> list[str]:

@@ -149,6 +149,10 @@ class Rules:
         """Those of the words that can still be the secret, in their order."""
         return board.clues.fitting(words)
 
+    def solution(self, board: RowsSoFar) -> str | None:
+        """The word to play, under rules that leave no choice of it. None is left to an engine."""
+        return None
+
     def objections(self, board: RowsSoFar, word: str) -> list[str]:
         """Why the word cannot be the secret, a sentence a reason. It is empty if the word fits."""
         if self.is_plain:

@@ -83,7 +83,7 @@ def task(of: Variant | str = DEFAULT, seed: int = 0, split: Pool = "train") -> T
     if seed not in test_seeds:
         return numbered_task(of, seed)
     seeds = seeds_of(of, "train")
-    return redeal(numbered_task(of, seeds[seed % len(seeds)] if seeds else 0), seed)
+    return redeal_game(numbered_task(of, seeds[seed % len(seeds)] if seeds else 0), seed)
 
 
 def numbered_task(of: Variant, seed: int) -> Task:
@@ -99,12 +99,12 @@ def numbered_task(of: Variant, seed: int) -> Task:
     return _with_opener(drawn) if of.opener else drawn
 
 
-def position(of: Variant | str = DEFAULT, seed: int = 0) -> Task:
+def position(of: Variant | str = DEFAULT, seed: int = 0, deal: int = 0) -> Task:
     """Give a seed's task in the split `positions-train`, which has one for every integer.
 
     Its secret and its rows are train words.
     """
-    return _position(as_variant(of), seed, 0)
+    return _position(as_variant(of), seed, deal)
 
 
 def position_id(of: Variant, seed: int) -> str:
@@ -163,17 +163,12 @@ def can_redeal(chosen: Task) -> bool:
     return by_chance and chosen.kind == WHOLE_GAME and not is_held_out(chosen.secret)
 
 
-def redeal(chosen: Task, number: int) -> Task:
+def redeal_game(chosen: Task, number: int) -> Task:
     """The same secret with the lies and the opener of another deal. Deal 0 is the listed task.
 
     An opener and its lies are nearly unique, so a policy that met them twice would be paid for
     remembering their secret. Test tasks, and tasks that leave nothing to chance, have one deal.
-
-    Each deal of a position is another position, with another secret, for a trainer that goes round
-    a list. No adapter deals one unasked, since a seed must give the same position everywhere.
     """
-    if chosen.kind == POSITION and chosen.seed is not None:
-        return _position(chosen.variant, chosen.seed, number)
     if number == chosen.deal or not can_redeal(chosen):
         return chosen
     dealt = replace(chosen, given=(), deal=number, kept_seed=None)

@@ -11,8 +11,9 @@ from sixtries.formatting import counted
 from sixtries.game.board import Board, Outcome
 from sixtries.game.endings import Ending
 from sixtries.game.feedback import Row
-from sixtries.game.kinds import POSITION, WHOLE_GAME, Position, Puzzle, TaskKind
+from sixtries.game.kinds import POSITION, WHOLE_GAME, Position, Puzzle, Riddle, TaskKind
 from sixtries.game.puzzles import is_puzzle_id
+from sixtries.game.riddles import is_riddle_id, rung_in
 from sixtries.game.rules import MAX_ECHO, Rejection, RejectionKind, Rules
 from sixtries.game.tasks import Task, is_position_id
 from sixtries.game.variants import Variant
@@ -100,17 +101,25 @@ def check_is_wordle(name: str) -> None:
 
 
 def check_is_whole_game(task: str, kind: object = None) -> None:
-    """Refuse one of our puzzles or positions, whose first guesses were not the player's."""
+    """Refuse one of our tasks of another kind, whose first guesses were not the player's."""
     if kind == Puzzle.name or is_puzzle_id(task):
         raise InputError("it is a puzzle, and import takes only whole games")
     if kind == Position.name or is_position_id(task):
         raise InputError("it is a position, which import takes only from Inspect and verifiers")
+    if kind == Riddle.name or is_riddle_id(task):
+        raise InputError("it is a riddle, which import takes only from Inspect and verifiers")
 
 
 def task_and_own_rows(
     task_id: str, rows: list[tuple[str, str]], outcome: object
 ) -> tuple[LoggedTask, list[tuple[str, str]]]:
     """Part the rows of an adapter's log into those that its task gave and the player's."""
+    if is_riddle_id(task_id):
+        rung = rung_in(task_id)
+        if len(rows) < rung.rows:
+            raise InputError(f"it has not the {rung.rows} rows of a riddle of {rung.name}")
+        words = [word for word, _ in rows[: rung.rows]]
+        return LoggedTask(task_id, Riddle(rung), words), rows[rung.rows :]
     if not is_position_id(task_id):
         check_is_whole_game(task_id)
         return LoggedTask(), rows
@@ -146,11 +155,12 @@ def task_of(game: Logged, variant: Variant) -> Task:
     refusal = board.refusal(secret)
     if refusal:
         raise InputError(f"the secret could never be guessed: {refusal}; {_cure(secret, rules)}")
+    task = Task(asked.id, variant, None, secret, kind=asked.kind)  # its id seeds any lies
     for word in asked.given:
         if board.refusal(word) or word == secret or board.guesses_left == 1:
             raise InputError(f"no game under way on its secret has the row {word[:40]!r}")
-        board = board.after(rules.row(board, word, secret))
-    return Task(asked.id, variant, None, secret, board.rows, asked.kind)
+        board = board.after(rules.row(board, word, secret, task.chance_seed))
+    return replace(task, given=board.rows)
 
 
 def audited(game: Logged, task: Task) -> Verdict:
@@ -196,7 +206,7 @@ def _play(turn: LoggedTurn, board: Board, task: Task, events: list[Event]) -> Bo
         return board
     if len(word) != rules.length:
         raise InputError(f"the guess {word[:40]!r} has not {rules.length} letters")
-    row = rules.row(board, word, task.secret)
+    row = rules.row(board, word, task.secret, task.chance_seed)
     events.append(Guessed(row))
     if turn.shown and turn.shown != row.feedback:
         if len(turn.shown) != rules.length:

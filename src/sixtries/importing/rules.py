@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from sixtries.errors import InputError, warn
+from sixtries.game.riddles import is_riddle_id, logged_variant
 from sixtries.game.variants import LYING, STANDARD, Variant, variant
 from sixtries.importing.logged import Logged
 from sixtries.reading.selection import RuleOptions
@@ -21,6 +22,8 @@ class LoggedRules:
 
     def of(self, game: Logged) -> Variant:
         """Return a game's variant. One that import cannot make raises InputError."""
+        if is_riddle_id(game.task.id):  # its id says all, whatever the options
+            return logged_variant(game.task.id)
         stated = game.variant, game.mode, game.max_guesses
         if stated not in self._found:
             try:

@@ -10,7 +10,6 @@ from sixtries.engine.threads import after_fork
 from sixtries.game.board import Board
 from sixtries.game.draws import draw
 from sixtries.game.feedback import score
-from sixtries.game.ladder import RiddleRules
 from sixtries.game.rules import Rejection, RejectionKind
 from sixtries.game.tasks import likeliest
 from sixtries.players.protocol import PlayerInfo, RefereedGame
@@ -29,9 +28,10 @@ after_fork(_thread.cache_clear)  # the child has the pool, but not its thread
 
 
 async def advice(board: Board, ask: Callable[[Engine, Board], str]) -> str:
-    """Ask the engine for a word. The one word that fits a riddle needs none."""
-    if isinstance(board.rules, RiddleRules):
-        return board.candidates().words[0]
+    """Ask the engine for a word, unless the rules leave no choice."""
+    solution = board.rules.solution(board)
+    if solution is not None:
+        return solution
     engine = engine_for(board.rules)
     try:
         return await asyncio.wrap_future(_thread().submit(ask, engine, board))

@@ -3,9 +3,10 @@
 import json
 from typing import NamedTuple
 
+from sixtries.formatting import counted, in_series
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
-from sixtries.game.letters import Alphabet
+from sixtries.game.letters import Alphabet, ordinal
 from sixtries.game.notation import clue_summary
 from sixtries.models.protocol import Json, Reply, ToolCall
 from sixtries.players.settings import Calling, Settings, Toolset
@@ -14,6 +15,8 @@ from sixtries.players.wording import wording_of
 
 def reasoning(board: Board, word: str) -> str:
     """Say what the board shows, and how the word stands to it, without any list of answers."""
+    if board.rules.solution(board) is not None:
+        return _check_of(board, word)
     capitals = board.rules.alphabet.capitals
     name = capitals(word)
     tried = {letter for row in board.rows for letter in row.word}
@@ -27,6 +30,20 @@ def reasoning(board: Board, word: str) -> str:
     else:
         verdict = f"{name} cannot be the secret, and it tests no new letter."
     return f"{_summary(board)}\n{verdict}"
+
+
+def _check_of(board: Board, word: str) -> str:
+    """Check an answer to a riddle row by row. This does not show how one would come upon it."""
+    rules, capitals = board.rules, board.rules.alphabet.capitals
+    lines = [
+        f"Each row has {counted(rules.lies, 'lie')}. Suppose that the word is {capitals(word)}."
+    ]
+    for row in board.rows:
+        wrong = [ordinal(place) for place in rules.false_tiles(row, word)]
+        which = f": the {in_series(wrong)}" if wrong else ""
+        lines.append(f"{capitals(row.word)} then has {counted(len(wrong), 'lie')}{which}.")
+    verdict = "cannot be the secret" if board.objections(word) else "fits every row"
+    return "\n".join([*lines, f"{capitals(word)} {verdict}."])
 
 
 def _summary(board: Board) -> str:

@@ -5,7 +5,7 @@ A teacher chooses from the board alone. It is handed the secret only to colour i
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
@@ -15,8 +15,9 @@ from sixtries.engine import DEFAULT_EFFORT, engine_for
 from sixtries.errors import InputError, check_at_least
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
-from sixtries.game.kinds import OneMove
+from sixtries.game.ladder import Rung, rung_of
 from sixtries.game.lexicon import EVERYDAY, SHIPPED, Lexicon, load_lexicon
+from sixtries.game.riddles import RIDDLES_TRAIN, RiddleName
 from sixtries.game.rules import Rules
 from sixtries.game.tasks import Task, derive_seed, is_held_out
 from sixtries.game.variants import Variant
@@ -79,9 +80,8 @@ class Teacher:
     def play_task(self, task: Task, known: Sequence[str], chance: random.Random) -> list[Turn]:
         """The moves that the task asks for, after any rows that it gives."""
         game, turns, known = task.start(), list[Turn](), tuple(known)
-        if isinstance(task.kind, OneMove) and (
-            self.method is not Method.OPTIMAL or self.openers or self.slips
-        ):
+        is_one_move = task.kind.ending is not None
+        if is_one_move and (self.method is not Method.OPTIMAL or self.openers or self.slips):
             cure = "drop --teacher, --openers and --slips"
             raise InputError(f"a {task.kind.name} has a best move: {cure}")
         for word in self.openers:
@@ -113,6 +113,9 @@ class Teacher:
             return chance.choice(good_openers(board.rules.lexicon)), MoveKind.CHOSEN
         if self.method is Method.FITTING:
             return chance.choice(known), MoveKind.CHOSEN
+        solution = board.rules.solution(board)
+        if solution is not None:
+            return solution, MoveKind.CHOSEN
         engine = engine_for(board.rules, effort=self.effort)
         ask = engine.best_guess if self.method is Method.OPTIMAL else engine.entropy_guess
         return ask(board), MoveKind.CHOSEN
@@ -194,20 +197,19 @@ class Shots:
     secrets: frozenset[str] = frozenset()  # of the run
 
     def games(self, rules: Rules) -> list[list[Turn]]:
-        """The engine's wins on train words. None guesses a test word or a secret of the run."""
+        """The engine's wins on train words. None guesses a test word or a secret of the run.
+
+        Under a riddle's rules they are solved riddles of its rung, each of one turn.
+        """
         return _games(self, rules) if self.count else []
 
 
 @lru_cache(maxsize=64)
 def _games(shots: Shots, rules: Rules) -> list[list[Turn]]:
     barred = shots.secrets | held_out(rules.lexicon)
-    pool = [word for word in rules.lexicon.answers if word not in barred]
-    pool.sort(key=lambda word: derive_seed(shots.seed, word) // rules.lexicon.weight_of([word]))
-    played = (
-        Teacher().play(rules, word, pool, random.Random(derive_seed(shots.seed, word)))
-        for word in pool[: TRIES * shots.count]
-    )
-    clean = (game for game in played if barred.isdisjoint(turn.row.word for turn in game))
+    rung = rung_of(rules)
+    played = _solved_riddles(shots, rung) if rung else _whole_games(shots, rules, barred)
+    clean = (game for game in played if barred.isdisjoint(_words_shown(game)))
     found = list(islice((game for game in clean if game[-1].row.won), shots.count))
     if len(found) < shots.count:
         raise InputError(
@@ -215,3 +217,21 @@ def _games(shots: Shots, rules: Rules) -> list[list[Turn]]:
             "play a test split, or lower --limit or --shots"
         )
     return found
+
+
+def _whole_games(shots: Shots, rules: Rules, barred: Container[str]) -> Iterator[list[Turn]]:
+    pool = [word for word in rules.lexicon.answers if word not in barred]
+    pool.sort(key=lambda word: derive_seed(shots.seed, word) // rules.lexicon.weight_of([word]))
+    for word in pool[: TRIES * shots.count]:
+        yield Teacher().play(rules, word, pool, random.Random(derive_seed(shots.seed, word)))
+
+
+def _solved_riddles(shots: Shots, rung: Rung) -> Iterator[list[Turn]]:
+    first = derive_seed("shots", shots.seed) >> 16
+    for seed in range(first, first + TRIES * shots.count):
+        riddle = RiddleName(RIDDLES_TRAIN, rung, seed).task()
+        yield Teacher().play_task(riddle, (), random.Random(0))
+
+
+def _words_shown(game: Sequence[Turn]) -> list[str]:
+    return [row.word for row in (*game[-1].board.rows, game[-1].row)]

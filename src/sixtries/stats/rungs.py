@@ -38,6 +38,9 @@ class PlaceOnLadder(Ratio):
         shares = [self._share(by_rung[name]) for name in RUNG_NAMES]
         return Figure(place_of(shares), place_interval(shares))
 
+    def possible(self, rows: Sequence[GameRow]) -> Interval:
+        return FOOT, FOOT + len(RUNG_NAMES)
+
     def _share(self, rows: Sequence[GameRow]) -> RungShare:
         groups = by_secret(rows, [bool(self.part(row)) for row in rows])
         size = len(rows) ** 2 / sum(len(group) ** 2 for group in groups)

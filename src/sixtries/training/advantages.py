@@ -29,6 +29,7 @@ def decisions_of(
     up or at a limit, charges the forfeit to its last decision.
     """
     results, done = _results_by_reply(task, events)
+    max_rejections = task.kind.rejections(max_rejections)
     played = [result for each in results for result in each]
     rejections = sum(isinstance(result, Rejection) for result in played)
     stopped = not done and rejections < max_rejections  # the last rejection pays its own forfeit

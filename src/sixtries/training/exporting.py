@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from sixtries.engine import Engine, engine_for
 from sixtries.errors import InputError, check_at_least
@@ -92,28 +92,51 @@ def pairs_of(
 ) -> Iterator[dict[str, Any]]:
     """For each position, the best move over one whose fair loss is `min_gap` guesses or more."""
     calls = calls_of(lesson, player, reasoned)
-    engine = engine_for(lesson.turns[0].board.rules, effort=effort)
-    barred = held_out_answers(engine.rules.lexicon)
     for number, turn in enumerate(lesson.turns):
-        rivals = (word for word in _rivals(engine, turn, chance) if word not in barred)
-        weighings = (weigh_fairly(engine, [(turn.board, word)])[0] for word in rivals)
-        worse = next((each.own for each in weighings if each.fair.loss >= min_gap), None)
-        if worse is None or worse.best.word in barred:
+        if lesson.task.kind.is_graded:
+            choice = _by_the_engine(turn, min_gap, effort, chance)
+        else:
+            choice = _over_a_near_miss(turn, min_gap)
+        if choice is None:
             continue
         # The last call of a turn is the one that guesses: an agent reads the board before it.
         call = [call for call in calls if call.turn == number][-1]
         pair: dict[str, Any] = {"prompt": [chat_turn(message) for message in call.prompt]}
-        for side, word in (("chosen", worse.best.word), ("rejected", worse.played.word)):
+        for side, word in (("chosen", choice.chosen_guess), ("rejected", choice.rejected_guess)):
             row = turn.board.rules.row(turn.board, word, lesson.task.secret)
             pair[side] = [chat_turn(player.demonstrate(turn.board, row, reasoned)[0].as_message())]
         pair |= {"tools": chat_tools(call.tools)} if call.tools else {}
-        yield pair | {
-            "rows": [list(row) for row in turn.board.rows],
-            "chosen_guess": worse.best.word,
-            "rejected_guess": worse.played.word,
-            "loss": worse.loss,
-            "exact": worse.best.exact and worse.played.exact,
-        }
+        yield pair | {"rows": [list(row) for row in turn.board.rows], **choice._asdict()}
+
+
+class _Choice(NamedTuple):
+    chosen_guess: str
+    rejected_guess: str
+    loss: float
+    exact: bool
+
+
+def _by_the_engine(turn: Turn, min_gap: float, effort: float, chance: Random) -> _Choice | None:
+    engine = engine_for(turn.board.rules, effort=effort)
+    barred = held_out_answers(engine.rules.lexicon)
+    rivals = (word for word in _rivals(engine, turn, chance) if word not in barred)
+    weighings = (weigh_fairly(engine, [(turn.board, word)])[0] for word in rivals)
+    worse = next((each.own for each in weighings if each.fair.loss >= min_gap), None)
+    if worse is None or worse.best.word in barred:
+        return None
+    exact = worse.best.exact and worse.played.exact
+    return _Choice(worse.best.word, worse.played.word, worse.loss, exact)
+
+
+def _over_a_near_miss(turn: Turn, min_gap: float) -> _Choice | None:
+    """Set a riddle's word against the train word that fits most of its rows, and loses a guess."""
+    if min_gap > 1:
+        return None
+    board, lexicon = turn.board, turn.board.rules.lexicon
+    barred = {turn.row.word, *(row.word for row in board.rows), *held_out_answers(lexicon)}
+    others = (word for word in lexicon.answers if word not in barred)
+    nearest = min(others, key=lambda word: len(board.objections(word)))
+    return _Choice(turn.row.word, nearest, loss=1.0, exact=True)
 
 
 def _rivals(engine: Engine, turn: Turn, chance: Random) -> list[str]:

@@ -19,7 +19,8 @@ from sixtries.environment.rewards import REWARDS
 from sixtries.environment.rollouts import RolloutWriter
 from sixtries.errors import InputError
 from sixtries.game.board import Board, Outcome
-from sixtries.game.tasks import Task, checksum_of, derive_seed, redeal
+from sixtries.game.deals import redeal
+from sixtries.game.tasks import Task, checksum_of, derive_seed
 from sixtries.models.local.checkpoint import context_of, end_tokens
 from sixtries.models.local.generation import Generator
 from sixtries.models.local.reading import Reader

@@ -15,10 +15,12 @@ from sixtries.game.endings import Limits
 from sixtries.game.feedback import Row
 from sixtries.game.notation import FeedbackFormat
 from sixtries.game.puzzles import read_puzzles
+from sixtries.game.riddles import MAX_RIDDLES, RIDDLES_TRAIN, Ladder
 from sixtries.game.rules import Rejection, RejectionKind
 from sixtries.game.splits import positions, tasks
 from sixtries.game.tasks import Task, derive_seed, is_held_out, tasks_for
 from sixtries.game.variants import Variant
+from sixtries.limits import check_at_most
 from sixtries.models.protocol import Message, Reply, Request, ToolSpec
 from sixtries.players.presets import ModelPlayer
 from sixtries.players.protocol import Player
@@ -224,6 +226,12 @@ def training_positions(of: Variant, count: int, seed: int = 0) -> list[Task]:
     return positions(count, of, first=derive_seed("positions", seed) >> 16 if seed else 0)
 
 
+def training_riddles(ladder: Ladder, count: int, seed: int = 0) -> list[Task]:
+    """Make so many of `riddles-train`: its first, or with another seed others far along it."""
+    check_at_most(MAX_RIDDLES, games=count)
+    return ladder.tasks(RIDDLES_TRAIN, count, derive_seed("riddles", seed) >> 16 if seed else 0)
+
+
 def taught(teacher: Teacher, pool: Sequence[Task], games: int, seed: int) -> Iterator[Lesson]:
     """Every task comes once before any comes again."""
     known = [task.secret for task in pool]
@@ -274,6 +282,8 @@ def _lesson(game: ReviewedGame, own_words: bool, effort: float) -> Lesson:
     turns = list(before_a_test_word(turns[len(record.task.given) :]))
     if game.graded:
         labels = [move.label for move in game.graded.game.moves]
+    elif not record.task.kind.is_graded:  # it was solved, which says all
+        labels = [Label.BEST for _ in turns]
     else:  # a blunder is no better for never having been graded
         engine = engine_for(rules, effort=effort)
         weighings = weigh_fairly(engine, [(turn.board, turn.row.word) for turn in turns])

@@ -59,7 +59,10 @@ class WordleEnv(gymnasium.Env[Observation, np.integer[Any]]):
     ) -> None:
         self._config = config_of(variant, reward, options)
         self._deck = Deck(self._config.catalogue, split)
-        self.rules, self.render_mode = self._deck.variant.rules, render_mode
+        played, *others = self._deck.tasks.variants
+        if others:
+            raise InputError("an observation has one shape: choose one rung, as in theme='9x3'")
+        self.rules, self.render_mode = played.rules, render_mode
         self._spelling = spelling_of(self.rules.lexicon)
         self.words, self.alphabet = self._spelling.words, self._spelling.alphabet
         self.action_space = gymnasium.spaces.Discrete(len(self.words))

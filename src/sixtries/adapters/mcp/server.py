@@ -100,7 +100,8 @@ class _Tools:
 
     async def best_guess(self) -> CallToolResult:
         def solve(board: Board) -> str:
-            return board.rules.alphabet.capitals(engine_for(board.rules).best_guess(board))
+            word = board.rules.solution(board) or engine_for(board.rules).best_guess(board)
+            return board.rules.alphabet.capitals(word)
 
         return await self._assist("best_guess", solve)
 
