@@ -72,7 +72,8 @@ OF_THE_TERMINAL = ("json", "live", "details")  # options of eval that evaluate()
 OPTIONS = {
     "eval": f"""{RULES} {TASKS} {MODEL} {LEVEL} out experiment repeats seed max-rejections max-steps
         concurrency max-cost max-tokens-total no-grade effort watch toolset memory context strategy
-        board-summary tools host dry-run ray shots moved verbatim sight live details""",
+        board-summary tools host dry-run ray shots moved verbatim sight live details
+        until-known margin""",
     "import": f"{RULES} out format no-grade effort",
     "grade": "json effort ray details",
     "compare": "json by",

@@ -14,6 +14,7 @@ from sixtries.review.tables import GameRow
 from sixtries.stats.comparison import compare_sides
 from sixtries.stats.differences import Difference
 from sixtries.stats.intervals import mean_interval, t_quantile, wilson
+from sixtries.stats.looks import Looks
 from sixtries.stats.measures import ADJUSTED_SCORE, PASS_K, PUZZLE_LOSS, SCORE, WIN_RATE, Unit
 from sixtries.stats.sides import Side
 
@@ -78,18 +79,33 @@ def test_games_that_went_alike_give_their_means_no_interval():
     assert ADJUSTED_SCORE.figure(lost) == (pytest.approx(6.77), None)
 
 
-def test_only_the_optimal_baseline_is_known_to_lose_nothing():
-    def interval(measure, **facts):
-        flawless = [card(secret, 3, loss=0.0) for secret in range(3)]
-        facts = {"player": "optimal", "exact": True} | facts
-        return measure.figure([structs.replace(row, **facts) for row in flawless]).interval
+def test_a_player_who_never_loses_has_no_interval_of_no_width():
+    flawless = [card(secret, 3, loss=0.0) for secret in range(3)]
+    optimal = [structs.replace(row, player="optimal", exact=True) for row in flawless]
+    assert [each.figure(optimal).interval for each in (ADJUSTED_SCORE, PUZZLE_LOSS)] == [None] * 2
 
-    assert interval(ADJUSTED_SCORE) == pytest.approx((3.4, 3.4))
-    assert interval(PUZZLE_LOSS, given=2) == (0, 0)
-    assert interval(SCORE) is None
-    assert interval(ADJUSTED_SCORE, given=1) is None  # another opener has another par
-    for other in ({"player": "entropy"}, {"imported_from": "a.csv, line 2"}, {"exact": False}):
-        assert interval(ADJUSTED_SCORE, **other) is None and interval(PUZZLE_LOSS, **other) is None
+
+@pytest.mark.parametrize("looks", Looks)
+def test_no_interval_lacks_width_or_leaves_what_is_possible(looks):
+    chance, seen = random.Random(0), 0
+    figures = {SCORE: (1, 7), ADJUSTED_SCORE: (3.4, 7), PUZZLE_LOSS: (0, 6), WIN_RATE: (0, 1)}
+    widest = {"mean_score": 6, "adjusted_score": 6, "win_rate": 1, "legal_rate": 1}
+
+    def games(count):
+        drawn = ((chance.choice([1, 7, 7]), chance.choice([0, 3.6, 4.2])) for _ in range(count))
+        return [card(n, s, 0, chance.choice([0, 9]), loss) for n, (s, loss) in enumerate(drawn)]
+
+    for _ in range(200):
+        count = chance.randint(1, 5)
+        a, b = (Side(name, WholeGame, games(count), looks=looks) for name in "ab")
+        (found,) = compare_sides([(a, b)], faults=False)
+        intervals = [(each.figure(a.rows).interval, ends) for each, ends in figures.items()]
+        intervals += [(found.measures[name].ci, (-most, most)) for name, most in widest.items()]
+        for interval, (least, most) in intervals:
+            if interval:
+                seen += 1
+                assert least - 1e-9 <= interval[0] < interval[1] - 1e-6 < most
+    assert seen > 1000
 
 
 def test_a_narrow_interval_is_never_written_as_one_of_no_width():
