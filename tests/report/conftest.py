@@ -6,7 +6,8 @@ import pytest
 
 from sixtries.report.html.page import make_report
 from sixtries.report.view import selection
-from sixtries.report.view.server import ViewServer, new_key
+from sixtries.report.view.keys import Keys, new_key
+from sixtries.report.view.server import ViewServer
 from tests.report import sample_runs
 from tests.support.browsers import chromium_path
 
@@ -63,11 +64,12 @@ def serve(monkeypatch):
     with ExitStack() as stack:
 
         def start(folder):
-            server = ViewServer(folder, socket.create_server(("127.0.0.1", 0)), new_key())
+            keys = Keys(new_key(), new_key())
+            server = ViewServer(folder, socket.create_server(("127.0.0.1", 0)), keys)
             stack.enter_context(server)
             threading.Thread(target=server.serve_forever, args=(0.02,)).start()
             stack.callback(server.shutdown)
-            return f"http://127.0.0.1:{server.server_address[1]}/{server.key}/"
+            return f"http://127.0.0.1:{server.server_address[1]}/{keys.own}/"
 
         yield start
 

@@ -19,7 +19,8 @@ from sixtries.cli.options import JsonFlag, print_json
 from sixtries.errors import InputError
 from sixtries.files import expanded
 from sixtries.formatting import plain
-from sixtries.report.view.server import ViewServer, new_key
+from sixtries.report.view.keys import Handover, Keys
+from sixtries.report.view.server import ViewServer
 
 LOOPBACK, PORT = "127.0.0.1", 8766
 LAST_LOOK = 3  # seconds that an open page gets to fetch a run's end
@@ -55,9 +56,10 @@ def view(
     if not (folder := expanded(folder)).is_dir():
         raise InputError(f"{folder} is no folder: name a run, or a folder that holds runs")
     with ExitStack() as stack:
-        listener, key = stack.enter_context(_listen(port)), new_key()
-        server = stack.enter_context(ViewServer(folder, listener, key))
-        url = _address(listener, key)
+        listener = stack.enter_context(_listen(port))
+        keys = Handover("view", folder).keys_at(listener.getsockname()[1])
+        server = stack.enter_context(ViewServer(folder, listener, keys))
+        url = _address(listener, keys.own)
         if as_json:
             print_json({"url": url, "folder": str(folder)})
         else:
@@ -74,13 +76,15 @@ def following(folder: Path) -> Iterator[str]:
     """The address of a view of a run that is about to begin.
 
     It has a process of its own, so that it takes no turns from the games, and ends with ours.
+    It takes over the tabs that followed this folder's last command.
     """
     context = multiprocessing.get_context("spawn")
     theirs, ours = context.Pipe(duplex=False)
-    key = new_key()
-    with _listen(0) as listener, theirs:
-        url = f"{_address(listener, key)}?run=.#live"
-        server = context.Process(target=_serve_beside, args=(folder, listener, key, theirs))
+    handover = Handover("eval", folder)
+    with _listen_again(handover.port) as listener, theirs:
+        keys = handover.keys_at(listener.getsockname()[1])
+        url = f"{_address(listener, keys.own)}?run=.#live"
+        server = context.Process(target=_serve_beside, args=(folder, listener, keys, theirs))
         server.start()
     try:
         complain(f"following the run at {url}")
@@ -104,9 +108,9 @@ def stay(url: str) -> None:
                 time.sleep(60)
 
 
-def _serve_beside(folder: Path, listener: socket.socket, key: str, parent: Connection) -> None:
+def _serve_beside(folder: Path, listener: socket.socket, keys: Keys, parent: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the run, which then ends us
-    server = ViewServer(folder, listener, key)
+    server = ViewServer(folder, listener, keys)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     with suppress(EOFError):
         parent.recv()
@@ -124,6 +128,16 @@ def _listen(port: int | None) -> socket.socket:
         return socket.create_server((LOOPBACK, port or 0))
     except OSError as error:
         raise InputError(f"port {port} cannot be used: give another --port") from error
+
+
+def _listen_again(port: int | None) -> socket.socket:
+    """Take the last view's port, which that view holds for a last look, or else a free one."""
+    deadline = time.monotonic() + LAST_LOOK + 1
+    while port and time.monotonic() < deadline:
+        with suppress(OSError):
+            return socket.create_server((LOOPBACK, port))
+        time.sleep(0.1)
+    return _listen(0)
 
 
 def _address(listener: socket.socket, key: str) -> str:

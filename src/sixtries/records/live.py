@@ -86,6 +86,11 @@ def write_live(folder: Path, live: Live) -> None:
     (folder / DRAFT).replace(folder / LIVE)
 
 
+def was_killed(folder: Path) -> bool:
+    """Tell whether the last process that played games there ended without tidying up."""
+    return (folder / LIVE).exists() and read_live(folder) is None
+
+
 def read_live(folder: Path) -> Live | None:
     """None unless a process is playing games there now."""
     with suppress(OSError, *UNREADABLE):

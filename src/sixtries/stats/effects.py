@@ -18,6 +18,7 @@ from sixtries.stats.comparison import Comparison, compare_sides
 from sixtries.stats.differences import Difference
 from sixtries.stats.factors import FACTORS, MODEL_SETTINGS, Entrant, Study, Traits
 from sixtries.stats.forms import grouped
+from sixtries.stats.looks import Looks
 from sixtries.stats.matching import Match, Matches, matches_by
 from sixtries.stats.measures import SCORINGS, Measure, Tested, Unit
 from sixtries.stats.sides import Side
@@ -147,13 +148,15 @@ def _pooled(name: str, sides: Sequence[Side]) -> Side:
         for number, side in enumerate(sides)
         for row in side.rows
     ]
-    adjustable = all(side.adjustable for side in sides)
+    margins = {side.margin for side in sides}
     return replace(
         sides[0],
         name=name,
         rows=rows,
         repeats=1,
-        adjustable=adjustable,
+        adjustable=all(side.adjustable for side in sides),
+        looks=Looks.of(sides),
+        margin=margins.pop() if len(margins) == 1 else None,
     )
 
 

@@ -4,6 +4,7 @@ import hashlib
 import math
 import threading
 import time
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -11,15 +12,17 @@ from typing import Literal, NamedTuple
 
 from sixtries.errors import InputError
 from sixtries.game.board import Outcome
+from sixtries.game.kinds import KINDS
 from sixtries.models.encoding import encode
 from sixtries.records.folder import GAMES, GRADES, MANIFEST, REPORT, RunFolder
 from sixtries.records.games import GameKey
-from sixtries.records.live import SILENT_SECONDS, Live, read_live
+from sixtries.records.live import SILENT_SECONDS, Live, read_live, was_killed
 from sixtries.records.manifest import ROLLOUTS
 from sixtries.report.html.plays import play_of
 from sixtries.report.html.template import Chunks, Json, for_the_page, sections
 from sixtries.report.view.reading import RunReader
 from sixtries.review.games import NamedRun, open_runs
+from sixtries.review.tables import GameRow
 from sixtries.stats.overview import overview
 
 REST = 19  # times the work that an update took, before the next while games are being played
@@ -54,6 +57,7 @@ class Selection:
         doing = [activity(run.folder) for run in runs]
         told = [
             {"name": run.name, "entries": run.entries, "due": _games_due(run.folder)}
+            | _open_end(run.folder)
             | now._asdict()
             for run, now in zip(runs, doing, strict=True)
         ]
@@ -94,18 +98,23 @@ class Selection:
         for run, now, reader in zip(runs, doing, self._readers.values(), strict=True):
             rows = reader.rows(run)
             grading = now.live.grading if now.live else now.state == "grading"
-            waits = grading and 2 * sum(row.loss is not None for row in rows) >= len(rows)
+            graded = [row.loss is not None for row in rows if KINDS[row.kind].is_graded]
+            waits = grading and 2 * sum(graded) >= len(graded)
             for row in rows:
                 number = row.game = number + 1
                 packed.add(row)
                 # One game that awaits its grade would take its entry's grades off the page.
-                if row.loss is not None or not row.played or not waits:
+                if not (waits and _awaits_grade(row)):
                     counted.append(row)
         found = overview(runs, counted)
         earlier = [entry for entry, _ in self._figures["summary"]["keys"]] if self._figures else []
         shown = found.to_json() | for_the_page(found, earlier)
         shown |= {"games": number, "waiting": number - len(counted)}
         return {"summary": shown, "rows": packed.lines(), "sections": sections(found, shown)}
+
+
+def _awaits_grade(row: GameRow) -> bool:
+    return row.played and row.loss is None and KINDS[row.kind].is_graded
 
 
 def _stamp(runs: list[NamedRun], doing: list[Activity]) -> str:
@@ -127,6 +136,16 @@ def _games_due(folder: RunFolder) -> dict[str, int]:
     return {name: folder.manifest.games_due(name) for name in folder.manifest.entries}
 
 
+def _open_end(folder: RunFolder) -> Json:
+    """`most` has the games that each entry may get while it plays until its verdicts are known."""
+    most: Counter[str] = Counter()
+    for tasks in folder.manifest.task_sets.values():
+        for name, size in tasks.first_sizes.items():
+            if size == 0 and name not in tasks.entries:
+                most[name] += tasks.games_each
+    return {"most": most, "killed": was_killed(folder.path)}
+
+
 def listed(folder: RunFolder, reader: RunReader) -> Json:
     """A run as the list of runs shows it. `left` counts the games that a resume would play."""
     manifest, outcomes, due = folder.manifest, reader.outcomes(), _games_due(folder)
@@ -140,4 +159,5 @@ def listed(folder: RunFolder, reader: RunReader) -> Json:
         "errored": len(outcomes) - len(played),
         "left": sum(due.values()) - sum(bool(due.get(key.entry)) for key in played),
         "state": activity(folder).state,
+        **_open_end(folder),
     }

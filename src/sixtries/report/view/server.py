@@ -24,6 +24,7 @@ from sixtries.errors import InputError, describe
 from sixtries.models.encoding import encode
 from sixtries.records.folder import MANIFEST, RunFolder
 from sixtries.report.html.template import Json, served_page
+from sixtries.report.view.keys import Keys, mark_of
 from sixtries.report.view.reading import RunReader
 from sixtries.report.view.selection import Selection, listed
 
@@ -37,10 +38,6 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 NO_KEY = "the address lacks this view's key; open the whole of the one that sixtries printed"
-
-
-def new_key() -> str:
-    return secrets.token_hex(16)
 
 
 class NoSuchRun(InputError):
@@ -60,9 +57,21 @@ class Runs:
         return {"folder": self._root.name, "runs": list(map(self._listed, self._paths))}
 
     def selection(self, names: list[str]) -> Selection:
-        if not self._paths.keys() >= set(names):
+        """Select those of these runs that are there. It is an error if none is."""
+        if self.missing(names):
             self._paths = dict(self._find())
-        return self._selection(tuple(map(self._path, dict.fromkeys(names))))
+        gone = self.missing(names)
+        there = [name for name in dict.fromkeys(names) if name not in gone]
+        return self._selection(tuple(map(self._path, there or names)))
+
+    def missing(self, names: list[str]) -> list[str]:
+        """Name those that were moved or deleted, or that have not begun."""
+        paths = self._paths
+        return [
+            name
+            for name in names
+            if name not in paths or not os.path.lexists(paths[name] / MANIFEST)
+        ]
 
     def _select(self, paths: tuple[Path, ...]) -> Selection:
         return Selection({path: self._reader(path) for path in paths})
@@ -76,7 +85,7 @@ class Runs:
                 yield place.as_posix(), Path(top)
 
     def _path(self, name: str) -> Path:
-        if (path := self._paths.get(name)) is None or not path.is_dir():
+        if (path := self._paths.get(name)) is None or self.missing([name]):
             raise NoSuchRun(f"there is no run {name!r} in {self._root.name}")
         links = (each for each in (path, *path.iterdir()) if each.is_symlink())
         if not all(each.resolve().is_relative_to(self._root) for each in (path, *links)):
@@ -94,11 +103,11 @@ class Runs:
 class ViewServer(ThreadingHTTPServer):
     """It takes over a socket that listens already, and answers only for paths under `/KEY/`."""
 
-    def __init__(self, folder: Path, listener: socket.socket, key: str) -> None:
+    def __init__(self, folder: Path, listener: socket.socket, keys: Keys) -> None:
         TCPServer.__init__(self, listener.getsockname(), _Handler, bind_and_activate=False)
         self.socket.close()
         self.socket, self.runs, self.page = listener, Runs(folder), served_page().encode()
-        self.key = key
+        self.keys = keys
         self.last_visit: float | None = None
 
     def handle_error(self, *_: object) -> None:
@@ -111,13 +120,14 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         _, _, whole_path, query, _ = urlsplit(self.path)
-        prefix = f"/{self.server.key}/"
+        prefix = f"/{self.server.keys.own}/"
         if not secrets.compare_digest(whole_path[: len(prefix)].encode(), prefix.encode()):
-            self._send(HTTPStatus.FORBIDDEN, {"error": NO_KEY})
+            mark = {"Sixtries-Mark": mark_of(self.server.keys.own)}
+            self._send(HTTPStatus.FORBIDDEN, {"error": NO_KEY}, mark)
             return
         path = "/" + whole_path.removeprefix(prefix)
         if not self._is_from_here(path):
-            self._send(HTTPStatus.FORBIDDEN, {"error": "only the view's own page is answered"})
+            self._send(HTTPStatus.FORBIDDEN, {"error": "only the view's own page is answered"}, {})
             return
         self.server.last_visit = time.monotonic()
         try:
@@ -131,7 +141,8 @@ class _Handler(BaseHTTPRequestHandler):
             status, body = HTTPStatus.CONFLICT, {"error": str(error)}
         except Exception as error:
             status, body = HTTPStatus.INTERNAL_SERVER_ERROR, {"error": describe(error)}
-        self._send(status, body)
+        following = self.server.keys.following
+        self._send(status, body, {"Sixtries-Next": f"{following} {mark_of(following)}"})
 
     def _answer(self, path: str, query: dict[str, list[str]]) -> object:
         runs, names = self.server.runs, query.get("run")
@@ -141,7 +152,7 @@ class _Handler(BaseHTTPRequestHandler):
             case "/runs", _:
                 return runs.listing()
             case "/status", _ if names:
-                return runs.selection(names).status()
+                return runs.selection(names).status() | {"missing": runs.missing(names)}
             case "/figures", given if names:
                 return runs.selection(names).figures(given.get("known"))
             case "/game", {"of": of, "entry": entry, "task": task, "repeat": repeat} if (
@@ -166,12 +177,12 @@ class _Handler(BaseHTTPRequestHandler):
             )
         return False
 
-    def _send(self, status: HTTPStatus, body: object) -> None:
+    def _send(self, status: HTTPStatus, body: object, headers: dict[str, str]) -> None:
         kind = "text/html" if isinstance(body, bytes) else "application/json"
         content = body if isinstance(body, bytes) else encode(body)
         self.send_response(status)
         sizes = {"Content-Type": f"{kind}; charset=utf-8", "Content-Length": str(len(content))}
-        for name, value in (HEADERS | sizes).items():
+        for name, value in (HEADERS | headers | sizes).items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(content)

@@ -5,9 +5,12 @@ const chosenRuns = new URLSearchParams(location.search).getAll("run");
 let summary = null; // what `sixtries report --json` prints
 let allGames = null; // a function that gives the rows of `sixtries games --json`
 
-function takeFigures(found, rows) {
+const unpackRows = async (lines) => (await Promise.all(lines.map(unpack))).flat();
+
+/** `games` are the rows, if they are unpacked already. */
+function takeFigures(found, rows, games = null) {
   summary = { ...found, keys: new Map(found.keys) };
-  allGames = remembered(async () => (await Promise.all(rows().map(unpack))).flat());
+  allGames = remembered(async () => games ?? unpackRows(rows()));
 }
 
 /** A game's attempts and faults as `play`, and its events as `transcript`: null if left out. */
@@ -19,14 +22,29 @@ async function loadGame({ game, run, entry, task, repeat }) {
 }
 
 class ServerError extends Error {}
+class DamagedRun extends ServerError {} // the server is there, and cannot read a run
 
-async function ask(what, settings = {}) {
+const STOPPED = "The server has stopped, so this page shows what it last knew. It picks up again when the command that served it is given again.";
+const REPLACED = "Another view has this port now, so this page shows what it last knew. Open the address that sixtries printed last.";
+let nextView = {}; // the key of the view that will follow this one, and the mark by which it is known
+
+/** `seconds` is how long the answer may take, since a server that is suspended refuses nothing. */
+async function ask(what, settings = {}, seconds = null) {
   const query = new URLSearchParams([...chosenRuns.map((run) => ["run", run]), ...Object.entries(settings)]);
-  const [response, answer] = await fetch(`${what}?${query}`).then(async (got) => [got, await got.json()]).catch(() => {
-    throw new ServerError("The server has stopped, so this page shows what it last knew. sixtries view serves the run again, at a new address.");
+  const signal = seconds && AbortSignal.timeout(1000 * seconds);
+  const [response, answer] = await fetch(`${what}?${query}`, { signal }).then(async (got) => [got, await got.json()]).catch(() => {
+    throw new ServerError(STOPPED);
   });
+  const [mark, next] = ["Sixtries-Mark", "Sixtries-Next"].map((name) => response.headers.get(name));
+  if (next) nextView = { key: next.split(" ")[0], mark: next.split(" ")[1] };
   if (response.ok) return answer;
-  throw new ServerError(response.status === 404 ? `Waiting, since ${answer.error} yet.` : `This cannot be shown: ${answer.error}.`);
+  if (mark && mark === nextView.mark) {
+    history.replaceState(null, "", `/${nextView.key}/${location.search}${location.hash}`);
+    return ask(what, settings, seconds);
+  }
+  if (mark) throw new ServerError(REPLACED);
+  if (response.status !== 404) throw new DamagedRun(`This cannot be shown: ${answer.error}.`);
+  throw new ServerError(summary ? "The run was moved or deleted, so this page shows what it last knew." : `Waiting, since ${answer.error} yet.`);
 }
 
 async function unpack(packed) {

@@ -3,10 +3,13 @@
 
 const CONTEXT = 80; // characters on either side of selected text, which tell it from its like
 
-/** Note the reader's place. The function that this returns puts it back, once the page is drawn again. */
-function readersPlace() {
-  const parts = [keptFolds(), keptScrolling(), keptFocus(), keptSelection(), keptTop()];
-  return () => parts.forEach((restore) => restore?.());
+/** Draw again, and put the reader's place back unless the address has changed meanwhile. */
+async function keepingPlace(draw) {
+  const hash = document.body.dataset.shown;
+  const [folds, ...others] = [keptFolds(), keptScrolling(), keptFocus(), keptSelection(), keptTop()];
+  await draw();
+  folds();
+  if (hash === location.hash) others.forEach((restore) => restore?.());
 }
 
 /** What tells a node from its siblings, though rows come, go and change their order. */
@@ -52,11 +55,13 @@ function keptFocus() {
   return () => find()?.focus({ preventScroll: true });
 }
 
-/** The first line in sight stays where it is, whatever grows above it. */
+/** What the reader has selected or focused, or else the first line in sight, stays where it is. */
 function keptTop() {
   if (!scrollY) return null;
+  const held = [getSelection().anchorNode?.parentElement, document.activeElement].filter((each) => each?.matches("main *"));
   const lines = document.querySelectorAll("main > :not([hidden]) :is(h1, h2, h3, h4, p, tr, li, summary)");
-  const line = [...lines].find((each) => each.getBoundingClientRect().top > 0);
+  const inSight = ({ top }) => top > 0 && top < innerHeight;
+  const line = [...held, ...lines].find((each) => !each.closest(".moves > .move, .moves > .between") && inSight(each.getBoundingClientRect())); // those stick to the window
   const [find, top, scroll] = [line && tracked(line), line?.getBoundingClientRect().top, scrollY];
   return () => {
     const found = find?.();
@@ -103,8 +108,9 @@ function pointAt(root, characters, ahead) {
   return [walker.currentNode, left];
 }
 
-/** Wait out a click, a drag or an open menu, which no new element could take over. */
-async function readerAtRest() {
+/** Draw in turn, but wait out a click, a drag or an open menu, which no new element could take over. */
+async function whenAtRest(draw) {
   const busy = CSS.supports("selector(:open)") ? "main :active, main select:open" : "main :active";
   while ($(busy)) await new Promise((done) => setTimeout(done, 100));
+  await inTurn(draw);
 }

@@ -10,6 +10,7 @@ const ENDINGS = {
   context_overflow: "The prompt outgrew the model's context.",
   error: "The provider or the host failed, so the game is not scored.",
 };
+const KIND_ENDINGS = { riddle: { won: "That is the one word that fits.", lost: "That word does not fit the rows.", forfeited: "No accepted word was named." } };
 const WIDENED = { common: "common words", accepted: "all accepted words" };
 const narrow = matchMedia("(max-width: 820px)");
 const tooNarrowForTwo = matchMedia("(max-width: 1080px)");
@@ -24,11 +25,11 @@ function gameIn(games, settings, prefix, number) {
 async function showGame(asked, entering) {
   const games = await allGames();
   const [game, other] = [gameIn(games, asked, "", asked.id), gameIn(games, asked, "vs_", asked.vs)];
-  const names = { ...nameOf(game), ...nameOf(other, "vs_") };
-  const settings = { ...names, move: asked.move, list: asked.list };
+  const settings = { ...nameOf(game), ...nameOf(other, "vs_"), move: asked.move, list: asked.list };
   // On a page that follows a run, a number may soon be another game's.
   if (served && game && (asked.id || asked.vs)) return moveTo("game", settings);
-  const same = !entering && replay?.named === asQuery(names);
+  const named = (each) => asQuery({ ...each, move: "", list: "" });
+  const same = !entering && replay !== null && named(replay.settings) === named(settings);
   if (!game) {
     replay = null;
     return fill($("#game-view"), nothing("This report has no such game."));
@@ -36,10 +37,20 @@ async function showGame(asked, entering) {
   const rivals = games.filter((each) => each !== game && sameTask(each, game));
   const wanted = [game, ...(rivals.includes(other) ? [other] : [])];
   const fresh = !same || JSON.stringify(wanted) !== JSON.stringify(replay.sides.map((side) => side.game));
-  if (fresh) {
+  if (!same) {
     replay = null;
     fill($("#game-view"));
-    const sides = await Promise.all(wanted.map(loadSide));
+  }
+  const sides = fresh && (await Promise.all(wanted.map(loadSide)));
+  const draw = () => drawGame(wanted, rivals, games, settings, sides, same);
+  // New figures or a new width draw the same move again. Only a new address starts afresh.
+  return same && asQuery(settings) === asQuery(replay.settings) ? keepingPlace(draw) : draw();
+}
+
+/** `sides` are given if the games are others than those on show, or have changed. */
+function drawGame(wanted, rivals, games, settings, sides, same) {
+  const [game, fresh] = [wanted[0], Boolean(sides)];
+  if (fresh) {
     const stops = d3.sort(sides.flatMap((side) => side.stops), (stop) => stop.turn, (stop) => stop.order);
     const first = stops.find((stop) => stop.attempt?.status !== "given").name;
     replay = { sides, first, names: [...new Set(stops.map((stop) => stop.name))] };
@@ -49,7 +60,7 @@ async function showGame(asked, entering) {
     fill($(".toolbar"), toolbar(game, wanted[1], rivals, games, settings.list));
   }
   const moved = fresh ? narrow.matches && !same : replay.settings.move !== settings.move;
-  Object.assign(replay, { settings, named: asQuery(names), games, at: replay.names.includes(settings.move) ? settings.move : replay.first });
+  Object.assign(replay, { settings, games, at: replay.names.includes(settings.move) ? settings.move : replay.first });
   $(".sides").classList.toggle("compact", (wanted.length > 1 ? tooNarrowForTwo : narrow).matches);
   selectMove(moved);
 }
@@ -147,7 +158,8 @@ function heading(game) {
 /** A player that claims a result also stops, which the record calls giving up. */
 function howItEnded(game) {
   const lied = game.faults.includes("false_claim");
-  const told = { won: `Won in ${counted(game.rows.length - game.given, "guess", "guesses")}.`, lost: "Out of guesses.", answered: ENDINGS.moves_made }[game.outcome];
+  const played = { won: `Won in ${counted(game.rows.length - game.given, "guess", "guesses")}.`, lost: "Out of guesses.", answered: ENDINGS.moves_made };
+  const told = (KIND_ENDINGS[game.kind] ?? played)[game.outcome];
   if (!lied) return told ?? ENDINGS[game.ending];
   const claim = game.outcome === "won" ? "The player claimed to have lost." : "The player claimed a win that it did not have.";
   return [told ?? (!["gave_up", "returned"].includes(game.ending) && ENDINGS[game.ending]), claim].filter(Boolean).join(" ");
@@ -234,10 +246,13 @@ function select(side, name) {
   const stop = named(name) ?? named(name.split(".")[0]) ?? side.stops.at(-1);
   for (const each of side.stops) each.element.toggleAttribute("aria-current", each === stop);
   stop.element.setAttribute("aria-current", "step");
-  fill(side.inspector, stop.attempt ? attemptView(stop.attempt, side.game) : endView(side.game), explained(termsOf(stop)),
-    looksAt(side, stop).map((look) => lookView(look, side)), stepsView(side, stop));
-  if (narrow.matches) stop.element.after(side.inspector);
-  else side.element.append(side.inspector);
+  if (side.selected !== stop) {
+    fill(side.inspector, stop.attempt ? attemptView(stop.attempt, side.game) : endView(side.game), explained(termsOf(stop)),
+      looksAt(side, stop).map((look) => lookView(look, side)), stepsView(side, stop));
+  }
+  side.selected = stop;
+  const before = narrow.matches ? stop.element : side.element.querySelector(".moves");
+  if (before.nextSibling !== side.inspector) before.after(side.inspector);
 }
 
 function termsOf(stop) {

@@ -5,22 +5,28 @@ let runsListed = null;
 
 const runsAddress = (names, view) => `?${new URLSearchParams(names.map((name) => ["run", name]))}#${view}`;
 
-function showRuns(settings, entering) {
-  return entering ? refreshRuns() : null;
+async function showRuns(settings, entering) {
+  if (!entering) return;
+  runsListed = await ask("runs");
+  drawRuns(runsListed);
 }
 
-async function refreshRuns() {
-  const found = await ask("runs");
-  tellTrouble(lastTrouble);
-  if (JSON.stringify(found) === runsListed) return;
-  runsListed = JSON.stringify(found);
+async function takeRuns(found) {
+  if (JSON.stringify(found) === JSON.stringify(runsListed)) return;
+  runsListed = found;
+  await whenAtRest(() => keepingPlace(() => drawRuns(found)));
+}
+
+function drawRuns(found) {
   const runs = d3.sort(found.runs, (a, b) => d3.descending(a.created ?? "", b.created ?? ""));
   const own = runs.find((run) => run.name === "." && !run.error);
   if (own && !chosenRuns.length && !location.hash) return location.replace(runsAddress(["."], own.state ? "live" : "overview"));
-  const together = h("button", { id: "together", onclick: () => location.assign(runsAddress([...ticked], "overview")) }, "Compare the ticked runs");
+  // A run that has gone or cannot be read has no box, and so could never be unticked.
+  const chosen = () => [...ticked].filter((name) => runs.some((run) => run.name === name && !run.error));
+  const together = h("button", { id: "together", onclick: () => location.assign(runsAddress(chosen(), "overview")) }, "Compare the ticked runs");
   const tick = ({ target }) => {
     if (target) ticked[target.checked ? "add" : "delete"](target.value);
-    together.disabled = ticked.size < 2;
+    together.disabled = chosen().length < 2;
   };
   tick({});
   const head = h("tr", ["", "Run", "Entries", "Games", "Started"].map((name) => h("th", name)));
@@ -39,7 +45,7 @@ function runLine(run, folder) {
     h("td.place", h("input", { type: "checkbox", value: run.name, checked: ticked.has(run.name), "aria-label": `Compare ${name}` })),
     h("th.who", { scope: "row" },
       h("a", { href: runsAddress([run.name], run.state ? "live" : "overview") }, name), " ",
-      stateTag(stateOf(run.state, run.left > 0)),
+      stateTag(stateOf(run, run.left > 0)),
       h("small", run.variants.length > 1 ? counted(run.variants.length, "variant") : run.variants[0])),
     h("td.entries", run.entries.slice(0, 3).map((entry) => h("small", entry)), more > 0 && h("small", `and ${more} more`)),
     h("td.ranged.wide", h("strong", whole(run.played)), h("small", ` of ${whole(run.planned)}${run.errored ? `, ${whole(run.errored)} errored` : ""}`),
