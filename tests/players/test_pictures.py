@@ -8,7 +8,7 @@ from PIL import Image
 import sixtries
 from sixtries import Board, InputError, Message, Request, Row, Rules, ScriptedModel
 from sixtries.models.encoding import size_of
-from sixtries.players.pictures import FILLS, GAP, TILE, board_picture, reading_in
+from sixtries.players.pictures import FILLS, GAP, TILE, board_picture
 from sixtries.records.journal import fingerprint
 from tests.support.scripts import READ, WON, as_json, click, guess, play
 from tests.support.stand_in import Fail, Say
@@ -57,20 +57,6 @@ def test_every_level_gets_the_board_as_a_picture_and_none_of_it_as_text(player, 
     assert record.prompts() == [request.messages for request in requests]
 
 
-@pytest.mark.parametrize(
-    ("text", "rows"),
-    [
-        ("READ: CRANE grey grey yellow gray green", [("crane", "aapac")]),
-        ("**READ:** GREEN - Green, Grey, Grey, Grey, Yellow", [("green", "caaap")]),
-        ("1. Read 1: C (grey) R (grey) A (yellow) N (black) E (green)", [("crane", "aapac")]),
-        ('{"reasoning": "READ: AB green\\nREAD: CD yellow"}', [("ab", "c"), ("cd", "p")]),
-        ("I already: thought. READ:", []),
-    ],
-)
-def test_a_reading_is_taken_as_models_write_it(text, rows):
-    assert reading_in(text) == rows
-
-
 def test_seeing_is_told_apart_from_thinking(sixtries_cli):
     script = [
         "ANSWER: crane",
@@ -92,6 +78,7 @@ def test_seeing_is_told_apart_from_thinking(sixtries_cli):
         "guesses": 2,
         "fit_what_it_read": 1,
         "misled": 1,
+        "rows_unparsed": 0,
     }
     assert "misread 7% of letters and 7% of colours" in " ".join(
         sixtries_cli("grade", "run")[1].split()

@@ -1,23 +1,19 @@
-"""The board as a picture, and what a model says that it read in one."""
+"""The board as a picture, and the form in which a model says what it read in one."""
 
 import io
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 
 from sixtries.errors import InputError
 from sixtries.game.board import Board
 from sixtries.game.feedback import ABSENT, CORRECT, PRESENT, Row
-from sixtries.game.notation import COLOURS, FeedbackFormat
+from sixtries.game.notation import FeedbackFormat
 from sixtries.game.rules import Rules
 from sixtries.models.protocol import Json, Picture
 
 TILE, GAP = 62, 6  # pixels
 MOST_EMPTY_ROWS = 6
 FILLS = {CORRECT: "#6aaa64", PRESENT: "#c9b458", ABSENT: "#787c7e"}  # as players know them
-
-_MARKS = {name: mark for mark, name in COLOURS.items()} | dict.fromkeys(("gray", "black"), ABSENT)
-_READ = re.compile(r"\bREAD\b[ *]*\d*[ *]*:((?:(?!\bREAD\b).){0,300})", re.IGNORECASE)
 
 
 def check_drawable(rules: Rules) -> None:
@@ -58,17 +54,3 @@ def reading_schema(board: Board) -> Json:
     line = f"^READ: [A-Z]{{{length}}}( (green|yellow|grey)){{{length}}}$"
     lines = {"type": "array", "items": {"type": "string", "pattern": line}}
     return {"type": "object", "properties": {"read": lines | {"minItems": rows, "maxItems": rows}}}
-
-
-def reading_in(text: str) -> list[Row]:
-    """Return the rows that a reply says it read, even with too few or too many tiles."""
-    rows = []
-    for said in _READ.findall(text.replace("\\n", "\n")):  # as a reply in JSON has its lines
-        words = re.findall(r"[^\W\d_]+", said.lower())
-        if not words:
-            continue
-        # The first word is the row's even if it is GREEN, unless the row is spelled out.
-        spelled = len(words[0]) == 1
-        word = "".join(each for each in words if len(each) == 1) if spelled else words[0]
-        rows.append(Row(word, "".join(_MARKS.get(each, "") for each in words[1:])))
-    return rows

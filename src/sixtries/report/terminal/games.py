@@ -138,12 +138,15 @@ def _with_pictures(message: Message) -> str:
 
 
 def _seen(look: Look) -> str:
+    unparsed = f"What it wrote of {counted(look.unparsed, 'row')} could not be parsed."
     if not look.read:
-        return "It did not say what it read."
+        return unparsed if look.unparsed else "It did not say what it read."
     said = f"It misread {counted(len(look.misread(0)), 'letter')} and "
     said += (
         f"{counted(len(look.misread(1)), 'colour')}, in {len(look.read)} of {len(look.shown)} rows."
     )
+    if look.unparsed:
+        return f"{said} {unparsed}"
     if look.fits_read is None:
         return said
     return f"{said} Its guess {'fits' if look.fits_read else 'does not fit'} what it read."

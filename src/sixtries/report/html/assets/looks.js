@@ -17,11 +17,13 @@ function lookView(look, side) {
     const letters = [...word, ...Array(length).fill(" ")].slice(0, length).join("");
     return tiles(letters, feedback, "medium", side.game, { ...at(look.colours, n, "misread colour"), ...at(look.letters, n, "misread letter") });
   });
-  const unread = look.shown.length - look.read.length;
+  const unread = look.shown.length - look.read.length - look.unparsed;
+  const unparsed = look.unparsed > 0 && `What it wrote of ${counted(look.unparsed, "row")} could not be parsed.`;
   const fit = { "true true": "Its guess fits what it read, and the board.", "true false": "Its guess fits what it read but not the board: a fault of seeing.",
     "false true": "Its guess fits the board, though not what it read.", "false false": "Its guess fits neither what it read nor the board." };
-  const told = !rows.length ? ["It did not say what it read."] : [
+  const told = !rows.length ? [unparsed || "It did not say what it read."] : [
     misread(look) ? `It misread ${misread(look)}.` : "It misread nothing.",
+    unparsed,
     unread > 0 && `It left out ${counted(unread, "row")}.`,
     fit[`${look.fits_read} ${look.fits_shown}`],
   ];
