@@ -22,7 +22,7 @@ from sixtries.cli.runs import (
 )
 from sixtries.records.outputs import replacing
 from sixtries.report.export.boards import game_as_squares, game_as_svg
-from sixtries.report.export.leaderboard import as_csv, latex, markdown
+from sixtries.report.export.suite import as_csv, latex, markdown
 from sixtries.report.export.tables import write_csv, write_json_lines
 from sixtries.report.sharing import with_servers_numbered, without_addresses
 from sixtries.review.games import games_of, open_runs
@@ -95,9 +95,12 @@ def leaderboard(
 ) -> None:
     """The report's leaderboards with cost and tokens, as Markdown, CSV or LaTeX.
 
+    For runs of core-1, its table of models by tests comes first, with a paragraph on the methods.
+
     For example:
       sixtries export leaderboard runs/before runs/after --out results.md
       sixtries export leaderboard runs/ladder --format latex
+      sixtries export leaderboard runs/core ada/core --out core-1.tex
 
     Args:
         format: By default csv for a file named .csv, latex for .tex, or else markdown.
@@ -106,8 +109,9 @@ def leaderboard(
     written = {"csv": as_csv, "latex": latex}.get(form or "", markdown)
     opened = with_servers_numbered(open_runs(runs))
     found = overview(opened, (game_row(without_addresses(game)) for game in games_of(opened)))
-    figures = found.to_json()["leaderboards"]
-    _write_text(form or "markdown", written(found.leaderboards), out, as_json, leaderboards=figures)
+    document = found.to_json()
+    figures = {name: document[name] for name in ("leaderboards", "suites")}
+    _write_text(form or "markdown", written(found), out, as_json, **figures)
 
 
 @export.command

@@ -112,7 +112,7 @@ CORE_1 = Suite(
             "test",
             (DEFAULT,),
             50,
-            "games of Wordle with five letters and six guesses",
+            "games of Wordle with five letters and six guesses, on the New York Times's word lists",
         ),
         SuiteTest(
             "lies",
@@ -131,8 +131,9 @@ CORE_1 = Suite(
             "riddles",
             (),
             200,
-            "riddles, each of which asks for the one accepted word that fits some rows with a"
-            " stated number of lies in each",
+            "riddles, each of which asks for the one accepted word that fits some rows with lies,"
+            " 25 on each of eight rungs (in letters x lies a row: 5x1, 7x1, 5x2, 7x2, 7x3, 9x3, 9x4"
+            " and 11x5)",
         ),
     ),
     level="workflow",

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from sixtries.formatting import counted, in_series, one_line
+from sixtries.formatting import in_series, one_line
 from sixtries.models.settings import SAMPLING
 from sixtries.records.suites import Suite
 from sixtries.stats.forms import grouped
 from sixtries.stats.suite_scores import SuiteRow
 
 GAME_SCORES = (
-    "A game's score is the number of guesses used, or the limit plus one if it was not won. We"
+    "A game's score is the number of guesses made, or the limit plus one if it was not won. We"
     " report its mean adjusted for luck: par plus the expected guesses that each move loses against"
     " the best one, as a solver that knows the answer list finds them (under lies, partly by"
     " estimate). This has the same expectation as the raw mean."
@@ -45,14 +45,14 @@ def _sentences(suite: Suite, rows: Sequence[SuiteRow]) -> Iterator[str]:
         who = "baselines {} are programs that know" if baselines[1:] else "baseline {} knows"
         yield f"The {who.format(in_series(baselines))} the answer lists."
     yield GAME_SCORES
-    raw = [row.name for row in rows if any(each.stands_in for each in row.scores)]
+    raw = [row.called() for row in rows if any(each.stands_in for each in row.scores)]
     if raw:
         yield f"For {in_series(raw)} the raw mean is given instead."
     yield from (RIDDLE_SCORES, INTERVALS)
-    for row in rows:
-        if row.partial:
-            played = f"only {row.played:,} of the {counted(row.planned, 'task')}"
-            yield f"The figures of {row.name} are of {played}, and are no {suite.name} result."
+    partial = [row.called(f"{row.played:,} played") for row in rows if row.partial]
+    if partial:
+        some = f"only some of the {suite.size:,} tasks"
+        yield f"The figures of {in_series(partial)} are of {some}, and are no {suite.name} result."
 
 
 def _on_the_models(suite: Suite, models: Sequence[SuiteRow]) -> Iterator[str]:
@@ -74,7 +74,7 @@ def _named(row: SuiteRow) -> str:
     served = [each for each in row.served_models if not str(asked or row.info.model).endswith(each)]
     if served:
         facts.append(f"served as {in_series(served)}")
-    return f"{row.name} ({', '.join(facts)})" if facts else row.name
+    return row.called(*facts)
 
 
 def _sampling(row: SuiteRow) -> str:

@@ -8,6 +8,7 @@ from sixtries.formatting import dollars
 from sixtries.game.kinds import find_kind
 from sixtries.game.tasks import Task
 from sixtries.models.protocol import NOTHING_USED
+from sixtries.players.baselines import BASELINES
 from sixtries.records.entries import EntryInfo
 from sixtries.records.suites import Suite, SuiteTest
 from sixtries.review.games import NamedRun
@@ -93,6 +94,7 @@ class SuiteRow:
 
     run: NamedRun
     entry: str
+    source: str  # its run's name, in a table of several runs
     info: EntryInfo
     scores: list[Score]
     served_models: list[str]
@@ -101,7 +103,12 @@ class SuiteRow:
 
     @classmethod
     def of(
-        cls, suite: Suite, run: NamedRun, results: Sequence[EntryResult], rows: Sequence[GameRow]
+        cls,
+        suite: Suite,
+        run: NamedRun,
+        results: Sequence[EntryResult],
+        rows: Sequence[GameRow],
+        source: str,
     ) -> "SuiteRow":
         """Make the row of the one entry that has these results and these games."""
         adjustable = {each.figures.kind.name: each.adjustable for each in results}
@@ -110,6 +117,7 @@ class SuiteRow:
         return cls(
             run=run,
             entry=run.entries[results[0].entry],
+            source=source,
             info=run.folder.manifest.entries[results[0].entry],
             scores=[Score.of(test, rows, adjustable.get(test.kind, True)) for test in suite.tests],
             served_models=sorted({model for row in rows for model in row.served_models}),
@@ -119,10 +127,16 @@ class SuiteRow:
 
     @property
     def name(self) -> str:
-        """Its entry's name is given without the level, which is the same for every model."""
-        if self.info.model is None:
-            return self.entry
-        return self.entry.replace(f"{self.info.label}@{self.info.model}", self.info.model, 1)
+        """This is its entry's name without its run, and without the level that all models have."""
+        name, model = self.entry.removeprefix(f"{self.run.name}:"), self.info.model
+        if model is None or model in BASELINES:
+            return name
+        return name.removeprefix(f"{self.info.label}@")
+
+    def called(self, *facts: str) -> str:
+        """Give a name that no other row has, with any of these facts beside it."""
+        said = ", ".join(filter(None, [self.source, *facts]))
+        return f"{self.name} ({said})" if said else self.name
 
     @property
     def played(self) -> int:
@@ -156,12 +170,14 @@ class SuiteRow:
         return "-" if self.info.model is None else dollars(self.cost)
 
     @property
+    def shortfall(self) -> str:
+        return f"partial: {self.played:,} of {self.planned:,}" if self.partial else ""
+
+    @property
     def remarks(self) -> list[str]:
-        """These must stand beside its figures wherever they are shown."""
-        said = [f"partial: {self.played:,} of {self.planned:,} played"] if self.partial else []
-        extra = self.info.settings.get("extra_body")
-        if extra:  # which could switch on a provider's own tools
-            said.append(f"its requests had further fields: {', '.join(map(str, extra))}")
+        """These must stand with its figures wherever they are shown, as must any `shortfall`."""
+        extra = self.info.settings.get("extra_body")  # which could switch on a provider's own tools
+        said = [f"its requests had further fields: {', '.join(map(str, extra))}"] if extra else []
         return said + self.warnings
 
     def fields(self) -> dict[str, Any]:

@@ -28,8 +28,11 @@ class SuiteTable:
 
     @property
     def title(self) -> str:
-        whole = any(not row.partial for row in self.rows)
-        return self.suite.name if whole else f"{self.suite.name} (partial)"
+        return self.suite.name if self.has_result else f"{self.suite.name} (partial)"
+
+    @property
+    def has_result(self) -> bool:
+        return any(not row.partial for row in self.rows)
 
     @property
     def methods(self) -> str:
@@ -48,7 +51,7 @@ class SuiteTable:
         """Write a row as it stands under `headings`."""
         scores = [text for each in row.scores for text in (each.text, each.interval_text)]
         spent = [row.tokens_text, row.cost_text] if self.has_model else []
-        return [f"{row.name} (partial)" if row.partial else row.name, *scores, *spent]
+        return [row.called(row.shortfall), *scores, *spent]
 
     def meaning(self, test: SuiteTest) -> str:
         measure = headline_of(test)
@@ -75,14 +78,14 @@ class SuiteTable:
 
     @property
     def remarks(self) -> list[str]:
-        return [f"{row.name}: {'; '.join(row.remarks)}." for row in self.rows if row.remarks]
+        return [f"{row.called()}: {'; '.join(row.remarks)}." for row in self.rows if row.remarks]
 
     def _notes(self) -> Iterator[str]:
         scores = [score for row in self.rows for score in row.scores]
         if sum(row.info.model is not None for row in self.rows) > 1:
             yield (
-                f"Models are in the order of their {self.suite.tests[-1].name}, which is no"
-                " verdict: sixtries compare tests each pair."
+                f"Models are ordered by {self.suite.tests[-1].name}, which is no verdict:"
+                " sixtries compare tests each pair."
             )
         if any(score.text.startswith("~") for score in scores):
             yield "~ marks a figure with grades that are estimates."
@@ -116,7 +119,7 @@ class SuiteTable:
         return dict(msgspec.to_builtins(document, str_keys=True))
 
     def __repr__(self) -> str:
-        return f"SuiteTable({self.title}: {', '.join(row.name for row in self.rows)})"
+        return f"SuiteTable({self.title}: {', '.join(row.called() for row in self.rows)})"
 
     def _repr_html_(self) -> str:
         notes = [" ".join([self.key, *self.notes]), *self.remarks, f"Methods. {self.methods}"]
@@ -136,10 +139,11 @@ def _table(suite: Suite, runs: Sequence[RunResults], rows: Sequence[GameRow]) ->
     games = grouped(rows, lambda row: (row.run, row.entry))
     found, other_entries = [], []
     for run, results in of_the_suite:
+        source = run.name if len(of_the_suite) > 1 else ""
         for entry, own in grouped(results, lambda result: result.entry).items():
             if suite.admits(run.folder.manifest.entries[entry]):
                 played = games.get((run.name, run.entries[entry]), [])
-                found.append(SuiteRow.of(suite, run, own, played))
+                found.append(SuiteRow.of(suite, run, own, played, source))
             else:
                 other_entries.append(run.entries[entry])
     names = {run.name for run, _ in of_the_suite}

@@ -10,7 +10,7 @@ NARROW = 100  # columns, below which an interval goes under its figure, to leave
 
 
 def print_suite(screen: Console, found: SuiteTable) -> None:
-    """Print the table, what must be known to read it, and the methods."""
+    """Print the table, what must be known to read it, and the methods of any whole result."""
     lines = [[found.title, *found.headings[1:]], *map(found.cells, found.rows)]
     if screen.width < NARROW:
         lines = [_stacked(cells, len(found.suite.tests)) for cells in lines]
@@ -24,8 +24,9 @@ def print_suite(screen: Console, found: SuiteTable) -> None:
     for remark in found.remarks:
         screen.print(safe(one_line(remark), "yellow"))
     screen.print()
-    screen.print(safe(f"Methods. {found.methods}", "dim"), soft_wrap=True)  # to be copied whole
-    screen.print()
+    if found.has_result:
+        screen.print(safe(f"Methods. {found.methods}", "dim"), soft_wrap=True)  # to be copied whole
+        screen.print()
 
 
 def _stacked(cells: list[str], tests: int) -> list[str]:
