@@ -67,7 +67,7 @@ class RunFolder:
             if found < FORMAT:
                 return cls(path, migration.migrated(raw, path / TASKS, path / GAMES))
         except OSError as error:
-            raise InputError(f"{path} is not a run: name a folder that eval wrote") from error
+            raise InputError(f"{path} is not a run: {_way_to_a_run(path)}") from error
         except UNREADABLE as error:
             raise InputError(f"{path / MANIFEST} is damaged: {error}; restore it") from error
         raise InputError(f"{path / MANIFEST} has format {found}, not {FORMAT}: upgrade sixtries")
@@ -180,6 +180,17 @@ class RunFolder:
             cure = f"restore {MANIFEST} and {path.name}" if path.exists() else f"restore {MANIFEST}"
             raise InputError(f"the words of {variant} are not those of {self.path}: {cure}")
         return lexicon
+
+
+def _way_to_a_run(path: Path) -> str:
+    """A run that was sent comes as an archive, which often unpacks into a folder around it."""
+    with suppress(OSError):
+        if path.is_file() and {".zip", ".tar", ".tgz"} & {each.lower() for each in path.suffixes}:
+            return "unpack it, and name the folder"
+        inside = list(path.glob(f"*/{MANIFEST}"))
+        if len(inside) == 1:
+            return f"name a folder that eval wrote, such as {inside[0].parent}"
+    return "name a folder that eval wrote"
 
 
 @lru_cache(maxsize=4)  # a folder of daily games has the same words under each day's weights

@@ -101,7 +101,10 @@ def matching(entries: Sequence[str], wanted: str | None) -> list[str]:
 
 def _short_names(paths: Sequence[Path]) -> list[str]:
     """The fewest last parts that tell the folders apart: a mailed page needs no whole paths."""
-    depth = 1
-    while len({path.parts[-depth:] for path in paths}) < len(paths):
-        depth += 1
-    return ["/".join(path.parts[-depth:]) for path in paths]
+    names = []
+    for path in paths:
+        depth = 1
+        while sum(other.parts[-depth:] == path.parts[-depth:] for other in paths) > 1:
+            depth += 1
+        names.append("/".join(path.parts[-depth:]))
+    return names
