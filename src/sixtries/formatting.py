@@ -52,7 +52,9 @@ def number_range(interval: Interval | None) -> str:
 def dollars(cost: float | None) -> str:
     if cost is None:
         return "unknown"
-    return f"${cost:,.2f}" if cost >= 0.1 or cost == 0 else f"${cost:.4f}"
+    if cost >= 0.1 or cost == 0:
+        return f"${cost:,.2f}"
+    return f"${cost:.4f}" if cost >= 0.0001 else f"${cost:.6f}"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

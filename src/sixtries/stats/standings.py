@@ -1,7 +1,8 @@
 """Leaderboards: who stands where under one set of rules, and which places the games can back."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,7 +10,7 @@ from sixtries.players.baselines import BASELINES
 from sixtries.records.entries import EntryInfo, Stage
 from sixtries.review.tables import GameRow
 from sixtries.stats.columns import worth_showing
-from sixtries.stats.comparison import Comparison, compare_sides
+from sixtries.stats.comparison import LOOKED_AGAIN, Comparison
 from sixtries.stats.effects import Effect, pooled_effects
 from sixtries.stats.entries import RunEntry
 from sixtries.stats.factors import Entrant
@@ -24,10 +25,11 @@ from sixtries.stats.measures import (
     Shown,
     measures_of,
 )
+from sixtries.stats.places import ENOUGH_TASKS, Place, Ranking, Relation, rank, reach
 from sixtries.stats.results import cautions
 from sixtries.stats.sides import LABELLED_APART, Side, labelled_alike
+from sixtries.stats.titles import variant_titles
 
-REACH = 15  # places; entries further apart are not tested, so that the work stays linear
 LEVELS = {"workflow": 0, "chat": 0, "router": 1, "explorer": 4}
 TOOLSET_LEVELS = {"guess": 2, "keypad": 3}
 
@@ -51,8 +53,16 @@ class Standing:
     side: Side
     warnings: list[str]
     worst: WorstMove | None
-    places: tuple[int, int] | None = None  # the first and last that it may hold
-    tied_with: tuple[str, ...] = ()  # the entries that the games cannot put above or below it
+    place: Place | None = None  # a stage has none, nor has an entry with no figures
+
+    @property
+    def places(self) -> tuple[int, int] | None:
+        """The first and the last place that it may hold."""
+        return self.place.span if self.place else None
+
+    @property
+    def provisional(self) -> bool:
+        return self.place is not None and self.place.provisional
 
     @property
     def model(self) -> str | None:
@@ -93,13 +103,18 @@ class Standing:
             "forfeit_loss": self.figures[STOPPING_LOSS].value,  # as a game's row calls it
             "worst": self.worst,
             "places": self.places,
-            "tied_with": self.tied_with,
+            "provisional": self.provisional,
+            "better_than": self.place.to(Relation.ABOVE) if self.place else [],
+            "tied_with": self.place.tied_with if self.place else [],
+            "equal_to": self.place.to(Relation.EQUAL) if self.place else [],
+            "not_compared": self.place and self.place.not_compared,
         }
 
 
 @dataclass(frozen=True, kw_only=True)
 class Leaderboard:
-    name: str
+    name: str  # a variant's id, where it is of one
+    title: str  # for a reader
     kind: Kind
     variants: list[str]
     ranked_by: Measure
@@ -120,6 +135,13 @@ class Leaderboard:
         shown = (each for each in measures_of(self.kind) if each.shown is not Shown.DATA)
         return worth_showing(shown, [each.figures for each in self.standings])
 
+    def not_compared_with(self, standing: Standing) -> list[str]:
+        """List the entries that this one was not tested against, from the top down."""
+        if standing.place is None:
+            return []
+        tested = {standing.entry, *standing.place.relations}
+        return [each.entry for each in self.standings if each.place and each.entry not in tested]
+
     def fields(self) -> dict[str, Any]:
         measures = {
             each.name: {
@@ -132,6 +154,7 @@ class Leaderboard:
         }
         return {
             "name": self.name,
+            "title": self.title,
             "kind": self.kind.name,
             "variants": self.variants,
             "ranked_by": self.ranked_by.name,
@@ -153,17 +176,19 @@ def leaderboards(entries: Sequence[RunEntry]) -> list[Leaderboard]:
     played, and one for each variant.
     """
     boards = []
+    titles = variant_titles([entry.run for entry in entries])
     for kind in SCORINGS:
         own = [entry for entry in entries if entry.kind is kind]
         if own and kind.themes:
             variants = dict.fromkeys(name for each in own for name in each.result.by_variant)
-            boards.append(_leaderboard(f"{kind.name.title()}s", list(variants), own))
+            name = f"{kind.name.title()}s"
+            boards.append(_leaderboard(name, name, list(variants), own))
         else:
-            boards += _by_rules(own)
+            boards += _by_rules(own, titles)
     return boards
 
 
-def _by_rules(entries: Sequence[RunEntry]) -> list[Leaderboard]:
+def _by_rules(entries: Sequence[RunEntry], titles: Mapping[str, str]) -> list[Leaderboard]:
     mixes: defaultdict[tuple[tuple[str, str], ...], list[RunEntry]] = defaultdict(list)
     for entry in entries:
         variants = entry.run.folder.manifest.variants
@@ -171,31 +196,35 @@ def _by_rules(entries: Sequence[RunEntry]) -> list[Leaderboard]:
         for mix in dict.fromkeys([tuple(sorted(rules)), *((each,) for each in rules)]):
             mixes[mix].append(entry)
     ordered = sorted(mixes, key=lambda mix: len(mix) == 1)
-    titles = Counter(map(_title, ordered))
+    names = Counter(map(_name, ordered))
     boards = []
     for mix in ordered:
-        apart = f" ({mixes[mix][0].run.name})" if titles[_title(mix)] > 1 else ""
-        kind = mixes[mix][0].kind
+        name, own = _name(mix), mixes[mix]
+        apart = f" ({own[0].run.name})" if names[name] > 1 else ""
+        kind = own[0].kind
         tasks = "" if kind.has_luck else f"{kind.name.title()}s: "  # whole games need no such word
-        title = tasks + _title(mix) + apart
-        boards.append(_leaderboard(title, [name for name, _ in mix], mixes[mix]))
+        title = tasks + titles.get(name, name) + apart
+        boards.append(_leaderboard(tasks + name + apart, title, [each for each, _ in mix], own))
     return boards
 
 
-def _title(mix: Sequence[tuple[str, str]]) -> str:
+def _name(mix: Sequence[tuple[str, str]]) -> str:
     return mix[0][0] if len(mix) == 1 else f"All {len(mix)} variants"
 
 
-def _leaderboard(name: str, variants: list[str], entries: Sequence[RunEntry]) -> Leaderboard:
+def _leaderboard(
+    name: str, title: str, variants: list[str], entries: Sequence[RunEntry]
+) -> Leaderboard:
     kind, scoring = entries[0].kind, SCORINGS[entries[0].kind]
     standings = [_standing(entry, variants) for entry in entries]
     ranked = [each for each in standings if each.figures.successes is not None]
     idle = [each for each in standings if each.figures.successes is None]
     usable = (measure for measure in scoring.rankings if all(_has(s, measure) for s in ranked))
-    measure = next(usable)
+    measure = next(usable, scoring.rankings[-1])
     pars = [par for par in (each.figures[PAR].value for each in ranked) if par is not None]
     board = Leaderboard(
         name=name,
+        title=title,
         kind=kind,
         variants=variants,
         ranked_by=measure,
@@ -206,21 +235,20 @@ def _leaderboard(name: str, variants: list[str], entries: Sequence[RunEntry]) ->
     )
     if board.stages:
         return board
-    effects = list(pooled_effects([Entrant(each.side, each.info) for each in ranked]))
-    ranked.sort(key=lambda each: (_merit(each, measure), _merit(each, scoring.success)))
-    pairs = [
-        (upper.side, lower.side)
-        for place, upper in enumerate(ranked, 1)
-        for lower in ranked[place : place + REACH]
-        if upper.side.meets(lower.side)
+    entrants = [
+        Entrant(each.side, each.info, entry.run.name)
+        for entry, each in zip(entries, standings, strict=True)
+        if each.figures.successes is not None
     ]
-    comparisons = compare_sides(pairs, faults=False)
+    ranked.sort(key=lambda each: (_merit(each, measure), _merit(each, scoring.success)))
+    ranking, by_entry = rank([each.side for each in ranked]), {each.entry: each for each in ranked}
+    placed = [replace(by_entry[entry], place=place) for entry, place in ranking.places.items()]
     return replace(
         board,
-        notes=[*_order_notes(board), *_notes(ranked), *_upsets(comparisons)],
-        standings=[*_placed(ranked, comparisons), *idle],
-        comparisons=comparisons,
-        effects=effects,
+        notes=[*_order_notes(board), *_notes(ranked), *_place_notes(ranking, kind)],
+        standings=[*placed, *idle],
+        comparisons=ranking.comparisons,
+        effects=list(pooled_effects(entrants)),
     )
 
 
@@ -231,33 +259,38 @@ def _has(standing: Standing, measure: Measure) -> bool:
 
 def _merit(standing: Standing, measure: Measure) -> float:
     """A figure by which the best sorts first."""
-    value = standing.figures[measure].value or 0.0
+    value = standing.figures[measure].value
+    if value is None:
+        return math.inf
     return -value if measure.higher_is_better else value
 
 
-def _placed(ranked: Sequence[Standing], comparisons: Sequence[Comparison]) -> Iterator[Standing]:
-    """Only a test that finds the upper entry better sets two entries apart."""
-    apart = {frozenset((each.a, each.b)) for each in comparisons if each.verdict == "better"}
-    for index, standing in enumerate(ranked):
-        near = range(max(0, index - REACH), min(len(ranked), index + REACH + 1))
-        tied = [n for n in near if frozenset((standing.entry, ranked[n].entry)) not in apart]
-        # It stands below all that are found better, and above all that are found worse.
-        first = index + 1 - sum(n < index for n in tied)
-        others = tuple(ranked[n].entry for n in tied if n != index)
-        yield replace(standing, places=(first, first + len(others)), tied_with=others)
-
-
-def _upsets(comparisons: Sequence[Comparison]) -> Iterator[str]:
-    for each in comparisons:
-        if each.verdict in ("worse", "mixed"):
-            yield f"A test goes against the order, so the two share their places: {each.sentence}"
+def _place_notes(ranking: Ranking, kind: Kind) -> Iterator[str]:
+    entries = len(ranking.places)
+    if reach(entries) < entries:
+        yield (
+            f"With so many entries, those over {reach(entries)} apart in their figures' order were "
+            "not compared, and neither counts as better."
+        )
+    if any(place.provisional for place in ranking.places.values()):
+        yield (
+            f"A provisional entry has under {ENOUGH_TASKS} different {kind.name}s and under half "
+            "as many as another, so it stands only above those that it was shown to beat."
+        )
+    if any(LOOKED_AGAIN in each.notes for each in ranking.comparisons):
+        yield LOOKED_AGAIN
+    for each in ranking.disputes:
+        yield f"A test goes against the order, so the two share their places: {each.sentence}"
 
 
 def _order_notes(board: Leaderboard) -> Iterator[str]:
     played = [each.figures for each in board.standings if each.figures.played]
     if board.scoring.note:
         yield board.scoring.note
-    if any(figures.awaits_grades for figures in played):
+    if not board.kind.is_graded:
+        if board.ranked_by is not board.scoring.rankings[0]:
+            yield "Not every entry played every rung, so the order is by the share solved."
+    elif any(figures.awaits_grades for figures in played):
         yield "An entry has no figures until it is graded. See sixtries grade."
     elif not all(figures.graded or figures.always_misled for figures in played):
         yield "Not every game is graded, so the order is by raw score. See sixtries grade."
@@ -273,7 +306,7 @@ def _notes(ranked: Sequence[Standing]) -> Iterator[str]:
     if len({each.side.problems for each in ranked}) > 1:
         yield (
             "The entries did not all play the same secrets. Each row is of its own games, and two "
-            "entries are tested only on the secrets that both played."
+            "entries are compared only on the secrets that both played."
         )
     if len({each.side.limits for each in ranked}) > 1:
         yield "The runs differ in --max-rejections or --max-steps, which decide what is forfeited."
@@ -283,8 +316,6 @@ def _notes(ranked: Sequence[Standing]) -> Iterator[str]:
         yield LABELLED_APART
     if any(each.figures.unproven for each in ranked):
         yield "~ marks a figure with grades that are estimates, which the work limit left unproven."
-    if len(ranked) > REACH + 1:
-        yield f"Entries more than {REACH} places apart were not tested against each other."
 
 
 def _standing(entry: RunEntry, variants: Sequence[str]) -> Standing:

@@ -1,13 +1,12 @@
 """Leaderboards for a README, a spreadsheet or a paper. A model's name stays text in each."""
 
-import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from sixtries.formatting import in_words, one_line
 from sixtries.game.board import Outcome
-from sixtries.report.commentary import listed, place
-from sixtries.report.export.tables import write_cells
+from sixtries.report.commentary import footnotes, open_questions, order, place, shared_warnings
+from sixtries.report.names import Names
 from sixtries.review.seeing import Seeing
 from sixtries.stats.columns import Column, columns_of, headline_columns
 from sixtries.stats.figures import Figures
@@ -25,6 +24,14 @@ _LATEX = str.maketrans(
 )
 
 
+def markdown_text(said: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", one_line(said))
+
+
+def latex_text(said: str) -> str:
+    return one_line(said).translate(_LATEX).replace("--", "-{}-").replace("–", "--")
+
+
 def markdown(boards: Sequence[Leaderboard]) -> str:
     return "\n\n".join("\n".join(_markdown(board)) for board in boards)
 
@@ -34,18 +41,19 @@ def latex(boards: Sequence[Leaderboard]) -> str:
     return "\n\n".join([r"% Needs \usepackage{booktabs,graphicx}", *tables])
 
 
-def as_csv(boards: Sequence[Leaderboard]) -> str:
+def csv_rows(boards: Sequence[Leaderboard]) -> list[dict[str, object]]:
     """A row for each entry of each leaderboard, and for each theme of its puzzles, unrounded.
 
     A figure that is unknown is empty.
     """
-    rows = [row for board in boards for each in board.standings for row in _csv_rows(board, each)]
-    file = io.StringIO()
-    write_cells(file, list(rows[0] if rows else ()), (row.values() for row in rows))
-    return file.getvalue().removesuffix("\n")
+    rows: list[dict[str, object]] = []
+    for board in boards:
+        names = Names.of(board)
+        rows += (row for each in board.standings for row in _csv_rows(board, each, names))
+    return rows
 
 
-def _csv_rows(board: Leaderboard, standing: Standing) -> Iterator[dict[str, object]]:
+def _csv_rows(board: Leaderboard, standing: Standing, names: Names) -> Iterator[dict[str, object]]:
     named: dict[str, object] = {
         "leaderboard": board.name,
         "ranked_by": board.ranked_by.name,
@@ -59,7 +67,8 @@ def _csv_rows(board: Leaderboard, standing: Standing) -> Iterator[dict[str, obje
         "first_place": first,
         "last_place": last,
     }
-    yield named | whole | _unrounded(standing.figures) | {"notes": _notes(standing, board)}
+    notes = "; ".join([*_remarks(standing), *open_questions(standing, board, names)])
+    yield named | whole | _unrounded(standing.figures) | {"notes": notes}
     for theme, own in standing.figures.themes.items():
         yield named | dict.fromkeys(whole) | {"theme": theme} | _unrounded(own) | {"notes": None}
 
@@ -99,52 +108,39 @@ def _rows(standing: Standing, columns: Sequence[Column]) -> Iterator[list[str]]:
         yield ["", f"({in_words(theme)})", *(each.text(own) for each in columns)]
 
 
-def _notes(standing: Standing, board: Leaderboard) -> str:
-    said = standing.cautions
-    if standing.tied_with:
-        said.append(f"cannot be told from {listed(standing.tied_with, board)}")
-    return "; ".join([*said, *standing.warnings, *_seeing(standing)])
+def _remarks(standing: Standing, said_elsewhere: Container[str] = ()) -> list[str]:
+    said = ["provisional"] if standing.provisional else []
+    said += standing.cautions
+    said += (each for each in standing.warnings if each not in said_elsewhere)
+    return [*said, str(standing.figures.seeing)] if standing.figures.seeing else said
 
 
-def _seeing(standing: Standing) -> list[str]:
-    return [str(standing.figures.seeing)] if standing.figures.seeing else []
-
-
-def _order(board: Leaderboard) -> str:
-    order = f"By {board.ranked_by.label_for(board.kind)}; lower is better."
-    return " ".join(board.notes if board.stages else [order, *board.notes])
+def _footnotes(board: Leaderboard) -> list[str]:
+    return [f"{order(board).capitalize()}.", *footnotes(board)]
 
 
 def _markdown(board: Leaderboard) -> Iterator[str]:
-    def text(said: str) -> str:
-        return _MARKDOWN.sub(r"\\\g<0>", one_line(said))
-
     def line(cells: Sequence[str]) -> str:
-        return f"| {' | '.join(cells)} |"
+        return f"| {' | '.join(map(markdown_text, cells))} |"
 
-    yield f"### {text(board.name)}\n"
+    yield f"### {markdown_text(board.title)}\n"
     yield line([*_headers(board), "notes"])
     yield line(["---", "---", *["---:"] * (len(_headers(board)) - 2), "---"])
-    columns = _columns(board)
+    columns, names, shared = _columns(board), Names.of(board), shared_warnings(board)
     for each in board.standings:
+        notes = "; ".join([*_remarks(each, shared), *open_questions(each, board, names)])
         for number, cells in enumerate(_rows(each, columns)):
-            yield line([*map(text, cells), "" if number else text(_notes(each, board))])
-    yield f"\n{text(_order(board))}"
+            yield line([*cells, "" if number else notes])
+    yield f"\n{markdown_text(' '.join(_footnotes(board)))}"
 
 
 def _latex(board: Leaderboard) -> Iterator[str]:
-    def text(said: str) -> str:
-        return one_line(said).translate(_LATEX).replace("--", "-{}-").replace("–", "--")
-
     def line(cells: Sequence[str]) -> str:
-        return " & ".join(map(text, cells)) + r" \\"
+        return " & ".join(map(latex_text, cells)) + r" \\"
 
-    spans = "A span of places is shared by entries that the games cannot tell apart."
-    notes = [f"{board.name}.", _order(board)]
-    if any(each.tied_with for each in board.standings):
-        notes.append(spans)
+    notes, shared = [f"{board.title}.", *_footnotes(board)], shared_warnings(board)
     for each in board.standings:
-        said = [*each.cautions, *each.warnings, *_seeing(each)]
+        said = _remarks(each, shared)
         if said:
             notes.append(f"{each.entry}: {'; '.join(said)}.")
     yield from (r"\begin{table}", r"\centering", r"\resizebox{\linewidth}{!}{%")
@@ -153,4 +149,4 @@ def _latex(board: Leaderboard) -> Iterator[str]:
     columns = _columns(board)
     yield from (line(cells) for each in board.standings for cells in _rows(each, columns))
     yield from (r"\bottomrule", r"\end{tabular}}")
-    yield from (rf"\caption{{{text(' '.join(notes))}}}", r"\end{table}")
+    yield from (rf"\caption{{{latex_text(' '.join(notes))}}}", r"\end{table}")

@@ -43,7 +43,12 @@ function keptApart([low, high], step) {
 
 const whole = (count) => count.toLocaleString("en-US");
 const counted = (count, noun, plural = `${noun}s`) => `${whole(count)} ${count === 1 ? noun : plural}`;
-const dollars = (cost) => `$${fixed(cost, cost >= 0.1 || cost === 0 ? 2 : 4)}`;
+const dollars = (cost) => `$${fixed(cost, cost >= 0.1 || cost === 0 ? 2 : cost >= 0.0001 ? 4 : 6)}`;
+/** As in the terminal, rounding never turns a few failures into 100%, or a few successes into 0%. */
+function percent(share) {
+  const nearEnd = (share >= 0.995 && share < 1) || (share > 0 && share < 0.005);
+  return `${nearEnd ? fixed(100 * Math.min(0.999, Math.max(0.001, share)), 1) : fixed(100 * share, 0)}%`;
+}
 const inWords = (name) => name.replaceAll("_", " ");
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
@@ -80,6 +85,7 @@ const badge = (label, text = label) =>
   h(`span.label.${label}`, { title: `${label}: ${summary.meanings[label]}` }, h("i", { "aria-hidden": "true" }, LABELS[label]), text);
 const termTag = (name, tone = "warn") => h(`span.tag.${tone}`, { title: summary.meanings[name] }, inWords(name));
 const hasLuck = (game) => !summary.kinds_without_luck.includes(game.kind);
+const canBeGraded = (gameOrBoard) => !summary.kinds_without_grades.includes(gameOrBoard.kind);
 const isClueFault = (name) => summary.clue_faults.includes(name);
 
 /** Faults or labels with what each means. A tooltip alone would be out of reach on a phone. */
@@ -104,6 +110,8 @@ function shortName(entry) {
   const cut = models.size === 1 ? entry.replace(`@${[...models][0]}`, "") : entry;
   return cut !== entry && summary.keys.has(cut) ? entry : cut;
 }
+
+const variantTitle = (variant) => summary?.titles[variant] ?? variant;
 
 /** Settings as they stand in an address, without those that are empty; and the way back. */
 const asQuery = (settings) => String(new URLSearchParams(Object.entries(settings).filter(([, value]) => value)));

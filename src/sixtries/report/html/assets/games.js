@@ -5,7 +5,7 @@ const SEVERITY = Object.keys(LABELS);
 // A filter with `fewest` is hidden where it has fewer choices than that.
 const FILTERS = {
   entry: { name: "Player", of: (game) => [game.entry], written: shortName },
-  variant: { name: "Variant", of: (game) => [game.variant], written: String },
+  variant: { name: "Variant", of: (game) => [game.variant], written: variantTitle },
   kind: { name: "Kind", of: (game) => [game.kind], written: String, fewest: 2 },
   theme: { name: "Theme", of: (game) => (game.theme ? [game.theme] : []), written: inWords, fewest: 1 },
   outcome: { name: "Outcome", of: (game) => [outcomeOf(game)], written: String },
@@ -45,7 +45,7 @@ function chosenGames(games, settings) {
 
 const orderOf = ({ sort }) => ORDERS[Object.hasOwn(ORDERS, sort) ? sort : "game"];
 const isFalling = (settings) => Boolean(orderOf(settings).down) !== Boolean(settings.reverse);
-const isUngraded = (game) => game.loss == null && game.outcome !== "errored";
+const isUngraded = (game) => canBeGraded(game) && game.loss == null && game.outcome !== "errored";
 const isMisled = (game) => game.wrong_feedback > 0; // such a game can never be graded
 
 /** The games that a filter which needs grades had to pass over. */
@@ -134,7 +134,7 @@ function gameLine(game, list) {
   const open = ({ target }) => target.closest("a") || location.assign(address("game", { ...nameOf(game), list }));
   return h("tr", { onclick: open },
     h("td.number", link(null, `#${game.game}`)),
-    h("td.who", h("div", chip(game.entry), h("div", shortName(game.entry), game.theme ? h("small", inWords(game.theme)) : summary.leaderboards.length > 1 && h("small", game.variant)))),
+    h("td.who", h("div", chip(game.entry), h("div", shortName(game.entry), game.theme ? h("small", inWords(game.theme)) : summary.leaderboards.length > 1 && h("small", variantTitle(game.variant))))),
     h("td.secret", h("b", secretOf(game)), outcomeTag(game)),
     h("td.guesses",
       h("div", game.rows.map((_, n) => link(n + 1, h(n < game.given ? "span.given" : "span", { title: n < game.given && "given" }, smallRow(game, n))))),

@@ -10,7 +10,33 @@ function showOverview(settings) {
   const chosen = summary.leaderboards[+settings.board] ? +settings.board : 0;
   document.querySelectorAll(".board").forEach((board, n) => (board.hidden = n !== chosen));
   document.querySelectorAll("#boards a").forEach((link, n) => markCurrent(link, n === chosen));
-  drawCharts(summary.leaderboards[chosen]);
+  const { rows, ...shown } = summary.boards[chosen];
+  const found = summary.leaderboards[chosen];
+  const board = { ...found, ...shown, standings: found.standings.map((standing, row) => ({ ...standing, ...rows[row], row })) };
+  const markup = document.querySelectorAll(".board")[chosen];
+  foldRows(board, markup);
+  markup.querySelector(".save")?.remove();
+  if (!board.stages && board.standings.some(({ places }) => places)) {
+    markup.querySelector("caption").prepend(saveButtons("leaderboard", () => poster(board, markup)));
+  }
+  $("#overview-view").classList.toggle("charts-first", board.crowded || onPhone() || hasRungs(board) || board.effects.some((effect) => effect.leads));
+  drawCharts(board);
+}
+
+/** A long leaderboard shows its first rows, here and in its charts, until the reader asks for all. */
+function foldRows(board, markup) {
+  const rows = standingsShown(board);
+  for (const row of markup.querySelectorAll("[data-row]")) row.classList.toggle("beyond", +row.dataset.row >= rows);
+  const [foldable, count] = [board.crowded && (onPhone() || board.standings.length > FOLD.desktop), whole(board.standings.length)];
+  markup.classList.toggle("folded", foldable && !picked.all);
+  markup.querySelector(".unfold")?.remove();
+  if (!foldable) return;
+  const toggle = () => {
+    if (picked.all) markup.querySelector("caption").scrollIntoView();
+    pick("all")(!picked.all);
+  };
+  const said = picked.all ? "Show fewer" : `Show all ${count}${onPhone() ? ", with every figure" : ""}`;
+  markup.querySelector(".table .scroll").after(h("button.unfold", { onclick: toggle, "aria-expanded": String(Boolean(picked.all)) }, said));
 }
 
 const markCurrent = (link, is) => (is ? link.setAttribute("aria-current", "page") : link.removeAttribute("aria-current"));

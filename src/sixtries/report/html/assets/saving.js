@@ -1,48 +1,63 @@
-// Saving a chart as a file that stands alone: with its title, its key and its colours written out.
+// Saving a picture as a file that stands alone: with its title, its key and its colours written out.
 
-const LINE = 18; // pixels, for a line of the key
+const EDGE = 20; // pixels, around the file's contents
+const NARROWEST_FILE = 420;
 
-function saveButtons(card) {
+/** `contents` gives a `picture`, with its `title`, its `captions` and the lines of its `key`. */
+function saveButtons(name, contents) {
   const button = (kind) =>
-    h("button", { title: `Save this chart as ${kind.toUpperCase()}`, onclick: () => saveChart(card, kind).catch(fail) }, kind.toUpperCase());
+    h("button", { title: `Save this as ${kind.toUpperCase()}`, onclick: () => save(name, contents(), kind).catch(fail) }, kind.toUpperCase());
   return h("span.save", button("svg"), button("png"));
 }
 
-function standalone(card) {
-  const chart = card.querySelector(".frame svg");
-  const copy = chart.cloneNode(true);
-  const [originals, copies] = [chart, copy].map((each) => [each, ...each.querySelectorAll("*")]);
-  copies.forEach((part, n) => {
-    for (const paint of ["fill", "stroke"]) {
-      if (part.hasAttribute(paint)) part.setAttribute(paint, getComputedStyle(originals[n])[paint]);
-    }
-  });
-  for (const link of copy.querySelectorAll("a")) link.removeAttribute("href"), link.removeAttributeNS(d3.namespaces.xlink, "href");
-  for (const name of ["style", "class", "font-family"]) copy.removeAttribute(name);
-  copy.querySelector("style")?.remove();
-  const key = [...card.querySelectorAll(".legend > span")].map((each) => [...each.childNodes].map((part) => part.textContent).join(": "));
-  const title = card.querySelector("h2").textContent;
-  const [width, height] = ["width", "height"].map((side) => +chart.getAttribute(side));
-  const size = [32 + Math.max(width, 7 * d3.max([title, ...key], (line) => line.length)), 64 + height + LINE * key.length];
-  const { color, backgroundColor } = getComputedStyle(card);
-  const made = d3.create("svg").attr("width", size[0]).attr("height", size[1]).attr("viewBox", `0 0 ${size.join(" ")}`)
-    .attr("font-family", "Helvetica, Arial, sans-serif").attr("font-size", 12).attr("fill", color);
-  made.append("rect").attr("width", size[0]).attr("height", size[1]).attr("fill", backgroundColor);
-  made.append("text").attr("x", 16).attr("y", 28).attr("font-size", 16).attr("font-weight", 700).text(title);
-  made.append(() => copy).attr("x", 16).attr("y", 42).attr("font-size", 12).attr("overflow", "visible");
-  key.forEach((line, n) => made.append("text").attr("x", 16).attr("y", 60 + height + LINE * n).text(line));
-  return { markup: new XMLSerializer().serializeToString(made.node()), size };
+function chartFile(board, card) {
+  const said = (selector) => [...card.querySelectorAll(selector)].map((each) => [...each.childNodes].map((part) => part.textContent).join(each.matches("span") ? ": " : ""));
+  return {
+    title: card.querySelector("h2").textContent,
+    captions: [[board.title, board.shared].filter(Boolean).join(". "), ...said("figcaption").map((text) => text.replace(/; choose[^.]*/, "")), ...said(".findings li")],
+    picture: card.querySelector(".frame svg").cloneNode(true),
+    key: said(".legend > span, small.warning"),
+  };
 }
 
-async function saveChart(card, kind) {
-  const { markup, size } = standalone(card);
+function standalone({ title, captions, picture, key }) {
+  const [room, tall] = [Math.max(NARROWEST_FILE, +picture.getAttribute("width")), +picture.getAttribute("height")];
+  let y = EDGE;
+  const paragraph = (text, size, attributes) => {
+    const lines = inLines(text, 0.97 * room, size, attributes["font-weight"]);
+    const height = LEADING * size * lines.length + 4;
+    return lettering(lines, EDGE, (y += height) - height / 2, { "font-size": size, ...attributes });
+  };
+  const quiet = (text) => paragraph(text, 12, { fill: "var(--quiet)" });
+  const head = [paragraph(title, 18, { "font-weight": 700 }), captions.map(quiet)];
+  for (const name of ["style", "class", "font-family"]) picture.removeAttribute(name);
+  picture.querySelector("style")?.remove();
+  for (const link of picture.querySelectorAll("a")) link.replaceWith(...link.childNodes);
+  d3.select(picture).attr("x", EDGE).attr("y", y + 10).attr("font-size", 12).attr("overflow", "visible");
+  y += tall + 18;
+  const foot = [...key, `Made by ${$("meta[name=generator]").content}`].map(quiet);
+  const size = [room + 2 * EDGE, Math.ceil(y + EDGE)];
+  const made = sheet(...size, shape("rect", { width: size[0], height: size[1], fill: "var(--card)" }), head, picture, foot);
+  // Its colours are the theme's, which only a part of the page has.
+  const stage = document.body.appendChild(h("div", { hidden: true }, made));
+  const painted = d3.cross([made, ...made.querySelectorAll("*")], ["fill", "stroke"]).filter(([part, paint]) => part.hasAttribute(paint));
+  const colours = painted.map(([part, paint]) => getComputedStyle(part)[paint]);
+  stage.remove();
+  painted.forEach(([part, paint], n) => part.setAttribute(paint, colours[n]));
+  d3.select(made).attr("style", null).attr("font-family", "Helvetica, Arial, sans-serif");
+  return { markup: new XMLSerializer().serializeToString(made), size };
+}
+
+async function save(name, contents, kind) {
+  const { markup, size } = standalone(contents);
   let href = `data:image/svg+xml,${encodeURIComponent(markup)}`;
   if (kind === "png") {
     const picture = h("img", { src: href });
     await picture.decode();
-    const canvas = h("canvas", { width: 3 * size[0], height: 3 * size[1] }); // sharp enough to print
+    const scale = Math.min(3, 16000 / d3.max(size)); // sharp enough to print, within what a canvas holds
+    const canvas = h("canvas", { width: Math.round(scale * size[0]), height: Math.round(scale * size[1]) });
     canvas.getContext("2d").drawImage(picture, 0, 0, canvas.width, canvas.height);
     href = canvas.toDataURL();
   }
-  h("a", { href, download: `${card.id}.${kind}` }).click();
+  h("a", { href, download: `${name}.${kind}` }).click();
 }
