@@ -64,7 +64,7 @@ class LevelOptions:
     prompt: Path | None = None
     """A template file in place of the player's own."""
     prompt_version: int | None = None
-    """The wording: 2, or 1 for the first release's. By default that in which training began."""
+    """The wording: 3, or 1 or 2 for an earlier one. By default that in which training began."""
     example: Literal["yes", "no"] | None = None
     """Open with a one-line example turn. By default no; in version 1 yes."""
     feedback: FeedbackFormat | None = None

@@ -16,7 +16,7 @@ from sixtries.environment.wording import (
     read_answer,
     read_template,
 )
-from sixtries.errors import unknown
+from sixtries.errors import InputError, unknown
 from sixtries.game.rules import Rules
 from sixtries.limits import read_json
 from sixtries.models.protocol import Message, Request, ToolCall, ToolSpec
@@ -24,6 +24,7 @@ from sixtries.players.parsing import bracketed_answer, submit
 from sixtries.players.prompting import checksum_of_words
 from sixtries.players.protocol import PlayerInfo, RefereedGame, StepError, ToolUse
 from sixtries.players.settings import FIRST_ADAPTER_VERSION, PROMPT_VERSION
+from sixtries.players.wording import wording_of
 
 
 class _TrlTool(ToolSpec):
@@ -49,24 +50,34 @@ TOOLS = {
     "ors": ToolSpec("guess_word", GUESS_WORD, _PUBLISHED),
 }
 ADAPTERS = (*TOOLS, "verifiers", "textarena")
+ADAPTER_OPTIONS = ("prompt", "prompt_version")
 
 
 class AdapterPlayer:
-    """It plays as the framework of its name does. Its one setting is the adapters' `prompt`."""
+    """It plays as the framework of its name does.
+
+    Its settings are the adapters' `prompt`, and `prompt_version` for a model that was trained on an
+    earlier release.
+    """
 
     def __init__(
         self, name: str, settings: Mapping[str, Any], version: int = PROMPT_VERSION
     ) -> None:
-        strange = settings.keys() - {"prompt"}
+        """`version` is that of the prompts, unless the settings name one."""
+        strange = settings.keys() - ADAPTER_OPTIONS
         if strange:
-            raise unknown(f"{name} setting", min(strange), ["prompt"])
+            raise unknown(f"{name} setting", min(strange), ADAPTER_OPTIONS)
+        usual, version = version, wording_of(settings.get("prompt_version", version)).version
+        if version < FIRST_ADAPTER_VERSION:
+            cure = f"give {FIRST_ADAPTER_VERSION} or later"
+            raise InputError(f"the player {name} has no prompt version {version}: {cure}")
         file = settings.get("prompt")
         self.name, self._template = name, read_template(file)
         self._settings, self._version = settings, version
         self._dialect: Dialect = {"verifiers": ANSWER, "textarena": BRACKETS}.get(name, TOOL)
         sample = self._dialect.prompt(Rules(), version=version, template=self._template)
         checksum = hashlib.sha256((sample + self._template).encode()).hexdigest()[:16]
-        changes = {}
+        changes = {} if version == usual else {"prompt_version": str(version)}
         if file is not None:  # it is a file's name, or the text itself
             changes["prompt"] = checksum[:8] if str(file) == self._template else Path(file).name
         stored: dict[str, Any] = {"instructions": checksum}
@@ -76,7 +87,7 @@ class AdapterPlayer:
             name=name,
             settings=stored,
             changes=changes,
-            prompt_file=checksum_of_words(self._template) if changes else "",
+            prompt_file=checksum_of_words(self._template) if file is not None else "",
             guesses_every_call=name not in TOOLS,
         )
 

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from sixtries.environment.player import ADAPTERS, AdapterPlayer
+from sixtries.environment.player import ADAPTER_OPTIONS, ADAPTERS, AdapterPlayer
 from sixtries.errors import InputError, describe, unknown
 from sixtries.files import load_code, names_code, read_text
 from sixtries.game.tasks import Task
@@ -101,7 +101,7 @@ def _takes_settings(name: str) -> bool:
 def _axes_of(name: str, grid: Mapping[str, Sequence[Any]]) -> list[str]:
     """Return the settings of a grid that this player has, and that its name leaves open."""
     preset, fixed = _split(name)
-    taken = ("prompt",) if preset in ADAPTERS else options_of(preset)
+    taken = ADAPTER_OPTIONS if preset in ADAPTERS else options_of(preset)
     return [axis for axis in grid if axis in taken and axis not in fixed]
 
 
@@ -136,6 +136,14 @@ def entries_for(
     if models and all(entry.model is None for entry in entries):
         raise InputError("no player here uses the model: add --player workflow, or drop --model")
     return entries
+
+
+def check_kinds(entries: Sequence[Entry], tasks: Sequence[Task]) -> None:
+    """Refuse, before any is played, the tasks that an entry's settings would spoil."""
+    for kind in {task.kind.name: task.kind for task in tasks}.values():
+        for entry in entries:
+            if isinstance(entry.player, ModelPlayer):
+                entry.player.check_kind(kind)
 
 
 def _info(who: PlayerInfo, model: Model | None, examples: str | None) -> EntryInfo:

@@ -17,6 +17,7 @@ from sixtries.errors import InputError, choice, unknown
 from sixtries.files import load_code, names_code
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row
+from sixtries.game.kinds import TaskKind
 from sixtries.game.notation import FeedbackFormat
 from sixtries.game.tasks import Task
 from sixtries.models.protocol import Reply
@@ -67,6 +68,7 @@ EXPLORER_OPTIONS = (
     "example",
 )
 _TAKEN = ("guess_word", "click_word", "read_game_board", "clear_word", "end_game")
+_SOLVERS = ("list_candidates", "best_guess")
 
 
 def options_of(preset: str) -> tuple[str, ...]:
@@ -151,6 +153,16 @@ class ModelPlayer:
         """Return this player for a run that began in that version of the prompts."""
         return self if version == PROMPT_VERSION else ModelPlayer(self.name, self._options, version)
 
+    def check_kind(self, kind: TaskKind) -> None:
+        """Refuse help that would hand over the answer to such a task."""
+        if self._prompt.wording.framing(kind).takes_help:
+            return
+        given = [f"the tool {each.spec.name}" for each in self._tools if each.spec.name in _SOLVERS]
+        if self._settings.assist is not Assist.NONE:
+            given.append(f"the assist {self._settings.assist}")
+        if given:
+            raise InputError(f"{given[0]} would give the answer to a {kind.name} away: drop it")
+
     def for_run(self, tasks: Sequence[Task], seed: int) -> tuple["ModelPlayer", str | None]:
         """Return this player with shots that hold no secret of these tasks, and their checksum."""
         for rules in {task.variant.rules for task in tasks}:
@@ -188,6 +200,7 @@ class ModelPlayer:
         return level(self._settings, self._prompt, self._tools)
 
     async def play(self, game: RefereedGame) -> None:
+        self.check_kind(game.kind)
         await converse(self.dialogue(), game)
 
 

@@ -94,13 +94,15 @@ class Prompt:
             system = [self._render("system", board, known), *self.display.instructions(board.rules)]
         turns = self._example(board, known)
         games = self._shots.games(board.rules)
+        own = self.framing.before_own_shots
         if games and self._level == "tools":  # providers refuse calls that their model never made
-            system.append(self.wording.before_shots_as_text)
-            system += [self._shot_as_text(game) for game in games]
+            system.append(own or self.wording.before_shots_as_text)
+            system += map(self._own_shot_as_text if own else self._shot_as_text, games)
         elif games:
-            system.append(self.wording.before_shots_as_turns)
+            system.append(own or self.wording.before_shots_as_turns)
+            asking = self if own else self.for_kind(WHOLE_GAME)
             for game in games:
-                turns += self.for_kind(WHOLE_GAME)._shot_as_turns(game)
+                turns += asking._shot_as_turns(game)
         return Message("system", "\n\n".join(system)), *turns
 
     def turn(
@@ -142,9 +144,8 @@ class Prompt:
         self, board: Board, rejections: Sequence[Rejection] = (), registry: str = ""
     ) -> dict[str, Any]:
         shown = {"history": self.display.history(board), "feedback": self.display.feedback(board)}
-        return (
-            facts(board, self._settings, rejections, registry) | facts_of_kind(self._kind) | shown
-        )
+        known = facts(board, self._settings, rejections, registry)
+        return known | facts_of_kind(self._kind) | shown
 
     def _example(self, board: Board, known: dict[str, Any]) -> list[Message]:
         """Return the example's two turns, or none. A file's own example is always sent."""
@@ -171,6 +172,13 @@ class Prompt:
             row = self._settings.feedback.beside(turn.row, turn.board.rules.alphabet)
             lines += [reasoning(turn.board, turn.row.word), f"Guess: {row}"]
         return "\n".join([*lines, "Won."])
+
+    def _own_shot_as_text(self, game: Sequence[Turn]) -> str:
+        (turn,) = game
+        board, word = turn.board, turn.row.word
+        rows = [self._settings.feedback.beside(row, board.rules.alphabet) for row in board.rows]
+        answer = f"Answer: {board.rules.alphabet.capitals(word)}"
+        return "\n".join([f"Example {self._kind.name}:", *rows, reasoning(board, word), answer])
 
     def _render(self, block: str, board: Board, known: dict[str, Any]) -> str:
         written = self._render_users(block, board, known)

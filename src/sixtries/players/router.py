@@ -32,7 +32,7 @@ class Router:
         turn = self._prompt.turn(board, self._rejections)
         turn = replace(turn, text=f"{self._clues}\n\n{turn.text}".strip())
         words = choices(board, self._settings.assist)
-        summary = (SHOW_CLUES,) if self._prompt.framing.summarises else ()
+        summary = (SHOW_CLUES,) if self._prompt.framing.takes_help else ()
         allowed = (*summary, *words, GIVE_UP) if words else ()
         self._asked = self._prompt.request([*self._prompt.opening(board), turn], board, allowed)
         return self._asked
@@ -44,7 +44,7 @@ class Router:
             return None
         if decision == SHOW_CLUES:
             self._clues = NO_SUMMARY
-            if self._prompt.framing.summarises:
+            if self._prompt.framing.takes_help:
                 self._clues = self._prompt.display.clues(await game.board())
             game.note(ToolUse("show_clues", "{}", self._clues))
         else:

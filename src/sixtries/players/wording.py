@@ -23,7 +23,9 @@ class Framing:
 
     statement: Path | None = None  # is sent in place of the rules
     row: str = "Round"  # what a row is called in a list of them
-    summarises: bool = True  # whether a model that asks gets a summary of the clues
+    takes_help: bool = True  # whether the clues may be summed up, or the words that fit be told
+    # What introduces shots that are tasks of this kind. With none, they are whole games.
+    before_own_shots: str | None = None
     # An adapter says these.
     instructions: str | None = None  # a template, in place of its usual one
     given_rows: str = "The game has begun:\n{rows}\nGuesses left: {guesses_left}"
@@ -34,7 +36,11 @@ _AS_A_GAME = Framing()
 _AS_A_RIDDLE = Framing(
     statement=PROMPTS / "v3" / "riddle.jinja",
     row="Row",
-    summarises=False,  # all that its rows prove is the whole answer
+    takes_help=False,  # either would be the whole answer
+    before_own_shots=(
+        "The first riddles here are examples, with other secrets. A program wrote their replies,"
+        " which check the answer and do not show how to find it."
+    ),
     instructions="{{ rules }}\n\n{{ how_to_guess }}",
     given_rows="{rows}\n\nWhich word is the secret?",
     verdicts=("{word} is the secret.", "{word} is not the secret. The word was {secret}."),
