@@ -128,8 +128,8 @@ def games_in(folder):
 
 
 def low_limits(words):
-    """The options that end a model's games early."""
-    if "--model" not in words or words[:2] == ["train", "sft"]:
+    """The options that end a model's games early. A suite takes none."""
+    if "--model" not in words or words[:2] == ["train", "sft"] or "core-1" in words:
         return {}
     return {"--max-rejections": "1"} | ({} if "train" in words else {"--max-steps": "2"})
 

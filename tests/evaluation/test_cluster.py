@@ -12,6 +12,7 @@ import pytest
 
 import sixtries
 from sixtries import Lexicon, load_run, variant
+from tests.support.climber import served_climber
 from tests.support.sameness import by_the_prompt, lines, untimed
 from tests.support.servers import ROOT
 from tests.support.stand_in import Fail, StandIn
@@ -111,6 +112,18 @@ def test_a_run_is_the_same_as_on_one_machine_also_when_a_node_is_killed(
     assert len(model.bodies) == 2 * calls  # no call was paid for twice
     assert 2 <= model.most_in_flight <= 6
     assert not list((tmp_path / "other").rglob("*.sqlite"))  # all searching was done elsewhere
+
+
+def test_a_suite_is_the_same_as_on_one_machine(cluster, stand_in, tmp_path):
+    command = [sys.executable, "-m", "sixtries", "eval", "--experiment=core-1", "--limit=3"]
+    command += ["--model=m", "--base-url", stand_in(served_climber(8)).url, "--effort=1", "--json"]
+    variables = os.environ | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    alone, spread = (
+        json.loads(subprocess.check_output([*command, *more], cwd=tmp_path, env=variables))
+        for more in (["--out=alone"], ["--out=spread", "--ray", cluster.address])
+    )
+    ((here,), (there,)) = (each["suites"][0]["rows"] for each in (alone, spread))
+    assert untimed(there["tests"]) == untimed(here["tests"]) and there["played"] == 3
 
 
 def test_lies_and_pictures_are_the_same_as_on_one_machine(cluster, run, stand_in, tmp_path):

@@ -93,8 +93,6 @@ class SuiteTable:
             yield f"{STAND_IN} marks a raw score, which is noisier: sixtries grade adjusts it."
         elif any(score.stands_in for score in scores):
             yield f"{STAND_IN} marks a raw score, where the adjusted one cannot be trusted."
-        if any(score.figures.played and score.figure.value is None for score in scores):
-            yield "Riddles give no figure until each rung has been played."
         if any(row.info.model is None for row in self.rows):
             yield "Baselines know the answer lists."
 
