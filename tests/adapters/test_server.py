@@ -92,16 +92,18 @@ def test_the_official_clients_win_all_200_test_tasks_from_the_feedback_alone(url
             assert rewards == [0.0] * (len(board.rows) - 1) + [1.0]
 
 
-def test_it_offers_seven_splits_and_one_tool_with_one_argument(url):
+def test_it_offers_nine_splits_and_one_tool_with_one_argument(url):
     client = Client(url)
     assert client.send("/list_environments", method="GET")[1] == ["wordle"]
     splits = {each["name"]: each["type"] for each in client.send("/wordle/splits", method="GET")[1]}
     assert splits == dict.fromkeys(
-        ["train", "train-full", "puzzles-train", "positions-train"], "train"
-    ) | dict.fromkeys(["test", "test-full", "puzzles"], "test")
+        ["train", "train-full", "puzzles-train", "positions-train", "riddles-train"], "train"
+    ) | dict.fromkeys(["test", "test-full", "puzzles", "riddles"], "test")
     for split in splits:
         assert client.send("/wordle/num_tasks", {"split": split})[1] == {
-            "num_tasks": 50_000 if split == "positions-train" else len(tasks(split))
+            "num_tasks": 50_000
+            if split in ("positions-train", "riddles-train")
+            else len(tasks(split))
         }
     (tool,) = client.send("/wordle/tools", method="GET")[1]["tools"]
     assert (tool["name"], list(tool["input_schema"]["properties"])) == ("guess_word", ["word"])

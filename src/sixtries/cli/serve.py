@@ -159,6 +159,8 @@ def mcp(
     assists: list[str] = sorted(set(tool))
     changes = {"tools": "+".join(assists)} if assists else {}
     entry, tasks = EntryInfo("mcp", name, {}, assists, OverMcp(), changes), which.selection(rules)
+    if assists and not tasks[0].kind.is_graded:
+        raise InputError(f"{assists[0]} would give the answer to a riddle away: drop --tool")
     settings = RunSettings(
         split=which.split_played, limit=which.limit, max_rejections=episodes.max_rejections
     )

@@ -48,7 +48,9 @@ class LyingEngine(Engine):
     def best_moves(self, board: Board, count: int) -> Moves:
         words, left = self._candidates(board), board.guesses_left
         self._check_count(count)
-        if len(words) == 1 or (is_trivial(len(words), left) and count == 1):
+        if len(words) == 1:  # which needs no table, so that a riddle of any rung has its hint
+            return (self._exact(words[0], self.rules.lexicon.weight_of(words), words),)
+        if is_trivial(len(words), left) and count == 1:
             return (
                 self._exact(self._likeliest(words), self._split.least_total(words, left), words),
             )

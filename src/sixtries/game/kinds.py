@@ -27,6 +27,9 @@ class TaskKind(Protocol):
     # The judge stops a player who is done with this. None leaves the player to stop by itself.
     ending: ClassVar[Ending | None]
     is_graded: ClassVar[bool]  # whether the engine values its moves
+    has_retries: ClassVar[bool]  # whether play goes on after a reply that was cut off
+
+    def __hash__(self) -> int: ...
 
     @property
     def theme(self) -> str | None:
@@ -76,6 +79,7 @@ class WholeGame(NoThemes):
     has_luck: ClassVar[bool] = True
     ending: ClassVar[Ending | None] = None
     is_graded: ClassVar[bool] = True
+    has_retries: ClassVar[bool] = True
 
     def moves(self, start: Board) -> int:
         return start.guesses_left
@@ -112,6 +116,7 @@ class OneMove:
     has_luck: ClassVar[bool] = False
     ending: ClassVar[Ending | None] = Ending.MOVES_MADE
     is_graded: ClassVar[bool] = True
+    has_retries: ClassVar[bool] = True
 
     def moves(self, start: Board) -> int:
         return 1
@@ -165,6 +170,7 @@ class Riddle:
     has_luck: ClassVar[bool] = True
     ending: ClassVar[Ending | None] = Ending.MOVES_MADE
     is_graded: ClassVar[bool] = False
+    has_retries: ClassVar[bool] = False
 
     @property
     def theme(self) -> str:

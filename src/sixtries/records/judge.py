@@ -12,7 +12,7 @@ from sixtries.game.kinds import TaskKind
 from sixtries.game.rules import MAX_ECHO, Rejection
 from sixtries.game.wordle import GameOverError
 from sixtries.limits import MAX_STEPS
-from sixtries.records.events import Event, Guessed, Overran, Rejected
+from sixtries.records.events import Asked, Event, Guessed, Overran, Rejected
 
 
 class Judge:
@@ -63,7 +63,10 @@ class Judge:
         return GameOverError("the game is over" if self.board.over else "the game was given up")
 
     def take_step(self) -> bool:
-        """Count a model call, if the limit allows one."""
+        """Count a model call, if the limit and the kind of task allow one."""
+        if not self._kind.has_retries and any(map(_was_cut_off, self.events)):
+            self.stop(Ending.REJECTION_LIMIT)
+            return False
         if self.steps == self._max_steps:
             self.stop(Ending.STEP_LIMIT)
             return False
@@ -83,3 +86,7 @@ class Judge:
         self.events.append(event)
         if self._watch is not None:
             self._watch(event)
+
+
+def _was_cut_off(event: Event) -> bool:
+    return isinstance(event, Asked) and event.reply.truncated

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from sixtries.stats.figures import Figures
-from sixtries.stats.measures import SCORINGS, Kind, Measure, Shown, measures_of
+from sixtries.stats.measures import Kind, Measure, Shown, measures_of
 
 
 class Column(NamedTuple):
@@ -13,11 +13,11 @@ class Column(NamedTuple):
     text: Callable[[Figures], str]
 
 
-def headline_columns(kind: Kind) -> list[Column]:
-    """The number of games, and the figures that every table has."""
+def headline_columns(kind: Kind, beside: Iterable[Measure] = ()) -> list[Column]:
+    """The number of games, and the figures that every table has, and any that stand beside them."""
     count = Column(f"{kind.name}s", lambda figures: f"{figures.played:,}")
     headline = measures_of(kind, Shown.HEADLINE_AND_INTERVAL, Shown.HEADLINE)
-    return [count, *columns_of(kind, [*headline, *SCORINGS[kind].beside])]
+    return [count, *columns_of(kind, [*headline, *beside])]
 
 
 def columns_of(kind: Kind, measures: Iterable[Measure]) -> list[Column]:

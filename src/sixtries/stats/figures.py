@@ -168,7 +168,7 @@ def figures_of(
     all_graded = kind.is_graded and measured[SCORINGS[kind].loss.name].value is not None
     graded = [row for row in played if row.loss is not None] if all_graded else []
     tokens = [row.tokens for row in played if row.tokens is not None]
-    wins = Counter(row.accepted for row in played if row.won)
+    wins = Counter(row.accepted for row in played if row.won and row.score is not None)
     is_judged = bool(graded) or not kind.is_graded
     themes = grouped(played, lambda row: row.theme) if by_theme and is_judged else {}
     return Figures(
@@ -230,13 +230,16 @@ class RungScore:
 
 
 def _rung_scores(figures: Figures) -> dict[str, RungScore]:
-    effort = (CUT_OFF_RATE, TOKENS, REASONING_TOKENS, COST)
     return {
         name: RungScore(
-            own.played,
-            own.successes,
-            *own[SOLVED_RATE],
-            **{measure.name: own[measure].value for measure in effort},
+            riddles=own.played,
+            solved=own.successes,
+            solved_rate=own[SOLVED_RATE].value,
+            solved_ci=own[SOLVED_RATE].interval,
+            cut_off_rate=own[CUT_OFF_RATE].value,
+            tokens_per_game=own[TOKENS].value,
+            reasoning_tokens_per_game=own[REASONING_TOKENS].value,
+            cost_per_game=own[COST].value,
         )
         for name, own in figures.themes.items()
     }

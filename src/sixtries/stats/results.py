@@ -10,7 +10,7 @@ import msgspec
 
 from sixtries.errors import warn
 from sixtries.files import NoRoomError
-from sixtries.formatting import counted, html_table, number, percent, percent_range
+from sixtries.formatting import counted, html_table, in_series, number, percent, percent_range
 from sixtries.game.kinds import find_kind
 from sixtries.models.protocol import NOTHING_USED, Usage
 from sixtries.records.entries import EntryInfo
@@ -26,7 +26,15 @@ from sixtries.stats.columns import headline_columns
 from sixtries.stats.figures import Figures, figures_of
 from sixtries.stats.forms import grouped
 from sixtries.stats.intervals import wilson
-from sixtries.stats.measures import ADJUSTED_SCORE, LUCK, WIN_RATE, WIN_RATE_IF_ERRORS_LOST
+from sixtries.stats.measures import (
+    ADJUSTED_SCORE,
+    CUT_OFF_RATE,
+    LUCK,
+    RUNG,
+    SCORINGS,
+    WIN_RATE,
+    WIN_RATE_IF_ERRORS_LOST,
+)
 from sixtries.stats.suite_table import SuiteTable, suite_tables
 
 COMMONLY_TRUNCATED = 0.1  # of all replies
@@ -145,7 +153,7 @@ def _tables(results: Sequence[Result]) -> str:
     """A table for each kind of task, with a row for each theme or else each of several variants."""
     tables = []
     for kind, own in grouped(results, lambda result: result.figures.kind).items():
-        columns, rows, notes = headline_columns(kind), [], []
+        columns, rows, notes = headline_columns(kind, SCORINGS[kind].beside), [], []
         for result in own:
             several = result.by_variant if len(result.by_variant) > 1 else {}
             parts = result.figures.themes if kind.themes else several
@@ -268,8 +276,15 @@ def _warnings(
     if dropped:
         yield f"the model did not take: {', '.join(dropped)}"
     cut = overall.faults.get("truncated", 0)
-    if cut and cut >= COMMONLY_TRUNCATED * overall.calls:
+    lost = round((overall[CUT_OFF_RATE].value or 0) * overall.played)
+    if lost:
+        which = f"{lost:,} of {overall.played:,} {overall.kind.name}s"
+        yield f"{which} went unsolved because the reply was cut off: raise --max-tokens"
+    elif cut and cut >= COMMONLY_TRUNCATED * overall.calls:
         yield f"{cut} of {overall.calls} replies were cut off: raise --max-tokens"
+    if RUNG.name in overall.measured and overall.played and overall[RUNG].value is None:
+        missing = [name for name in overall.kind.themes if name not in overall.themes]
+        yield f"it has no rung, for lack of riddles of {in_series(missing)}"
     if overall[ADJUSTED_SCORE].value is not None and not drawn_evenly:
         yield "the secrets are no even draw from the answer list, so trust the raw score"
     elif _luck_is_suspect(overall, rows):

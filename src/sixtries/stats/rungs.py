@@ -52,13 +52,15 @@ def place_of(shares: Sequence[RungShare]) -> float:
 
 
 def place_interval(shares: Sequence[RungShare]) -> Interval:
-    """Give the 95% score interval, which for one rung would be Wilson's.
+    """Give the 95% score interval, which for one rung would be Wilson's, and half a riddle more.
 
-    So it has a width even if every rung was solved always or never, and it stays on the ladder.
+    It has a width even if every rung was solved always or never, and it stays on the ladder.
+    Without the half riddle at each end, it holds the true place only 94 times in 100.
     """
     failures = [RungShare(1 - share, size) for share, size in shares]
-    place = place_of(shares)
-    return max(FOOT, place - _fall(shares)), min(FOOT + len(shares), place + _fall(failures))
+    place, half = place_of(shares), 0.5 / max(each.size for each in shares)
+    low, high = place - _fall(shares) - half, place + _fall(failures) + half
+    return max(FOOT, low), min(FOOT + len(shares), high)
 
 
 def _fall(shares: Sequence[RungShare]) -> float:

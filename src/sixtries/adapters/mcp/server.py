@@ -100,8 +100,7 @@ class _Tools:
 
     async def best_guess(self) -> CallToolResult:
         def solve(board: Board) -> str:
-            word = board.rules.solution(board) or engine_for(board.rules).best_guess(board)
-            return board.rules.alphabet.capitals(word)
+            return board.rules.alphabet.capitals(engine_for(board.rules).best_guess(board))
 
         return await self._assist("best_guess", solve)
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from rich.padding import Padding
 from rich.text import Text
 
-from sixtries.formatting import plain
+from sixtries.formatting import counted, plain
 from sixtries.game.board import Board
 from sixtries.game.feedback import ABSENT, CORRECT, PRESENT, FalseGreens, Row
 from sixtries.game.letters import PLAIN, Alphabet, key_rows, right_to_left
@@ -111,6 +111,8 @@ def ask_at_terminal(board: Board, rejection: Rejection | None) -> str | None:
             return None
         if board.rows and isinstance(board.rows[-1], FalseGreens):
             screen.print(f"All green, {NOT_THE_SECRET}.")
+        if board.rules.solution(board) is not None:  # and each rung has its own number of lies
+            screen.print(f"One word fits. Each row has {counted(board.rules.lies, 'lie')}.")
         if not board.rules.lies:  # or the keys would pass lies off as knowledge
             screen.print(keyboard(board, colour), "")
             screen.print()

@@ -13,11 +13,20 @@ from sixtries.review.clue_faults import ClueFault
 from sixtries.stats.columns import Column, columns_of, headline_columns, worth_showing
 from sixtries.stats.figures import Figures
 from sixtries.stats.forms import grouped
-from sixtries.stats.measures import EXACT_RATE, WIN_RATE_IF_ERRORS_LOST, Kind, Shown, measures_of
+from sixtries.stats.measures import (
+    EXACT_RATE,
+    RUNG,
+    SCORINGS,
+    WIN_RATE_IF_ERRORS_LOST,
+    Kind,
+    Shown,
+    measures_of,
+)
 from sixtries.stats.results import Result, Run
 
 MOST_COLUMNS = 10  # of a distribution
 INDENT = "  "  # of a row that is a part of the one above
+RUNG_LEGEND = "the hardest that is solved half the time, with its place from 1 (5x1) to 8 (11x5)"
 Named = Sequence[tuple[str, Result]]
 Rows = Sequence[tuple[str, Figures]]
 
@@ -33,6 +42,8 @@ def print_results(screen: Console, run: Run, details: bool = False) -> None:
             screen.print()
             screen.print(made)
         screen.print()
+        if any(result.figures[RUNG].value is not None for result in results):
+            screen.print(f"{RUNG.heading}: {RUNG_LEGEND}", style="dim")
         for name, result in named:
             for note in _notes(result, details):
                 screen.print(Text.assemble(safe(f"{name}: ", "bold"), note))
@@ -69,7 +80,9 @@ def _rows(named: Named, *, themes: bool = False, variants: bool = False) -> Rows
 
 def _headline(kind: Kind, named: Named) -> Table:
     cost = Column("cost", lambda each: dollars(each.usage.cost) if each.usage.cost else "-")
-    return _drawn([*headline_columns(kind), cost], _rows(named, themes=True))
+    rows = _rows(named, themes=True)
+    beside = [each for each in SCORINGS[kind].beside if any(row[each].value for _, row in rows)]
+    return _drawn([*headline_columns(kind, beside), cost], rows)
 
 
 def _details(kind: Kind, named: Named) -> list[Table]:
@@ -80,7 +93,7 @@ def _details(kind: Kind, named: Named) -> list[Table]:
     tables = [_drawn(_counts(kind, every), whole), _drawn(columns_of(kind, play), in_parts)]
     if any(figures.distribution for figures in every):
         tables.append(_drawn(_distribution(every), whole, "won in"))
-    tables.append(_drawn(columns_of(kind, effort), whole))
+    tables.append(_drawn(columns_of(kind, effort), in_parts if SCORINGS[kind].beside else whole))
     if any(figures.has_model for figures in every):
         tables.append(_drawn(_totals(every), whole))
     return [each for each in tables if len(each.columns) > 1]
