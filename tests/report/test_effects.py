@@ -192,7 +192,8 @@ def test_among_many_runs_an_entry_is_matched_within_its_own(effects, sixtries_cl
     assert code == 2 and "more with --by" in err
 
 
-def test_a_list_of_models_is_left_to_the_leaderboard():
+def test_a_list_of_models_is_left_to_the_leaderboard(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     models = [thinker(name) for name in "abc"]
     options = {"variant": SMALL, "limit": 2, "grade": False, "out": "run"}
     sixtries.evaluate(["workflow", "random", "entropy"], models, **options)
@@ -258,3 +259,11 @@ def test_the_effects_of_many_models_are_drawn_against_one(visit, tmp_path):
     page.locator("#effects svg", has_text="scripted:m0 − scripted:m6").wait_for()
     gaps = [e["measures"]["mean_score"]["difference"] for e in found if e["a"] == "scripted:m6"]
     assert texts(page, "#effects .figures text") == [signed(-gap) for gap in gaps]
+
+
+def test_levels_that_are_equal_within_the_margin_are_told_so(effects):
+    model = ScriptedModel(lambda _: "ANSWER: qzqzq", "lost")
+    options = {"variant": SMALL, "split": "all", "grade": False, "out": "run"}
+    run = sixtries.evaluate(["workflow", "chat"], model, until_known=True, margin=2, **options)
+    assert [each.verdict for each in run.comparisons] == ["equal"]
+    assert "are equal to within" in effects("run", "--by", "player")[0]["sentence"]

@@ -226,7 +226,8 @@ def test_a_key_is_handed_over_once_on_one_port_and_only_from_a_private_file(tmp_
 
 def test_riddles_wait_for_no_grades_beside_games_that_get_them(page, serve, tmp_path):
     sixtries.evaluate("random", variant=SMALL, limit=2, out=tmp_path / "run")
-    sixtries.evaluate(model=ScriptedModel(["No idea."]), split="riddles", limit=2, out="run")
+    silent = ScriptedModel(["No idea."])
+    sixtries.evaluate(model=silent, split="riddles", limit=2, out=tmp_path / "run")
     write_live(tmp_path / "run", Live({}, 0, [], grading=True))
     selection = Selection({tmp_path / "run": RunReader(tmp_path / "run")})
     assert selection.figures(None)["summary"]["waiting"] == 0
@@ -236,11 +237,11 @@ def test_riddles_wait_for_no_grades_beside_games_that_get_them(page, serve, tmp_
 
 
 def test_a_run_until_known_counts_towards_its_most_and_is_never_finished(page, serve, tmp_path):
-    options = {"variant": SMALL, "split": "all", "limit": 40, "grade": False, "out": "run"}
+    options = {"variant": SMALL, "split": "all", "limit": 40, "out": tmp_path / "run"}
     run = sixtries.evaluate(["workflow", "entropy"], thinker(slips=1), until_known=True, **options)
     page.goto(f"{serve(tmp_path)}?run=run#live")
     shows(page, ".run .lead", f"{len(run.games_table())} of at most 80 games played")
-    assert texts(page, ".run .state") == ["ended"]
+    shows(page, ".run .state", "ended")
     write_live(run.folder, Live({}, 0, [], grading=False))
     os.utime(run.folder / LIVE, (0, 0))  # as a process that was killed leaves it
     shows(page, ".run .state", "stopped")

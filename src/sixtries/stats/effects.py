@@ -235,6 +235,8 @@ def _sentence(by: str, pooled: Comparison, measure: Measure, scope: str) -> str:
         does = "costs" if found.difference > 0 else "saves"
         amount = f"{number(abs(found.difference))} {measure.unit} a {kind.name}"
         return f"{a} {does} {amount} against {b}{scope}."
+    if pooled.verdict == "equal":
+        return f"{a} and {b} are equal to within the run's margin{scope}."
     others = []
     for other, gap in pooled.tested(Tested.FOR_VERDICT):
         if gap.significant:

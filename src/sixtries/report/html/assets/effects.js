@@ -40,7 +40,7 @@ function effectsChart(board, played, width) {
   const chart = plot({
     width, height: 50 + pitch * rows.length, marginTop: 4, marginBottom: 44, marginRight: 56,
     marginLeft: 14 + d3.max(lines.flat(), (line) => textWidth(line, 12, 700)),
-    x: { label: axis, labelAnchor: "center", labelArrow: false, labelOffset: 38, grid: true, ticks: width < 420 ? 3 : 7, tickSize: 0, inset: 8, tickFormat: measure.unit === "share" ? "+~%" : "+~f" },
+    x: { label: axis, labelAnchor: "center", labelArrow: false, labelOffset: 38, grid: true, ticks: width < 420 ? 3 : 7, tickSize: 0, inset: 8, tickFormat: (gap) => (gap ? d3.format(measure.unit === "share" ? "+~%" : "+~f")(gap) : "0") },
     y: { type: "point", domain: d3.range(rows.length), axis: null },
     marks: [
       Plot.ruleX([0], { stroke: "var(--quiet)" }),
