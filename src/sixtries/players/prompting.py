@@ -62,7 +62,7 @@ class Prompt:
             for kind in (WHOLE_GAME, POSITION):
                 self.for_kind(kind)._try_out(file)
 
-        rules = self.wording.rules_template(Rules()).read_text("utf-8")
+        rules = "".join(path.read_text("utf-8") for path in self.wording.statements())
         whole = rules + self._shipped.read_text("utf-8") + self._text
         self.checksum = hashlib.sha256(whole.strip().encode()).hexdigest()[:16]
         self.file_checksum = "" if file is None else checksum_of_words(self._text)

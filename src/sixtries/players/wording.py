@@ -83,6 +83,11 @@ class Wording:
     def framing(self, kind: TaskKind) -> Framing:
         return self.for_kind(kind).framings.get(kind.name, _AS_A_GAME)
 
+    def statements(self) -> list[Path]:
+        """Return the files that state its rules and tasks, of which a run holds a checksum."""
+        of_kinds = [each.statement for each in self.framings.values() if each.statement]
+        return [*(self.restated_rules.values() or [Rules.template]), *of_kinds]
+
     def rules_template(self, rules: Rules, kind: TaskKind = WHOLE_GAME) -> Path:
         """Return the file in which this wording states such a task under these rules."""
         restated = self.restated_rules.get(rules.template, rules.template)
