@@ -32,8 +32,8 @@ STOPPED = "--player agent --player random --model m --price 1 4 --variant Wordle
 CORRECTED = {"format_1_mcp": {"cost": None}, "format_1_daily": {"faults": {}}}
 # A key in a request's body was shown among the settings.
 HIDDEN = {"format_2_two_servers": {"api_key"}}
-# A mean of equal values was given an interval of no width.
-FALSELY_CERTAIN = {"format_1"}
+# Intervals could have no width, or go past what is possible. These games allowed other than six.
+ALLOWED = {"format_2_lies": 8}
 # Grading anew labels by what a player can know, which may change these and no others.
 BY_LABELS = {
     *("logic_loss", "off_list_loss", "weak_loss", "faults", "label", "cause", "probe"),
@@ -65,22 +65,27 @@ def assert_holds(now, then, but=()):
         assert now == (pytest.approx(then) if isinstance(then, float) else then)
 
 
-def without_certainty(figures):
-    """Return stored figures with null for each interval of no width."""
+def with_possible_intervals(figures, allowed):
+    """Return stored figures with each interval cut to what is possible, or null if it is a point."""
     if isinstance(figures, list):
-        return list(map(without_certainty, figures))
+        return [with_possible_intervals(each, allowed) for each in figures]
     if not isinstance(figures, dict):
         return figures
-    certain = [
-        key for key, ends in figures.items() if key.endswith("_ci") and ends and ends[0] == ends[1]
-    ]
-    return {key: without_certainty(each) for key, each in figures.items()} | dict.fromkeys(certain)
+    found = {key: with_possible_intervals(each, allowed) for key, each in figures.items()}
+    for key, (least, most) in {
+        "adjusted_score_ci": (1, allowed + 1),
+        "luck_ci": (-allowed, allowed),
+        "mean_loss_ci": (0, allowed),
+    }.items():
+        if found.get(key):
+            low, high = found[key]
+            found[key] = [float(max(least, low)), float(min(most, high))] if low < high else None
+    return found
 
 
 def assert_gives_its_figures(name, results, but=()):
     then, corrected = FIGURES[name]["results"], CORRECTED.get(name, {})
-    if name in FALSELY_CERTAIN:
-        then = without_certainty(then)
+    then = with_possible_intervals(then, ALLOWED.get(name, 6))
     assert_holds(results, then, {*corrected, *HIDDEN.get(name, ()), *but})
     assert {key: results[0][key] for key in corrected} == corrected
     if "games" in FIGURES[name]:  # the first release had no such tables

@@ -48,6 +48,7 @@ def evaluate(
       sixtries eval --model smol --base-url http://127.0.0.1:8080/v1 --player chat
       sixtries eval --model ollama:qwen3 --player agent --memory full --memory last
       sixtries eval --model ollama:qwen3 --limit 50 --live
+      sixtries eval --model openai:gpt-6-luna --split riddles --max-cost 5
       sixtries eval --model openai:gpt-6-luna --model ollama:qwen3 --until-known --margin 0.2
       sixtries eval --experiment core-1 --model openai:gpt-6-luna --dry-run
       sixtries eval --experiment core-1 --model openai:gpt-6-luna --max-cost 20 --out runs/core

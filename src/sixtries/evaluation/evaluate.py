@@ -12,7 +12,7 @@ from sixtries.errors import InputError, warn
 from sixtries.evaluation.budget import Budget
 from sixtries.evaluation.cluster.connection import connected
 from sixtries.evaluation.dry_run import Estimate, estimate
-from sixtries.evaluation.entries import PlayerLike, entries_for
+from sixtries.evaluation.entries import PlayerLike, check_kinds, entries_for
 from sixtries.evaluation.experiment import options_in
 from sixtries.evaluation.grading import EarlyGrader, grade_folder, grade_locked
 from sixtries.evaluation.plan import Plan, PlayGame
@@ -105,6 +105,7 @@ class Evaluation:
             growth = SuiteGrowth(self.folder, suite, settings.limit)
         self._growth = growth
         entries = entries_for(players, models, growth.tasks, settings.seed, growth.prompt_version)
+        check_kinds(entries, growth.asked)
         for entry in entries:
             if PlayerInfo.of(entry.player).explores and host.kind != "browser":
                 raise InputError(NEEDS_PAGE)

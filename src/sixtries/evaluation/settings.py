@@ -45,7 +45,7 @@ class PlayerOptions:
     verbatim: tuple[Switch, ...] = ()
     """Send the prompt file word for word, and add nothing but the marks."""
     prompt_version: tuple[int, ...] = ()
-    """The wording: 2, or 1 for the first release's. By default that in which the run began."""
+    """The wording: 3, or 1 or 2 for an earlier one. By default that in which the run began."""
     example: tuple[Switch, ...] = ()
     """Open with a one-line example turn, for tiny models. By default no; in version 1 yes."""
     shots: tuple[int, ...] = ()

@@ -20,6 +20,7 @@ from sixtries.game.splits import OPEN_ENDED, USUAL_POSITIONS, includes, tasks
 from sixtries.game.tasks import Task
 from sixtries.models.settings import SAMPLING
 from sixtries.players.settings import PROMPT_VERSION
+from sixtries.records.editions import in_own_edition
 from sixtries.records.entries import EntryInfo, Imported
 from sixtries.records.folder import RunFolder
 from sixtries.records.games import GameKey
@@ -49,6 +50,7 @@ class Growth:
         self._sizes: dict[str, int] = {}  # the games that are asked of each entry, by kind
         self._added: list[str] = []
         folder = find_run(path)
+        selection = in_own_edition(folder, selection, settings)
         earlier = _check_comparable(folder, selection, settings) if folder else ()
         self._store = Store(path, settings, earlier)
         self._ask(selection, settings)

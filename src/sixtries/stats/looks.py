@@ -7,19 +7,22 @@ players, so by Ville's inequality it ever reaches 1/p with a chance of at most p
 
 from collections.abc import Iterable
 from enum import Enum, auto
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
-
-    from sixtries.stats.sides import Side
 
 ALPHA = 0.05
 LATER_ALPHA = 0.005  # for all other looks at a run together, beside the one at its planned size
 FEWEST_SECRETS = 6  # with fewer, not even winning all gives p < 0.05
 # The mixture expects gaps of about 1/sqrt(this) standard deviations, and is valid for any other.
 PRIOR_SECRETS = 6
+
+
+class _Looked(Protocol):
+    @property
+    def looks(self) -> "Looks": ...
 
 
 class Looks(Enum):
@@ -38,7 +41,7 @@ class Looks(Enum):
         return cls.ANY if first_size < FEWEST_SECRETS else cls.OTHER
 
     @classmethod
-    def of(cls, sides: Iterable["Side"]) -> "Looks":
+    def of(cls, sides: Iterable[_Looked]) -> "Looks":
         """Give the looks of a test between these sides.
 
         If one had no planned size, then no test with it has ever spent the error of a single look.
