@@ -93,7 +93,7 @@ def test_the_terminal_shows_the_table_and_its_methods(sixtries_cli, people, tmp_
     narrow = Console(file=io.StringIO(), width=80)
     print_suite(narrow, sixtries.load_run(people[1]).suites[0])
     row, intervals = narrow.file.getvalue().splitlines()[4:6]
-    assert row.startswith("scripted:m ") and "9x3 (6.50)" in row and "6.35-6.64" in intervals
+    assert row.startswith("scripted:m ") and "9x3 (6.50)" in row and "6.33-6.66" in intervals
 
 
 def test_details_add_the_usual_tables(sixtries_cli):
@@ -132,6 +132,14 @@ def test_the_page_opens_with_the_table(visit, people, width):
     assert page.locator(".suite-methods").text_content() == document["suites"][0]["methods"]
     assert page.evaluate("document.documentElement.scrollWidth") == width
     assert page.locator(".suite [data-test=plain] strong").first.bounding_box()["height"] < 30
+
+
+def test_a_phone_shows_the_first_rows_until_it_is_asked_for_all(visit, tmp_path):
+    run = core(tmp_path / "run", [climber(0, str(number)) for number in range(9)], limit=1)
+    page, _ = visit(run, viewport={"width": 390, "height": 800})
+    assert page.locator(".suite tbody tr:visible").count() == 8
+    page.click("text=All 9 rows")
+    assert page.locator(".suite tbody tr:visible").count() == 9
 
 
 def test_the_methods_give_each_models_settings_and_no_address(sixtries_cli, stand_in):

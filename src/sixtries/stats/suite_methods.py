@@ -20,7 +20,7 @@ RIDDLE_SCORES = (
 )
 INTERVALS = (
     "Intervals are 95% and take the task as their unit: Student's, widened for skew by Hall's"
-    " method, for games, and the score interval for riddles."
+    " method, for games, and the score interval with a continuity correction for riddles."
 )
 
 
