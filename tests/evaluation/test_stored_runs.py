@@ -66,7 +66,7 @@ def assert_holds(now, then, but=()):
 
 
 def with_possible_intervals(figures, allowed):
-    """Return stored figures with each interval cut to what is possible, or null if it is a point."""
+    """Return stored figures with each interval cut to what is possible. A point becomes null."""
     if isinstance(figures, list):
         return [with_possible_intervals(each, allowed) for each in figures]
     if not isinstance(figures, dict):
@@ -143,7 +143,7 @@ def test_one_stopped_mid_game_resumes_without_paying_again_and_grows(
     command = ["eval", *STOPPED.split(), "--base-url", server.url, "--out", "run", "--json"]
     code, printed, _ = sixtries_cli(*command, "--limit", 3, "--moved")
     assert (code, len(server.bodies)) == (0, 7)
-    then = FIGURES[name]["resumed"]
+    then = with_possible_intervals(FIGURES[name]["resumed"], 6)
     assert_holds(json.loads(printed)["results"], then, but={"seconds_per_game", *BY_LABELS})
     assert (sixtries_cli(*command, "--limit", 4)[0], len(server.bodies)) == (0, 12)
     assert [result.played for result in sixtries.load_run("run").results] == [4, 4]
@@ -189,7 +189,7 @@ def test_a_kill_at_any_step_of_the_migration_loses_nothing(
     assert (code, len(server.bodies)) == (0, 7)
     assert_holds(
         json.loads(printed)["results"],
-        FIGURES[name]["resumed"],
+        with_possible_intervals(FIGURES[name]["resumed"], 6),
         but={"seconds_per_game", *BY_LABELS},
     )
     assert json.loads((folder / "manifest.json").read_bytes())["format"] == FORMAT
