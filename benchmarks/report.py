@@ -10,6 +10,7 @@ import asyncio
 import json
 import multiprocessing
 import os
+import random
 import re
 import resource
 import shutil
@@ -191,6 +192,34 @@ def compare_many(out: Path) -> None:
     print(f"compare of 100 entries: {wall:.1f} s, {cpu:.1f} CPU s, {len(printed) / 1e3:.0f} kB")
 
 
+def place_many(out: Path, entries: int) -> None:
+    """The leaderboard of so many entries of 50 ungraded games, and the page that has it."""
+    from sixtries.review.games import games_of, open_runs
+    from sixtries.review.tables import game_row
+    from sixtries.stats.entries import run_entries
+    from sixtries.stats.standings import leaderboards
+    from tests.report.sample_runs import tabled
+
+    chance = random.Random(0)
+    means = {f"model-{number}": 3 + 3 * number / entries for number in range(entries)}
+    scores = {
+        name: [min(7, max(2, round(chance.gauss(mean, 1)))) for _ in range(50)]
+        for name, mean in means.items()
+    }
+    runs = open_runs([tabled(out, scores)])
+    played = run_entries(runs, map(game_row, games_of(runs)))
+    leaderboards(played[:2])  # which loads SciPy
+    started = time.process_time()
+    (board,) = leaderboards(played)
+    tested = f"{len(board.comparisons):,} pairs in {time.process_time() - started:.2f} CPU s"
+    seconds, peak, _ = apart(build, out)
+    size = (out / "report.html").stat().st_size / 1e6
+    with chromium() as browser:
+        _, tab = opening(browser, (out / "report.html").as_uri())
+    page = f"built in {seconds:.1f} CPU s and {peak:.0f} MB, weighs {size:.1f} MB"
+    print(f"{entries} entries: {tested}; the page is {page}, and opens in {tab:.1f} CPU s")
+
+
 def best_moves(out: Path) -> None:
     """The two halves of grading, with nothing in the engine's cache."""
     import sixtries
@@ -218,6 +247,8 @@ def main() -> None:
         os.environ["SIXTRIES_CACHE"] = str(folder / "cache")
         apart(best_moves, folder / "random")
         apart(compare_many, folder / "many")
+        for entries in (32, 200, 400):
+            apart(place_many, folder / f"{entries}-entries", entries)
         small = apart(play, folder / "small")
         measure(small, 2_000)
         measure(large := apart(tenfold, small, folder / "large"), 20_000)

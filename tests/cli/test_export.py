@@ -89,7 +89,8 @@ def test_the_leaderboard_has_cost_and_tokens_in_every_format(sixtries_cli, run):
     rows = {row["entry"]: row for row in rows if row["leaderboard"] == "All 2 variants"}
     for result in run.results:
         row, cost = rows[result.entry], dollars(float(rows[result.entry]["cost_per_game"]))
-        assert float(row["adjusted_score_high"]) == result.adjusted_score_ci[1]
+        ends = [row[f"adjusted_score_{end}"] for end in ("low", "high")]
+        assert [float(end) for end in ends if end] == list(result.adjusted_score_ci or ())
         assert float(row["tokens_per_game"]) == pytest.approx(result.tokens / result.played)
         spent = [f"{result.tokens / result.played:,.0f}", f"\\{cost}"] if result.model else "--"
         for name, bar in (("board.tex", " & "), ("board.md", " | ")):

@@ -68,6 +68,22 @@ def study(out, limit=16):
     return sixtries.evaluate(["workflow", "tools", "optimal"], models, **options)
 
 
+def tabled(out, scores):
+    """An imported run with no grades. `scores` has each model's guesses on the first secrets.
+
+    Seven is a game that was lost, and None one that was not played.
+    """
+    lines = ["model,secret,guesses"]
+    for model, own in scores.items():
+        for secret, score in zip(ANSWERS, own, strict=False):
+            if score is not None:
+                guesses = [*ANSWERS[-6:][: score - 1], secret][:6]
+                lines.append(f"{model},{secret},{' '.join(guesses)}")
+    file = out.with_suffix(".csv")
+    file.write_text("\n".join(lines), "utf-8")
+    return sixtries.import_games(file, out, grade=False).folder
+
+
 def training(out, stages=3):
     """As a trainer leaves a run: stages of four games, of which each later one wins one more."""
     with RolloutWriter(out, player="workflow", model="pupil") as writer:

@@ -50,7 +50,8 @@ def test_every_figure_of_a_leaderboard_is_the_one_in_evals_json(visit, ladder):
             shown = row.locator("[data-figure]").evaluate_all(
                 "cells => Object.fromEntries(cells.map(c => [c.dataset.figure, c.textContent]))"
             )
-            assert shown == {name: written(own[name]) for name, written in WRITTEN.items()} | {
+            known = {name: write for name, write in WRITTEN.items() if own[name] is not None}
+            assert shown == {name: written(own[name]) for name, written in known.items()} | {
                 "played": str(own["won"] + own["lost"] + own["forfeited"]),
                 "cost_per_game": dollars(standing["cost_per_game"]) if result["model"] else "-",
                 "tokens_per_game": f"{own['tokens_per_game']:,.0f}" if result["model"] else "-",
@@ -74,9 +75,9 @@ def test_every_figure_of_a_chart_is_the_one_in_the_json(visit, ladder):
     levels = [f"Level {each['level']}" for each in models]
     costs = [f"Cost a game, in US dollars: {dollars(each['cost_per_game'])}" for each in models]
     for chart, told in (("#levels", levels), ("#cost", costs)):
-        assert texts(page, f"{chart} .letters title") == list(map(str.__add__, scores, told))
+        assert texts(page, f"{chart} .places title") == list(map(str.__add__, scores, told))
     page.get_by_role("button", name="Tokens").click()
-    assert texts(page, "#cost .letters title")[0].endswith(f"{models[0]['tokens_per_game']:,.0f}")
+    assert texts(page, "#cost .places title")[0].endswith(f"{models[0]['tokens_per_game']:,.0f}")
     duel = board["comparisons"][1]
     page.locator(".matrix button").nth(1).click()
     assert texts(page, ".duel p") == [duel["sentence"]]
@@ -233,7 +234,7 @@ def test_every_chart_fits_its_card_and_an_empty_one_gives_its_reason(visit, ladd
     hidden = page.locator(".frame").evaluate_all(
         "all => all.map(f => f.scrollWidth - f.clientWidth)"
     )
-    assert hidden == [0] * 6
+    assert hidden == [0] * 7
     page, _ = visit(sample_runs.from_a_page(tmp_path / "daily"))
     assert "Loss by turn: these games are not graded." in page.inner_text("#charts")
 

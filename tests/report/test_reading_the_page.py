@@ -1,8 +1,6 @@
 """What a reader must not be misled about, nor lose while moving through the report."""
 
-import math
 import re
-from itertools import combinations
 from urllib.parse import urlencode
 from xml.etree import ElementTree
 
@@ -99,10 +97,10 @@ def test_head_to_head_names_its_measure_and_a_cell_opens_its_row_less_its_column
 def test_no_best_is_named_among_those_that_are_tied(visit, tmp_path):
     page, _ = visit(play(tmp_path / "tied", model=[thinker("a"), thinker("b")]).folder)
     assert page.inner_text(".board h1").startswith("No clear best")
-    assert page.inner_text(".lead").startswith("Among the models none is shown to be best")
+    assert page.inner_text(".lead").startswith("Both win 100% of their games")
     apart = [thinker("a", slips=0), thinker("b", slips=1)]
     page, _ = visit(play(tmp_path / "apart", model=apart, limit=16).folder)
-    assert "workflow@scripted:a plays best" in page.inner_text(".lead")
+    assert page.inner_text(".board h1") == "scripted:a plays best."
 
 
 def test_a_fault_is_on_the_one_guess_that_made_it(visit, tmp_path):
@@ -200,17 +198,6 @@ def test_a_sort_can_be_reversed_on_a_phone(visit, ladder):
     assert rising == sorted(rising) and rising[0] < falling[0]
 
 
-@pytest.mark.parametrize("device", [{}, PHONE])
-def test_no_lettered_dot_hides_another(visit, tmp_path, device):
-    run = play(tmp_path / "run", model=[thinker(name) for name in "abcde"], limit=2)
-    page, _ = visit(run.folder, **device)
-    for chart in ("#cost", "#levels"):
-        dots = page.locator(f"{chart} .letters circle").evaluate_all(
-            "all => all.map(dot => [dot.cx.baseVal.value, dot.cy.baseVal.value])"
-        )
-        assert len(dots) == 5 and all(math.dist(a, b) >= 20 for a, b in combinations(dots, 2))
-
-
 def test_every_fault_and_label_is_explained_in_the_page(visit, ladder):
     assert list(PROTOCOL_FAULTS) == list(protocol_faults.PROTOCOL_FAULTS)
     assert set(CLUE_FAULTS) == set(ClueFault) and set(Label) < LABELS.keys()
@@ -257,6 +244,7 @@ def test_every_chart_is_saved_as_a_file_that_stands_alone(visit, study):
         markup = saved(chart, "SVG").read_text("utf-8")
         words = "".join(ElementTree.fromstring(markup).itertext())
         assert page.inner_text(f"#{chart} h2") in words and not re.search(r"var\(|href", markup)
-    assert "B: workflow@scripted:" in words
+        assert "5 letters, 6 guesses" in words and "scripted:medium" in words
+    assert "tools@scripted:small" in words and "Upright lines are 95% intervals" in words
     with Image.open(saved("cost", "PNG")) as picture:
         assert picture.width > 1500 and len(picture.getcolors(1 << 20)) > 100

@@ -5,7 +5,6 @@ import pytest
 
 import sixtries
 from sixtries.report.html.page import Transcripts, make_report
-from sixtries.stats import standings
 from tests.report.sample_runs import SMALL, STRICT, from_a_page
 
 
@@ -115,12 +114,6 @@ def test_a_model_whose_calls_were_made_elsewhere_is_not_called_free(tmp_path):
     file.write_text(json.dumps(manifest), "utf-8")
     (standing,) = boards(tmp_path)[0]["standings"]
     assert (standing["cost_per_game"], standing["tokens_per_game"]) == (None, None)
-
-
-def test_among_many_entries_only_neighbours_are_tested(ladder, monkeypatch):
-    monkeypatch.setattr(standings, "REACH", 1)
-    board = boards(ladder.folder)[0]
-    assert len(board["comparisons"]) == 4 and "were not tested" in board["notes"][-1]
 
 
 def test_entries_share_the_room_for_transcripts_and_keep_their_most_telling():

@@ -224,7 +224,8 @@ def _how_they_play(level: Sequence[Standing], names: Names) -> str:
     scoring, task = level[0].figures.scoring, level[0].figures.kind.name
     by_rate = sorted(level, key=lambda each: each.figures[scoring.success].value or 0)
     span = " to ".join(dict.fromkeys([_rate(by_rate[0]), _rate(by_rate[-1])]))
-    said = f"These {len(level):,} {scoring.verb} {span} of their {task}s"
+    who = "Both" if len(level) == 2 else f"These {len(level):,}"
+    said = f"{who} {scoring.verb} {span} of their {task}s"
     for measure in (COST, TOKENS):
         values = {each.entry: each.figures[measure].value for each in level}
         spent = sorted((value, entry) for entry, value in values.items() if value is not None)

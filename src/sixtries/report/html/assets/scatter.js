@@ -12,8 +12,8 @@ const around = ([x, y], half) => ({ left: x - half, right: x + half, top: y - ha
 const along = (from, to) => d3.range(DOT + 4, Math.hypot(to[0] - from[0], to[1] - from[1]) - 2, 4)
   .map((far) => around(d3.interpolate(from, to)(far / Math.hypot(to[0] - from[0], to[1] - from[1])), 1));
 
-/** The nearest room for a label of this width, where neither it nor its line covers another. */
-function roomFor(width, dot, taken, frame, furthest) {
+/** The nearest room for a label of this width, where it covers nothing, and its line no label unless it may. */
+function roomFor(width, dot, taken, frame, { furthest, mayCross }) {
   const turns = [0, 8, 4, 12, 1, 15, 7, 9, 2, 14, 6, 10, 3, 13, 5, 11]; // sixteenths, the easiest to read first
   for (const [far, turn] of d3.cross(d3.range(LABEL.beside, furthest, 7), turns)) {
     const [east, north] = [Math.cos((turn * Math.PI) / 8), Math.sin((turn * Math.PI) / 8)];
@@ -24,8 +24,11 @@ function roomFor(width, dot, taken, frame, furthest) {
     const box = { left, right: left + width, top, bottom: top + LABEL.height };
     if (box.left < frame.left || box.right > frame.right || box.top < frame.top || box.bottom > frame.bottom) continue;
     if ([...taken.dots, ...taken.labels, ...taken.lines].some((other) => overlap(box, other))) continue;
+    // A label with no line must be clearly nearer to its own dot than to any other.
+    const reach = { left: box.left - 5, right: box.right + 5, top: box.top - 5, bottom: box.bottom + 5 };
+    if (far === LABEL.beside && taken.dots.filter((other) => overlap(reach, other)).length > 1) continue;
     const line = along(dot, end);
-    if (!line.some((point) => taken.labels.some((label) => overlap(point, label)))) return { box, line, end: far > LABEL.beside ? end : null };
+    if (mayCross || !line.some((point) => taken.labels.some((label) => overlap(point, label)))) return { box, line, end: far > LABEL.beside ? end : null };
   }
   return null;
 }
@@ -33,15 +36,15 @@ function roomFor(width, dot, taken, frame, furthest) {
 /** A label for each dot: its name where there is room, or else its letter, which the key then explains. */
 function labelsFor(dots, places, frame) {
   const taken = { dots: places.map((place) => around(place, DOT + 1)), labels: [], lines: [] };
-  const label = (n, text, furthest) => {
-    const found = roomFor(textWidth(text, LABEL.size) + 3, places[n], taken, frame, furthest);
+  const label = (n, text, limits) => {
+    const found = roomFor(textWidth(text, LABEL.size) + 3, places[n], taken, frame, limits);
     if (found) taken.labels.push(found.box), taken.lines.push(...found.line);
     return found && { ...found, text, standing: dots[n], from: places[n] };
   };
   // Those that fit right beside their dots go first, so that no line takes their room.
-  const close = dots.map(({ name }, n) => label(n, visible(name), LABEL.beside + 1));
-  const named = close.map((found, n) => found ?? label(n, visible(dots[n].name), LABEL.furthest));
-  return named.map((found, n) => found ?? label(n, letterOf(dots[n]), 3 * LABEL.furthest));
+  const close = dots.map(({ name }, n) => label(n, visible(name), { furthest: LABEL.beside + 1 }));
+  const named = close.map((found, n) => found ?? label(n, visible(dots[n].name), { furthest: LABEL.furthest }));
+  return named.map((found, n) => found ?? label(n, letterOf(dots[n]), { furthest: 4 * LABEL.furthest, mayCross: true }));
 }
 
 /** Entries as named dots with their intervals, over lines for par and for `references`. */
