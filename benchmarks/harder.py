@@ -1,9 +1,10 @@
 """Measure the harder tests with scripted players.
 
-    python benchmarks/harder.py [lies] [calls]
+    python benchmarks/harder.py [lies] [puzzles] [calls]
 
-lies: the baselines at 0 to 3 lies, and what grading costs. calls: how many calls tell two players
-apart that differ by about a tenth of a guess, by raw score, by adjusted score and by puzzles.
+lies: the baselines at 0 to 3 lies, and what grading costs. puzzles: the share of each theme that
+each baseline solves. calls: how many calls tell two players apart that differ by about a tenth of a
+guess, by raw score, by adjusted score and by puzzles.
 """
 
 import random
@@ -42,6 +43,14 @@ def lies():
             " ({:+.3f} to {:+.3f})".format(*graded.luck_ci),
             flush=True,
         )
+
+
+def puzzles():
+    with tempfile.TemporaryDirectory() as out:
+        run = sixtries.evaluate(["random", "entropy", "optimal"], split="puzzles", out=out)
+    for each in run.results:
+        shares = (f"{theme} {of.solved} of {of.puzzles}" for theme, of in each.puzzles.items())
+        print(f"{each.entry}: {', '.join(shares)}; a loss of {each.mean_loss:.3f}", flush=True)
 
 
 class Careless:
@@ -89,5 +98,5 @@ def calls():
 
 if __name__ == "__main__":
     load_kernels()
-    for part in sys.argv[1:] or ("lies", "calls"):
-        {"lies": lies, "calls": calls}[part]()
+    for part in sys.argv[1:] or ("lies", "puzzles", "calls"):
+        {"lies": lies, "puzzles": puzzles, "calls": calls}[part]()

@@ -98,7 +98,7 @@ OPTIONS = {
     "train grpo": f"""{FITTING} {LEVEL} {RULES} secrets reward groups group-size temperature
         max-tokens max-steps max-rejections puzzles split rejection-penalty stage-steps vllm
         vllm-context vllm-memory""",
-    "puzzles": "json count seed train out",
+    "puzzles": "json count seed train unlike out",
     "play": f"{RULES} seed secret",
     "tasks": f"{RULES} {TASKS} reveal",
     "hint": f"{RULES} guess top must-win effort threads fresh",

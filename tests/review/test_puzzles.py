@@ -1,20 +1,29 @@
 import hashlib
 import json
 import random
+import shutil
 from collections import Counter
+from itertools import combinations, islice
+from pathlib import Path
 
 import pytest
 
 import sixtries
 from sixtries import Board, Engine, InputError, ScriptedModel, tasks, variant
+from sixtries.environment.config import EnvConfig
 from sixtries.game.kinds import Theme
-from sixtries.game.puzzles import puzzle_line, read_puzzles, variant_of
+from sixtries.game.lexicon import load_lexicon
+from sixtries.game.puzzles import is_puzzle_id, puzzle_line, read_puzzles, variant_of
 from sixtries.game.tasks import is_held_out
 from sixtries.review.grades import weigh
+from sixtries.review.mining import INFLECTED, Miner
+from sixtries.review.near_copies import are_near_copies
 from tests.support.scripts import click, guess
 
 # BATCH, CATCH, HATCH, MATCH and PATCH are left, with two guesses to go.
 FAMILY = "probe catch sowed lying fjord quart"
+SPLITS = ("puzzles", "puzzles-train")
+RETIRED_RUN = Path(__file__).parents[1] / "runs" / "format_2_puzzles"  # five of the first edition
 
 
 @pytest.fixture
@@ -23,9 +32,21 @@ def family(tmp_path):
     return path
 
 
-def test_the_splits_are_large_legal_and_apart():
+def shipped():
+    return [each for split in SPLITS for each in tasks(split)]
+
+
+def near_copies(pairs):
+    return [pair for pair in pairs if are_near_copies(*pair)]
+
+
+def words_left(puzzles):
+    return [each.board.candidates().words for each in puzzles]
+
+
+def test_the_splits_are_legal_and_apart():
     test, train = tasks("puzzles"), tasks("puzzles-train")
-    assert len(test) >= 300 and len(train) >= 3 * len(test)
+    assert len({each.secret for each in test}) == len(test) == 150 < len(train)
     assert {each.kind.theme for each in test[:5]} == set(Theme)
     assert all(is_held_out(each.secret) for each in test)
     assert not any(is_held_out(w) for t in train for w in (t.secret, *(r.word for r in t.given)))
@@ -33,10 +54,53 @@ def test_the_splits_are_large_legal_and_apart():
     assert sets[0].isdisjoint(sets[1])
 
 
+@pytest.mark.parametrize(
+    ("one", "other", "near"),
+    [
+        ("batch catch hatch latch", "batch catch match patch", True),
+        ("batch catch hatch", "latch match patch watch", True),
+        ("found hound pound sound", "gourd mound round wound", True),
+        ("catch", "batch catch hatch latch", True),
+        ("catch", "batch catch hatch latch match", False),
+        ("batch catch hatch latch", "batch bitch botch butch", False),
+    ],
+)
+def test_near_copies_share_a_family_or_many_words(one, other, near):
+    assert are_near_copies(one.split(), other.split()) == near
+    assert are_near_copies(other.split(), one.split()) == near
+
+
+def test_no_shipped_puzzle_is_a_near_copy_of_another_in_either_split():
+    assert near_copies(combinations(words_left(shipped()), 2)) == []
+
+
+@pytest.mark.parametrize("split", SPLITS)
+def test_every_move_of_every_puzzle_has_the_same_value_under_everyday(split):
+    """A value depends only on the words that fit, their weights and the accepted guesses."""
+    everyday = load_lexicon("everyday")
+    for each in tasks(split):
+        ours, words = each.variant.rules, each.board.candidates().words
+        assert set(each.board.fitting(everyday.answers)) == set(words), each.id
+        assert len(set(everyday.weights_of(words))) == 1
+        assert everyday.accepted == ours.lexicon.accepted
+
+
+def test_no_puzzle_leaves_a_word_that_the_prompt_all_but_rules_out():
+    """One left CRIED, FRIED, PRIED, SHIED, SPIED and WEIRD, and called WEIRD a mistake."""
+    left = {word for words in words_left(shipped()) for word in words}
+    assert left.isdisjoint(INFLECTED)
+    answers = set(load_lexicon().answers)
+    assert {"cried", "geese", "swept", "taken"} < INFLECTED < answers
+    by_suffix = {word for word in answers - INFLECTED if word.endswith("ed")}
+    assert {word for word in by_suffix if not word.endswith("eed")} == {
+        *["abled", "biped", "embed", "naked", "shred", "unfed", "unwed"]
+    }
+
+
 def test_the_splits_are_pinned_since_runs_name_their_puzzles_by_place():
     texts = ("\n".join(map(puzzle_line, tasks(split))) for split in ("puzzles", "puzzles-train"))
     found = [hashlib.sha256(text.encode()).hexdigest()[:12] for text in texts]
-    assert found == ["75d401f2790f", "b47277c7d0c3"]
+    assert found == ["599ca916aa5b", "7867993277a0"]
 
 
 @pytest.mark.parametrize("theme", Theme)
@@ -119,15 +183,60 @@ def test_a_run_of_puzzles_grows_and_takes_no_other_split_of_puzzles(sixtries_cli
 
 def test_tasks_lists_the_rows_and_the_theme_but_no_secret(sixtries_cli):
     listed = json.loads(sixtries_cli("tasks", "--split", "puzzles", "--json")[1])["tasks"]
-    assert min(Counter(each["theme"] for each in listed).values()) >= 50
+    assert min(Counter(each["theme"] for each in listed).values()) == 30
     assert all(each["rows"] and "secret" not in each for each in listed)
 
 
-def test_mining_finds_the_shipped_puzzles_again(sixtries_cli):
-    assert sixtries_cli("puzzles", "--count", 1, "--out", "mined.txt")[0] == 0
-    assert list(map(puzzle_line, read_puzzles("mined.txt"))) == list(
-        map(puzzle_line, tasks("puzzles")[:5])
+def test_mining_finds_the_shipped_puzzles_again():
+    (first,) = islice(Miner(held_out=True, seed=0).puzzles(Theme.TRAP), 1)
+    assert puzzle_line(first) == puzzle_line(tasks("puzzles")[3])
+
+
+def test_a_private_set_has_no_near_copy_of_a_public_puzzle_or_of_a_file(sixtries_cli, monkeypatch):
+    monkeypatch.setattr("sixtries.review.mining.PATIENCE", 150)
+    assert sixtries_cli("puzzles", "--count", 1, "--out", "one.txt")[0] == 0
+    assert sixtries_cli("puzzles", "--count", 1, "--unlike", "one.txt", "--out", "two.txt")[0] == 0
+    private, public = [*read_puzzles("one.txt"), *read_puzzles("two.txt")], shipped()
+    assert len(private) >= 4 and all(is_held_out(each.secret) for each in private)
+    assert near_copies(combinations(words_left([*private, *public]), 2)) == []
+    assert {each.secret for each in private}.isdisjoint(each.secret for each in public)
+
+
+def test_a_theme_that_is_used_up_is_named(sixtries_cli, monkeypatch):
+    monkeypatch.setattr("sixtries.review.mining.PATIENCE", 20)
+    code, out, error = sixtries_cli("puzzles", "--count", 3, "--json")
+    assert code == 0 and "trap" in json.loads(out)["used_up"]
+    assert "the theme trap gave only" in error and "English has few" in error
+
+
+def test_an_id_of_the_first_edition_names_no_puzzle_of_today():
+    old, new = "Wordle-v0_puzzles1", tasks("puzzles")[0].id
+    assert is_puzzle_id(old) and is_puzzle_id(new) and new == "Wordle-v0_puzzles-v2-1"
+    catalogue = EnvConfig().catalogue
+    assert catalogue.find({"id": new}) == tasks("puzzles")[0]
+    with pytest.raises(InputError, match="another edition"):
+        catalogue.find({"id": old})
+
+
+def test_a_run_of_the_first_edition_goes_on_with_its_own_puzzles(sixtries_cli):
+    shutil.copytree(RETIRED_RUN, "old")
+    before = {game["task"] for game in sixtries.load_run("old").games_table()}
+    command = ("eval", "--player", "entropy", "--split", "puzzles")
+    code, _, error = sixtries_cli(*command, "--limit", 5, "--repeats", 2, "--out", "old")
+    assert code == 0 and "5 puzzles of an earlier edition" in error
+    games = [game for game in sixtries.load_run("old").games_table() if game["player"] == "entropy"]
+    assert len(games) == 10 and {game["task"] for game in games} == before
+
+    for more in (["--limit", 6], []):
+        code, _, error = sixtries_cli(*command, *more, "--out", "old")
+        assert code == 2 and "give --limit 5" in error
+    assert (
+        "other variants"
+        in sixtries_cli(*command, "--limit", 5, "--variant", "Wordle-v0", "--out", "old")[2]
     )
+
+    assert sixtries_cli(*command, "--limit", 5, "--out", "new")[0] == 0
+    assert "in common" in " ".join(sixtries_cli("compare", "old:entropy", "new:entropy")[1:])
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from sixtries.errors import InputError, unknown
 from sixtries.files import expanded
 from sixtries.game.kinds import Puzzle
 from sixtries.game.ladder import RUNG_NAMES
-from sixtries.game.puzzles import PUZZLE_SPLITS, is_puzzle_id, read_puzzles
+from sixtries.game.puzzles import PUZZLE_SPLITS, is_puzzle_id, read_puzzles, unknown_puzzle
 from sixtries.game.puzzles import VARIANTS as WITH_PUZZLES
 from sixtries.game.riddles import RIDDLE_SPLITS, RIDDLES, RIDDLES_TRAIN, Ladder, is_riddle_id
 from sixtries.game.splits import POSITIONS, check_position_count, tasks
@@ -188,7 +188,7 @@ class Catalogue:
         """The task of an id that we gave out, so that its split has been named already."""
         if isinstance(task_id, str) and is_puzzle_id(task_id):
             if (found := self._puzzles_by_id.get(task_id)) is None:
-                raise InputError(f"unknown puzzle {reprlib.repr(task_id)}: take an id from a split")
+                raise unknown_puzzle(task_id)
             return found
         text = task_id if isinstance(task_id, str) else ""
         if is_riddle_id(text):

@@ -1,6 +1,7 @@
 """Puzzles: a position and one move to find. `review/mining.py` makes the files that this reads."""
 
 import re
+import reprlib
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -14,8 +15,11 @@ from sixtries.game.variants import DEFAULT, Variant, variant
 
 FOLDER = Path(__file__).with_name("positions")
 PUZZLE_SPLITS = ("puzzles", "puzzles-train")
+# It is in the id of each shipped puzzle, so that no id ever names two. The first has no number.
+EDITION = 2
 HARD = "Wordle-v0-hardcore"
 VARIANTS = (DEFAULT, HARD)  # those that have puzzles
+_ID = re.compile(r"_(?:puzzle|(?P<split>puzzles(?:-train)?)(?:-v(?P<edition>\d+)-)?)\d+$")
 
 
 @cache
@@ -58,7 +62,18 @@ def puzzle(theme: Theme, secret: str, played: Iterable[str], label: str) -> Task
 
 def is_puzzle_id(task_id: str) -> bool:
     """Whether an id that a client or a log gives is a puzzle's. All of those are spelt alike."""
-    return re.search(r"_puzzle(s|s-train)?\d+$", task_id) is not None
+    return _ID.search(task_id) is not None
+
+
+def is_retired(task_id: str) -> bool:
+    """Tell whether an id is that of a puzzle which another release shipped, and this does not."""
+    found = _ID.search(task_id)
+    return bool(found and found["split"] and found["edition"] != str(EDITION))
+
+
+def unknown_puzzle(task_id: str) -> InputError:
+    why = "is of another edition of the puzzles" if is_retired(task_id) else "is in no split"
+    return InputError(f"unknown puzzle {reprlib.repr(task_id)}: it {why}; take an id from a split")
 
 
 def _under(variants: Sequence[Variant], puzzles: Sequence[Task]) -> list[Task]:
@@ -75,7 +90,10 @@ def _under(variants: Sequence[Variant], puzzles: Sequence[Task]) -> list[Task]:
 @cache
 def _shipped(split: str) -> list[Task]:
     lines = (FOLDER / f"{split}.txt").read_text("ascii").splitlines()
-    return [_puzzle_of(line.split(), f"{split}{number}") for number, line in enumerate(lines, 1)]
+    return [
+        _puzzle_of(line.split(), f"{split}-v{EDITION}-{number}")
+        for number, line in enumerate(lines, 1)
+    ]
 
 
 def _puzzle_of(words: Sequence[str], label: str) -> Task:

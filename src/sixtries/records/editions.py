@@ -1,0 +1,36 @@
+"""Runs that hold an earlier edition of the shipped puzzles."""
+
+from collections.abc import Sequence
+
+from sixtries.errors import InputError, warn
+from sixtries.formatting import counted
+from sixtries.game.kinds import Puzzle
+from sixtries.game.puzzles import PUZZLE_SPLITS, is_retired
+from sixtries.game.tasks import Task
+from sixtries.records.folder import RunFolder
+from sixtries.records.manifest import RunSettings
+
+
+def in_own_edition(
+    folder: RunFolder | None, selection: Sequence[Task], settings: RunSettings
+) -> Sequence[Task]:
+    """Give the tasks that a command's split means in this folder.
+
+    A run of retired puzzles goes on with those that it lists, so that what was paid for can be
+    finished and new entries meet the same ones. It gets no further puzzles, of either edition.
+    """
+    old = folder.manifest.task_sets.get(Puzzle.name) if folder else None
+    if folder is None or old is None or old.split not in PUZZLE_SPLITS:
+        return selection
+    retired = [task for task in folder.tasks() or () if is_retired(task.id)]
+    if not retired or settings.split != old.split:
+        return selection
+    held = f"{folder.path} holds {counted(len(retired), 'puzzle')} of an earlier edition"
+    if old.limit is not None and (settings.limit is None or settings.limit > old.limit):
+        cure = f"give --limit {old.limit} to go on with those, or another --out for today's"
+        raise InputError(f"{held}, which has been replaced: {cure}")
+    variants = {task.variant.id for task in selection}
+    if not variants.issuperset(task.variant.id for task in retired):
+        raise InputError(f"{held}, under other variants: use the same ones, or another --out")
+    warn(f"{held}, and goes on with those; today's puzzles need another --out")
+    return retired
