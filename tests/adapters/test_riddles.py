@@ -71,8 +71,8 @@ def test_a_critique_tells_which_marks_were_the_lies():
 
 
 def test_listing_makes_no_riddle(monkeypatch):
-    first = dataset("riddles-train", positions=16)
     monkeypatch.setattr(riddles, "_made", None)
+    first = dataset("riddles-train", positions=16)
     specs = Catalogue().course("riddles-train").specs()
     assert (len(specs), specs[15]["id"]) == (50_000, first[15]["id"])
 

@@ -128,6 +128,7 @@ def test_length_and_lies_choose_rungs(rules, rungs):
         ({"length": 6}, "the rungs are 5x1, 7x1"),
         ({"lies": 0}, "the rungs are"),
         ({"mode": "hard", "lexicon": "everyday"}, "drop --mode and --lexicon"),
+        ({"answers": np.array(["crane", "slate"])}, "drop --answers"),
         ({"max_guesses": 9}, "drop --max-guesses"),
         ({"variant": "Wordle-v0-long"}, "drop --variant"),
         ({"variant": variant(lexicon="english", lies=1)}, "rules of their own"),

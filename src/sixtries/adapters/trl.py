@@ -42,12 +42,10 @@ def dataset(split: str = "train-full", variants: Variants = (), **options: Any) 
 
 def _specs_and_prompts(config: EnvConfig, course: Course) -> Iterator[tuple[dict[str, Any], str]]:
     """Leave it to `reset` to add the rows that are drawn: a task's own, or a group's opener."""
-    for_the_drawn: dict[str, str] = {}  # by variant, so that only one task of each is made
     for number, spec in enumerate(course.specs()):
-        if course.is_drawn(number):
-            if spec["variant"] not in for_the_drawn:
-                for_the_drawn[spec["variant"]] = config.instructions(TOOL, course[number])
-            yield spec, for_the_drawn[spec["variant"]]
+        outline = course.outline(number)
+        if outline is not None:
+            yield spec, config.instructions(TOOL, outline)
         elif can_redeal(course[number]):
             yield spec, config.instructions(TOOL, course[number])
         else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, overload
 
 from sixtries.game.deals import redeal
-from sixtries.game.kinds import Position, Riddle
+from sixtries.game.kinds import POSITION, Position, Riddle
 from sixtries.game.riddles import Ladder, name_of
 from sixtries.game.splits import POSITIONS, variant_and_seed
 from sixtries.game.tasks import Task, pool_of, position, position_id
@@ -15,7 +15,8 @@ Spec = dict[str, Any]  # a task as JSON
 
 
 def spec_of(chosen: Task) -> Spec:
-    return _spec(chosen.id, chosen.variant, chosen.seed, _split_of(chosen))
+    of, split = chosen.variant.id, _split_of(chosen)
+    return {"id": chosen.id, "env_id": of, "variant": of, "seed": chosen.seed, "split": split}
 
 
 def _split_of(chosen: Task) -> str:
@@ -26,10 +27,6 @@ def _split_of(chosen: Task) -> str:
         case Riddle():
             return name_of(chosen).split
     return pool_of(chosen)
-
-
-def _spec(task_id: str, of: Variant, seed: int | None, split: str) -> Spec:
-    return {"id": task_id, "env_id": of.id, "variant": of.id, "seed": seed, "split": split}
 
 
 @dataclass(frozen=True)
@@ -65,9 +62,12 @@ class Drawn:
     def task(self, lap: int, place: int) -> Task:
         return position(*variant_and_seed(lap * self.size + place, self.variants))
 
-    def spec(self, lap: int, place: int) -> Spec:
+    def outline(self, lap: int, place: int) -> Task:
         of, seed = variant_and_seed(lap * self.size + place, self.variants)
-        return _spec(position_id(of, seed), of, seed, POSITIONS)
+        return Task(position_id(of, seed), of, seed, "", kind=POSITION)
+
+    def spec(self, lap: int, place: int) -> Spec:
+        return spec_of(self.outline(lap, place))
 
 
 @dataclass(frozen=True)
@@ -88,9 +88,12 @@ class DrawnRiddles:
     def task(self, lap: int, place: int) -> Task:
         return self.ladder.name(self.split, lap * self.size + place).task()
 
-    def spec(self, lap: int, place: int) -> Spec:
+    def outline(self, lap: int, place: int) -> Task:
         name = self.ladder.name(self.split, lap * self.size + place)
-        return _spec(name.id, name.variant, name.seed, self.split)
+        return Task(name.id, name.variant, name.seed, "", kind=Riddle(name.rung))
+
+    def spec(self, lap: int, place: int) -> Spec:
+        return spec_of(self.outline(lap, place))
 
 
 Part = Listed | Drawn | DrawnRiddles
@@ -108,9 +111,10 @@ class Course(Sequence[Task]):
         """These are the variants under which its tasks are played."""
         return list({each.id: each for part in self._parts for each in part.variants}.values())
 
-    def is_drawn(self, number: int) -> bool:
-        """Tell whether this task is made only when it is asked for."""
-        return not isinstance(self._locate(number)[0], Listed)
+    def outline(self, number: int) -> Task | None:
+        """Give a task that is yet to be drawn, less its secret and rows. A listed one is None."""
+        part, lap, place = self._locate(number)
+        return None if isinstance(part, Listed) else part.outline(lap, place)
 
     def task(self, number: int) -> Task:
         part, lap, place = self._locate(number)

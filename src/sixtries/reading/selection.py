@@ -103,8 +103,8 @@ class RuleOptions:
             return Ladder.of(self.variants(salt))
         others = ["variant"] if named else []
         for option in fields(RuleOptions):
-            is_given = getattr(self, option.name) not in (option.default, [])
-            if is_given and option.name not in ("variant", "length", "lies"):
+            is_given = getattr(self, option.name) is not option.default
+            if is_given and option.name not in ("variant", "length", "lies", "column"):
                 others.append(option.name)
         if others:
             flags = in_series([f"--{name.replace('_', '-')}" for name in others])
