@@ -32,7 +32,7 @@ def main(cache):
             piece = cache / f"{split}-{theme}.txt"
             if not piece.exists():
                 earlier = [task for themes in found.values() for task in in_turns(themes.values())]
-                miner = Miner(held_out=split == "puzzles", seed=0, unlike=earlier)
+                miner = Miner(split == "puzzles", 0, earlier, [task.secret for task in earlier])
                 write(piece, islice(miner.puzzles(theme), COUNTS[split][theme]))
             found[split][theme] = read_puzzles(piece)
             print(f"{split}, {theme}: {len(found[split][theme])}", flush=True)

@@ -13,10 +13,10 @@ from sixtries.engine import engine_for
 from sixtries.engine.values import SearchStoppedError
 from sixtries.game.board import Board
 from sixtries.game.feedback import Row, score
-from sixtries.game.kinds import SOLVED_BELOW
+from sixtries.game.kinds import SOLVED_BELOW, Theme
 from sixtries.game.lexicon import LENGTHS, Lexicon, load_lexicon
 from sixtries.game.lies import LyingRules
-from sixtries.game.puzzles import puzzle_line
+from sixtries.game.puzzles import puzzle, puzzle_line
 from sixtries.game.rules import Mode, Rules
 from sixtries.game.tasks import tasks_for
 from sixtries.review.alternatives import alternatives
@@ -181,13 +181,10 @@ def test_a_critique_tells_what_the_label_goes_by():
 
 
 def test_a_puzzle_is_solved_by_its_label_in_a_run_and_in_an_episode_alike(tmp_path):
-    def only_the_list_fails(task, word):
-        (weighing,) = weigh_fairly(engine_for(NYT), [(task.board, word)])
-        return weighing.fair.loss < SOLVED_BELOW <= weighing.own.loss
-
-    wide = (task for task in sixtries.tasks("puzzles") if task.kind.theme == "wide")
-    tried = ((task, word) for task in wide for word in NYT.lexicon.answers[::25])
-    task, word = next(each for each in tried if only_the_list_fails(*each))
+    # No shipped puzzle has a move that only the list fails, but a user's file can.
+    task, word = puzzle(Theme.WIDE, "guise", ["teary", "alive"], "own"), "snipe"
+    (weighing,) = weigh_fairly(engine_for(NYT), [(task.board, word)])
+    assert weighing.fair.loss < SOLVED_BELOW <= weighing.own.loss
     episode = sixtries.Episode(task, "win")
     episode.guess(word)
     (tmp_path / "one.txt").write_text(puzzle_line(task))

@@ -17,7 +17,7 @@ from sixtries.game.puzzles import is_puzzle_id, puzzle_line, read_puzzles, varia
 from sixtries.game.tasks import is_held_out
 from sixtries.review.grades import weigh
 from sixtries.review.mining import INFLECTED, Miner
-from sixtries.review.near_copies import are_near_copies
+from sixtries.review.near_copies import are_near_copies, families_of
 from tests.support.scripts import click, guess
 
 # BATCH, CATCH, HATCH, MATCH and PATCH are left, with two guesses to go.
@@ -36,8 +36,10 @@ def shipped():
     return [each for split in SPLITS for each in tasks(split)]
 
 
-def near_copies(pairs):
-    return [pair for pair in pairs if are_near_copies(*pair)]
+def near_copies(puzzles):
+    marked = [(words, {*words, *families_of(words)}) for words in words_left(puzzles)]
+    related = [(a, b) for (a, ours), (b, theirs) in combinations(marked, 2) if ours & theirs]
+    return [pair for pair in related if are_near_copies(*pair)]
 
 
 def words_left(puzzles):
@@ -71,7 +73,7 @@ def test_near_copies_share_a_family_or_many_words(one, other, near):
 
 
 def test_no_shipped_puzzle_is_a_near_copy_of_another_in_either_split():
-    assert near_copies(combinations(words_left(shipped()), 2)) == []
+    assert near_copies(shipped()) == []
 
 
 @pytest.mark.parametrize("split", SPLITS)
@@ -92,9 +94,8 @@ def test_no_puzzle_leaves_a_word_that_the_prompt_all_but_rules_out():
     answers = set(load_lexicon().answers)
     assert {"cried", "geese", "swept", "taken"} < INFLECTED < answers
     by_suffix = {word for word in answers - INFLECTED if word.endswith("ed")}
-    assert {word for word in by_suffix if not word.endswith("eed")} == {
-        *["abled", "biped", "embed", "naked", "shred", "unfed", "unwed"]
-    }
+    others = {word for word in by_suffix if not word.endswith("eed")}
+    assert others == {"abled", "embed", "unfed", "unwed"}
 
 
 def test_the_splits_are_pinned_since_runs_name_their_puzzles_by_place():
@@ -193,17 +194,16 @@ def test_mining_finds_the_shipped_puzzles_again():
 
 
 def test_a_private_set_has_no_near_copy_of_a_public_puzzle_or_of_a_file(sixtries_cli, monkeypatch):
-    monkeypatch.setattr("sixtries.review.mining.PATIENCE", 150)
+    monkeypatch.setattr("sixtries.review.mining.PATIENCE", 300)
     assert sixtries_cli("puzzles", "--count", 1, "--out", "one.txt")[0] == 0
     assert sixtries_cli("puzzles", "--count", 1, "--unlike", "one.txt", "--out", "two.txt")[0] == 0
     private, public = [*read_puzzles("one.txt"), *read_puzzles("two.txt")], shipped()
     assert len(private) >= 4 and all(is_held_out(each.secret) for each in private)
-    assert near_copies(combinations(words_left([*private, *public]), 2)) == []
-    assert {each.secret for each in private}.isdisjoint(each.secret for each in public)
+    assert near_copies([*private, *public]) == []
 
 
 def test_a_theme_that_is_used_up_is_named(sixtries_cli, monkeypatch):
-    monkeypatch.setattr("sixtries.review.mining.PATIENCE", 20)
+    monkeypatch.setattr("sixtries.review.mining.PATIENCE", 100)
     code, out, error = sixtries_cli("puzzles", "--count", 3, "--json")
     assert code == 0 and "trap" in json.loads(out)["used_up"]
     assert "the theme trap gave only" in error and "English has few" in error

@@ -40,8 +40,8 @@ ROW = 4**5  # a row's colours take ten bits, and a game's are one number
 # Model-labelled: the NYT answers that most people would read as a plural, a past tense or a past
 # participle.
 _INFLECTED = """
-algae arose awoke began begat begun blown borne broke built burnt bused cacti caped chose clued
-clung crept cried dealt drank drawn dried drove dwelt eaten famed flown flung freed fried froze
+algae arose awoke began begat begun blown borne broke built burnt bused cacti chose clued
+clung crept cried dealt drank drawn dried drove dwelt eaten flown flung freed fried froze
 fungi geese given grown heard kneed knelt known laden leant leapt meant media pence plied pried
 quoth radii risen shied shone shook shorn shown slain slept slung slunk smelt smote snuck spelt
 spent spied spilt spoke stank stole stood stuck stung stunk swept swore sworn swung taken teeth
@@ -70,9 +70,9 @@ def mine(
 ) -> list[Task]:
     """Find up to `count` puzzles of each theme, and give them in turns.
 
-    None is a near copy of another, or of one in `unlike`. On test words no secret comes twice.
+    None is a near copy of another, or of one in `unlike`. On test words no two share a secret.
     """
-    miner = Miner(held_out, seed, unlike)
+    miner = Miner(held_out, f"private {seed}", unlike)  # no seed deals the shipped games again
     themes: dict[Theme, list[Task]] = {theme: [] for theme in Theme}
     for theme in RECIPES:
         for each in islice(miner.puzzles(theme), count):
@@ -88,10 +88,13 @@ def in_turns(themes: Iterable[Sequence[Task]]) -> list[Task]:
 class Miner:
     """It finds the puzzles of one pool, each unlike all that it has found or was given."""
 
-    def __init__(self, held_out: bool, seed: int, unlike: Sequence[Task] = ()) -> None:
+    def __init__(
+        self, held_out: bool, seed: object, unlike: Sequence[Task] = (), secrets: Iterable[str] = ()
+    ) -> None:
+        """`secrets` are those that the set to which it adds has already."""
         self._held_out, self._seed = held_out, seed
         self._taken = Taken(each.board.candidates().words for each in unlike)
-        self._secrets = {each.secret for each in unlike}
+        self._secrets = set(secrets)
 
     def puzzles(self, theme: Theme) -> Iterator[Task]:
         """Yield puzzles of the theme, until `PATIENCE` games in a row have given none."""
