@@ -47,7 +47,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=found)
         page = browser.new_page(viewport={"width": WIDTH, "height": 800})
         parts = [
-            picture(page, home, ".top", ".ranking"),
+            picture(page, home, ".top", ".card.table"),
             picture(page, replay, ".side > *", ".side"),
         ]
     whole = Image.new("RGB", (WIDTH, sum(part.height for part in parts)))

@@ -59,6 +59,8 @@ def test_a_few_lucky_games_do_not_head_the_table(sixtries_cli, tmp_path):
     exported = list(csv.DictReader(out.splitlines()))
     assert [row["entry"] for row in exported] == list(rows)
     assert exported[-1]["notes"].startswith("provisional")
+    low, high = rows["good"]["mean_score_ci"]
+    assert f"| 2.50 | {low:.2f}-{high:.2f} |" in sixtries_cli("export", "leaderboard", run)[1]
 
 
 def test_an_entry_of_few_games_stands_above_those_that_it_was_shown_to_beat(tmp_path):

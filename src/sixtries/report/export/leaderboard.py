@@ -94,7 +94,14 @@ def _columns(board: Leaderboard) -> list[Column]:
     """The headline, and what else any entry has. Tokens and cost are there even if unknown."""
     wanted = {*board.measures, TOKENS, COST}
     more = (each for each in measures_of(board.kind, Shown.PLAY, Shown.EFFORT) if each in wanted)
-    return [*headline_columns(board.kind), *columns_of(board.kind, more)]
+    columns, ranked_by = headline_columns(board.kind), board.ranked_by
+    if ranked_by.shown is Shown.HEADLINE:  # the figure that gives the order needs its interval
+        after = [each.heading for each in columns].index(ranked_by.heading_for(board.kind)) + 1
+        interval = Column(
+            "95% CI", lambda own: ranked_by.unit.written_range(own[ranked_by].interval)
+        )
+        columns.insert(after, interval)
+    return [*columns, *columns_of(board.kind, more)]
 
 
 def _headers(board: Leaderboard) -> list[str]:
