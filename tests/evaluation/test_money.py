@@ -156,7 +156,7 @@ def test_attempts_that_give_no_reply_count_towards_a_cap(stand_in, tmp_path, fai
     name, line = FAILURES[failure]
     server, waiting = stand_in([line]), {"timeout": 3} if line == HANG else {}
     model = open_model(name, base_url=server.url, max_tokens=5000, price=(1, 1), **waiting)
-    options = {"limit": 30, "max_tokens_total": 20_000, "grade": False, "out": tmp_path}
+    options = {"limit": 30, "max_tokens_total": 21_000, "grade": False, "out": tmp_path}
     run = evaluate("workflow", model, **options)
     assert (len(server.bodies), "--max-tokens-total" in run.stopped) == (3, True)
     # Only what the provider counted is in the results, but a resume knows of all.
