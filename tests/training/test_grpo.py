@@ -23,6 +23,8 @@ import sixtries
 from sixtries.environment.episode import Episode
 from sixtries.game.kinds import Puzzle, Theme
 from sixtries.game.lies import lying_tiles
+from sixtries.game.puzzles import first_train_puzzles
+from sixtries.game.tasks import checksum_of
 from sixtries.models.local.chat_format import prompt_text
 from sixtries.models.local.reading import split_calls
 from sixtries.players.teacher import Method, Teacher
@@ -304,6 +306,21 @@ def test_an_interrupted_run_resumes_to_the_very_weights_of_an_unbroken_one(
     assert all(line["grad_norm"] > 0 for line in lines_of(course.out / "curve.jsonl"))
     assert max(largest_change(whole.out, done.out).values()) < 1e-6
     assert min(largest_change(course.model, done.out).values()) > 1e-4
+
+
+def test_a_folder_that_began_on_the_first_puzzles_resumes_on_those(course, prompt):
+    retired, player = first_train_puzzles(), sixtries.player("workflow", prompt=prompt)
+    assert checksum_of(retired) == "c080f0bf834784fa"  # as commit e651ad8 stored it
+    sampling = dataclasses.replace(SAMPLING, reward="skill")
+    with pytest.raises(KeyboardInterrupt):
+        reinforce(course, player, retired, sampling, interrupt_at(2))
+    today = sixtries.tasks("puzzles-train")
+    with pytest.raises(sixtries.InputError, match="secrets"):
+        reinforce(course, player, today[:-1], sampling)
+    done = reinforce(course, player, today, sampling)
+    assert (done.resumed_from, done.steps) == (1, 2)
+    played = {game.task.id for game in sixtries.load_run(course.out / "rollouts").games()}
+    assert len(played) == 4 and played <= {task.id for task in retired}
 
 
 def test_it_also_trains_with_the_settings_that_a_gpu_gets(course, prompt, monkeypatch):

@@ -32,6 +32,11 @@ def shipped_puzzles(split: str, variants: Sequence[Variant] = ()) -> list[Task]:
     return _under(variants, _shipped(split))
 
 
+def first_train_puzzles() -> list[Task]:
+    """Give the first edition of `puzzles-train`, which a training folder names by its checksum."""
+    return _numbered("puzzles-train-v1.txt", "puzzles-train")
+
+
 def read_puzzles(path: str | Path, variants: Sequence[Variant] = ()) -> list[Task]:
     """The puzzles of a file, whose lines are as `puzzle_line` writes them."""
     found: list[Task] = []
@@ -89,11 +94,12 @@ def _under(variants: Sequence[Variant], puzzles: Sequence[Task]) -> list[Task]:
 
 @cache
 def _shipped(split: str) -> list[Task]:
-    lines = (FOLDER / f"{split}.txt").read_text("ascii").splitlines()
-    return [
-        _puzzle_of(line.split(), f"{split}-v{EDITION}-{number}")
-        for number, line in enumerate(lines, 1)
-    ]
+    return _numbered(f"{split}.txt", f"{split}-v{EDITION}-")
+
+
+def _numbered(file: str, label: str) -> list[Task]:
+    lines = (FOLDER / file).read_text("ascii").splitlines()
+    return [_puzzle_of(line.split(), f"{label}{number}") for number, line in enumerate(lines, 1)]
 
 
 def _puzzle_of(words: Sequence[str], label: str) -> Task:

@@ -1,12 +1,12 @@
-"""Runs that hold an earlier edition of the shipped puzzles."""
+"""Runs and training folders that hold an earlier edition of the shipped puzzles."""
 
 from collections.abc import Sequence
 
 from sixtries.errors import InputError, warn
 from sixtries.formatting import counted
 from sixtries.game.kinds import Puzzle
-from sixtries.game.puzzles import PUZZLE_SPLITS, is_retired
-from sixtries.game.tasks import Task
+from sixtries.game.puzzles import PUZZLE_SPLITS, first_train_puzzles, is_retired, shipped_puzzles
+from sixtries.game.tasks import Task, checksum_of
 from sixtries.records.folder import RunFolder
 from sixtries.records.manifest import RunSettings
 
@@ -33,4 +33,20 @@ def in_own_edition(
     if not variants.issuperset(task.variant.id for task in retired):
         raise InputError(f"{held}, under other variants: use the same ones, or another --out")
     warn(f"{held}, and goes on with those; today's puzzles need another --out")
+    return retired
+
+
+def as_training_began(tasks: Sequence[Task], checksum: str) -> Sequence[Task]:
+    """Give the tasks that `puzzles-train` means to a training folder with this checksum.
+
+    Any other tasks come back as they are.
+    """
+    if tasks[0].kind.name != Puzzle.name or checksum_of(tasks) == checksum:
+        return tasks
+    variants = {task.variant for task in tasks}
+    retired = [task for task in first_train_puzzles() if task.variant in variants]
+    is_the_split = list(tasks) == shipped_puzzles("puzzles-train", list(variants))
+    if not is_the_split or checksum_of(retired) != checksum:
+        return tasks
+    warn("this folder began on an earlier edition of the puzzles, and goes on with those")
     return retired

@@ -26,6 +26,7 @@ from sixtries.models.local.generation import Generator
 from sixtries.models.local.reading import Reader
 from sixtries.models.settings import ModelSettings
 from sixtries.players.presets import ModelPlayer
+from sixtries.records.editions import as_training_began
 from sixtries.records.events import Rejected
 from sixtries.records.games import Verdict
 from sixtries.training.advantages import advantages_of, decisions_of, for_each_token
@@ -65,6 +66,7 @@ def reinforce(
         check_vllm(player)
     if (began := stored_settings(config.out)).get("recipe") == "grpo":
         player = player.in_version(began["prompt_version"])
+        tasks = as_training_began(tasks, began["secrets"])
     settings = config.fixed() | {
         "recipe": "grpo",
         "player": player.info.label,
