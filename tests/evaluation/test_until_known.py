@@ -84,6 +84,36 @@ def test_a_newcomer_is_ranked_against_the_folder_as_far_as_that_has_played(run):
     assert played(done)["twin"] == 40 and not done.known
 
 
+def test_a_rival_that_limits_a_pair_is_named_in_place_of_advice_that_would_play_nothing(run):
+    run([QUICK], limit=8, until_known=False)
+    (found,) = run([Dawdler("slower", 1)]).comparisons
+    assert (found.games, found.options) == (8, None)
+    assert found.advice == "quick has played no more: name it in the command too."
+
+
+def test_an_entry_that_played_nothing_leaves_its_verdicts_unknown(run):
+    def fail(request):
+        raise ModelError("down")
+
+    done = run([QUICK, SLOW, "workflow"], ScriptedModel(fail), limit=19)
+    assert [each.is_known for each in done.comparisons] == [True] and not done.known
+
+
+def test_ctrl_c_before_the_grades_of_puzzles_leaves_results_and_a_way_on(sixtries_cli, tmp_path):
+    (tmp_path / "own.py").write_text(
+        "class Tired:\n"
+        "    uses_model, moves = False, []\n"
+        "    async def play(self, game):\n"
+        "        self.moves.append(1)\n"
+        "        if len(self.moves) == 5:\n"
+        "            import signal; signal.raise_signal(signal.SIGINT)\n"
+        "        await game.guess((await game.board()).candidates().words[0])\n"
+    )
+    command = "eval --split puzzles --until-known --player own.py:Tired --player random --out run"
+    code, printed, said = sixtries_cli(*command.split(), "--concurrency", 1)
+    assert code == 1 and "0 of 1 verdict known" in printed and "interrupted; to go on" in said
+
+
 def test_a_run_that_had_its_one_look_goes_on_under_the_stricter_test(run):
     run([QUICK, SLOW], limit=6, until_known=False)
     (found,) = run([QUICK, SLOW]).comparisons
@@ -131,7 +161,9 @@ def test_the_command_grades_as_it_goes_and_prints_the_verdicts(sixtries_cli):
 
 def test_riddles_are_told_apart_with_one_call_each(sixtries_cli, stand_in):
     server = stand_in(lambda body: Say("ANSWER: crane"))
-    command = f"eval --until-known --split riddles --model m --base-url {server.url} --json"
+    command = (
+        f"eval --until-known --split riddles --model m --base-url {server.url} --json --no-grade"
+    )
     code, printed, _ = sixtries_cli(*command.split(), "--player", "workflow", "--player", "random")
     (found,) = json.loads(printed)["comparisons"]
     assert (code, found["verdict"]) == (0, "worse") and len(server.bodies) == found["games"] <= 24
@@ -150,6 +182,7 @@ def test_a_dry_run_says_that_its_price_is_the_most(sixtries_cli):
         ({"margin": 0}, "more than 0"),
         ({"margin": float("nan")}, "more than 0"),
         ({"margin": 0.2, "until_known": False}, "when --until-known stops"),
+        ({"split": "riddles", "variant": None, "margin": 5}, "margin is a share"),
         ({"split": "puzzles"}, "drop --no-grade"),
         ({"experiment": "core-1", "variant": None}, "drop --until-known"),
     ],

@@ -79,7 +79,12 @@ def test_a_router_that_asks_for_a_riddles_clues_learns_nothing(asked):
 
 @pytest.mark.parametrize(
     "player",
-    ["chat,assist=candidates", "router,assist=choices", "tools,tools=best_guess"],
+    [
+        "chat,assist=candidates",
+        "router,assist=choices",
+        "tools,tools=best_guess",
+        "tools,tools=check_word",
+    ],
 )
 def test_help_that_gives_a_riddle_away_is_refused_before_anything_is_written(
     player, asked, tmp_path

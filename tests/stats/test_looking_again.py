@@ -1,7 +1,9 @@
 """Verdicts hold their error rate however often one looks, and advice keeps to what there is."""
 
+import itertools
 import math
 import random
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -9,9 +11,13 @@ import pytest
 from scipy import integrate
 
 import sixtries
+from sixtries.review.games import games_of, open_runs
+from sixtries.review.tables import game_row
 from sixtries.stats.comparison import LOOKED_AGAIN, compare_sides
 from sixtries.stats.differences import greatest_gap, ratio_differences, share_differences
+from sixtries.stats.entries import run_entries
 from sixtries.stats.looks import PRIOR_SECRETS, Looks, lasting_p, lasting_reach
+from tests.evaluation.test_stored_runs import RUNS
 from tests.stats.test_statistics import sides, simulated
 
 STUDIES = 2000
@@ -108,7 +114,7 @@ def test_a_rare_collapse_is_seldom_taken_for_equality():
     [
         (10_000, 200, "about 200 more games each"),
         (150, 110, "the 110 secrets left may show it"),
-        (50, None, "too small to show on the 10 secrets left"),
+        (110, 40, "small but unsure, and 40 more games each"),
         (40, None, "they have played every secret"),
     ],
 )
@@ -116,6 +122,52 @@ def test_advice_never_asks_for_more_secrets_than_there_are(most, more, said):
     ((a, b),) = sides([3] * 20 + [4] * 20, [4] * 12 + [3] * 12 + [4] * 16)
     (found,) = compare_sides([(replace(a, most_secrets=most), b)])
     assert (found.verdict, found.more_games) == ("cannot_tell", more) and said in found.sentence
+
+
+def test_nobody_is_told_to_stop_while_the_true_gap_may_be_large_enough_to_show():
+    def advice(games):
+        ((a, b),) = sides([3, 4] * games + [3], [4, 3] * games + [4])
+        return compare_sides([(replace(a, most_secrets=2 * games + 100), b)])[0]
+
+    assert advice(8).more_games == 17 and "unsure" in advice(8).sentence
+    assert advice(500).more_games is None
+    assert "any gap is too small to show on the 99 secrets left" in advice(500).sentence
+
+
+@pytest.mark.parametrize("looks", Looks)
+def test_an_interval_leaves_out_zero_just_if_its_own_p_is_under_five_percent(looks):
+    dice = np.random.default_rng(0)
+    a, b, ones = dice.normal(0.5, 1, (300, 40)), np.zeros(40), np.ones(40)
+    found = by_ratio([((each, ones), (b, ones)) for each in a], looks)
+    assert {(each.p < 0.05, each.ci[0] > 0) for each in found} == {(True, True), (False, False)}
+
+
+def test_a_run_with_errored_games_gets_its_one_look_only_when_they_are_played(tmp_path):
+    def looks(failing):
+        calls = itertools.count()
+
+        def reply(request):
+            if next(calls) in failing:
+                raise sixtries.ModelError("down")
+            return "ANSWER: crane"
+
+        model = sixtries.ScriptedModel(reply)
+        sixtries.evaluate(["workflow", "random"], model, split="riddles", limit=8, out=tmp_path)
+        return sixtries.compare(tmp_path)[0].looks
+
+    assert [looks({0, 1}), looks({0}), looks(())] == [Looks.OTHER, Looks.OTHER, Looks.ONE]
+
+
+def test_no_puzzle_is_advised_that_the_run_cannot_get(tmp_path):
+    def most(folder):
+        runs = open_runs([folder])
+        return run_entries(runs, map(game_row, games_of(runs)))[0].side().most_secrets
+
+    traps = {"split": "puzzles", "variant": "Wordle-v0-hardcore", "limit": 2, "grade": False}
+    assert most(sixtries.evaluate("random", out=tmp_path / "traps", **traps).folder) == 30
+    retired = shutil.copytree(RUNS / "format_2_puzzles", tmp_path / "retired")
+    assert most(retired) == sixtries.load_run(retired).results[0].planned
+    assert [each.options for each in sixtries.compare(retired)] == [None] * 3
 
 
 def test_a_run_is_tested_by_how_it_came_to_its_size(tmp_path):

@@ -88,7 +88,7 @@ def _play(job: Evaluation, as_json: bool, details: bool) -> int:
             done = job.sum_up(str(error) if isinstance(error, NoRoomError) else "interrupted")
     show_results(done, as_json, details)
     if isinstance(done, DecidedRun) and not as_json:
-        print_verdicts(console(), done.comparisons)
+        print_verdicts(console(), done.comparisons, done.pairs, advise=not done.stopped)
     if done.stopped or job.errored:
         cause = done.stopped or f"{counted(job.errored, 'game')} errored"
         complain(f"{cause}; to go on, run the same command with --out {done.folder}")

@@ -27,7 +27,6 @@ from sixtries.hosts.browser.game import BrowserGame
 from sixtries.hosts.browser.host import visit
 from sixtries.hosts.browser.video import Video
 from sixtries.hosts.protocol import Game, HostError
-from sixtries.players.baselines import BASELINES
 from sixtries.players.protocol import PlayerInfo, RefereedGame
 from sixtries.records.folder import RunFolder, new_folder
 from sixtries.records.games import GameKey, GameRecord
@@ -129,7 +128,7 @@ class Daily:
         # An explorer meets the page as it is, unless a mode is to be set or a profile may have one.
         plain = self._variant.rules.mode is Mode.NORMAL and browser.profile is None
         self._unaided = plain and PlayerInfo.of(entry.player).explores
-        self._is_baseline = entry.info.player in BASELINES and entry.model is None
+        self._is_baseline = entry.info.is_baseline
         check_effort(settings.effort)
         find_browser(browser.path)
         if any(key.task == self._task().id for key in self._played()):

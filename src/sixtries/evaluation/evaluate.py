@@ -127,9 +127,9 @@ class Evaluation:
         self.settings, self.errored = settings, 0  # games, of those that this command played
         self._until_known = None
         if settings.until_known:
-            growth.leave_open(names, settings.margin or DEFAULT_MARGIN)
-            graded = not settings.no_grade
-            self._until_known = UntilKnown(self.plan, self.folder, growth.outcomes, graded)
+            margin, graded = settings.margin or DEFAULT_MARGIN, not settings.no_grade
+            growth.leave_open(names, margin)
+            self._until_known = UntilKnown(self.plan, self.folder, growth.outcomes, graded, margin)
         self.has_human = any(entry.info.player == "human" for entry in entries)
         self._early: EarlyGrader | None = None
 

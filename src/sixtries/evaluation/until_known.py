@@ -21,8 +21,8 @@ from sixtries.game.board import Outcome
 from sixtries.records.games import GameKey
 from sixtries.report.terminal.progress import Observer
 from sixtries.stats.compare import Pairing
-from sixtries.stats.comparison import Comparison, Comparisons, compare_sides
-from sixtries.stats.measures import Kind, Over, Tested, measures_of
+from sixtries.stats.comparison import Comparisons, compare_sides
+from sixtries.stats.measures import Kind, Measure, Over, Tested, Unit, measures_of
 from sixtries.stats.results import Run
 
 DEFAULT_MARGIN = 0.1
@@ -34,11 +34,12 @@ class DecidedRun(Run):
     """A run that was played until its verdicts were known, or could go no further."""
 
     comparisons: Comparisons
+    pairs: int  # that were asked for, also those that have no game in common
 
     @property
     def known(self) -> bool:
         """Whether every pair has its verdict."""
-        return bool(self.comparisons) and all(each.is_known for each in self.comparisons)
+        return sum(each.is_known for each in self.comparisons) == self.pairs
 
     def to_json(self) -> dict[str, Any]:
         found = msgspec.to_builtins([each.fields() for each in self.comparisons])
@@ -52,7 +53,12 @@ class UntilKnown:
     """
 
     def __init__(
-        self, plan: Plan, folder: Path, outcomes: Mapping[GameKey, Outcome], graded: bool
+        self,
+        plan: Plan,
+        folder: Path,
+        outcomes: Mapping[GameKey, Outcome],
+        graded: bool,
+        margin: float,
     ) -> None:
         self._folder, self._kind = folder, type(plan.tasks[0].kind)
         self._playing = [entry.name for entry in plan.entries]
@@ -63,11 +69,17 @@ class UntilKnown:
         for key in outcomes.keys() - self._errored:
             if key.task in planned and key.repeat == 0:
                 self._had[key.entry].add(key.task)
-        self._rivals = list(dict.fromkeys([*self._playing, *self._had]))
-        if len(self._rivals) < 2:
+        rivals = dict.fromkeys([*self._playing, *self._had])
+        self._pairs = [(a, b) for a, b in combinations(rivals, 2) if a in self._playing]
+        self._asked = set(map(frozenset, self._pairs))
+        if not self._pairs:
             cure = "add a second --model, or a baseline, as in --player workflow --player entropy"
             raise InputError(f"--until-known needs two entries to tell apart: {cure}")
-        if not graded and _needs_grades(self._kind):
+        if margin >= 1 and all(each.unit is Unit.SHARE for each in _deciding(self._kind)):
+            cure = "give less than 1, as in --margin 0.05 for five points"
+            raise InputError(f"for {self._kind.name}s the margin is a share solved: {cure}")
+        by_grades = all(each.over is Over.GRADED for each in _deciding(self._kind))
+        if by_grades and self._kind.is_graded and not graded:
             raise InputError(f"{self._kind.name}s are told apart by their grades: drop --no-grade")
 
     def schedule(self, plan: Plan, grade: Callable[[], None], observer: Observer) -> Schedule:
@@ -79,10 +91,15 @@ class UntilKnown:
         return Schedule(self._rounds(plan, grade, observer), announcement, stores_grades=True)
 
     def decided(self, run: Run) -> DecidedRun:
-        pairing = self._pairing()
-        found = pairing.comparisons() if pairing else []
-        own = Comparisons(each for each in found if self._is_asked(each))
-        return DecidedRun(run.folder, run.results, run.stopped, comparisons=own)
+        """Give the run with its verdicts, and with advice only where it can be followed."""
+        found = self._compared(Pairing.comparisons)
+        for each in found:
+            absent = [name for name in (each.a, each.b) if name not in self._playing]
+            if absent and each.options:
+                each.options = None
+                each.advice = f"{absent[0]} has played no more: name it in the command too."
+        pairs = len(self._pairs)
+        return DecidedRun(run.folder, run.results, run.stopped, comparisons=found, pairs=pairs)
 
     def _rounds(
         self, plan: Plan, grade: Callable[[], None], observer: Observer
@@ -108,33 +125,27 @@ class UntilKnown:
     def _look(self, grade: Callable[[], None], observer: Observer) -> Collection[str]:
         """Name the entries whose further games could settle a pair."""
         grade()
-        pairing = self._pairing()
-        found = compare_sides(pairing.pairs, faults=False) if pairing else []
-        known = {frozenset((c.a, c.b)) for c in found if self._is_asked(c) and c.is_known}
-        pairs = [(a, b) for a, b in combinations(self._rivals, 2) if a in self._playing]
+        found = self._compared(lambda pairing: compare_sides(pairing.pairs, faults=False))
+        known = {frozenset((each.a, each.b)) for each in found if each.is_known}
         unsettled = set()
-        for a, b in pairs:
+        for a, b in self._pairs:
             if frozenset((a, b)) in known:
                 continue
             if b in self._playing:
                 unsettled |= {a, b}
             elif self._had[b] - self._had[a]:
                 unsettled.add(a)
-        observer.looked(f"{len(known):,} of {counted(len(pairs), 'verdict')} known")
+        observer.looked(f"{len(known):,} of {counted(len(self._pairs), 'verdict')} known")
         return unsettled
 
-    def _is_asked(self, found: Comparison) -> bool:
-        if found.kind is not self._kind or not {found.a, found.b} <= set(self._rivals):
-            return False
-        return found.a in self._playing or found.b in self._playing
-
-    def _pairing(self) -> Pairing | None:
-        """Pair the folder's entries as `compare` does, or give None if no two share a game."""
+    def _compared(self, compare: Callable[[Pairing], Comparisons]) -> Comparisons:
+        """Compare all of the folder's entries, as `compare` does, and keep the pairs asked for."""
         try:
-            pairing = Pairing(self._folder)
-        except InputError:
-            return None
-        return pairing if pairing.pairs[0][0].meets(pairing.pairs[0][1]) else None
+            found = compare(Pairing(self._folder))
+        except InputError:  # no two share a game yet, or Ctrl-C came before their grades
+            return Comparisons()
+        own = (each for each in found if each.kind is self._kind)
+        return Comparisons(each for each in own if frozenset((each.a, each.b)) in self._asked)
 
 
 def round_ends(tasks: int) -> Iterator[int]:
@@ -145,6 +156,5 @@ def round_ends(tasks: int) -> Iterator[int]:
         yield end
 
 
-def _needs_grades(kind: Kind) -> bool:
-    verdicts = [each for each in measures_of(kind) if each.tested is Tested.FOR_VERDICT]
-    return all(each.over is Over.GRADED for each in verdicts)
+def _deciding(kind: Kind) -> list[Measure]:
+    return [each for each in measures_of(kind) if each.tested is Tested.FOR_VERDICT]

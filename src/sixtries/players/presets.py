@@ -68,7 +68,7 @@ EXPLORER_OPTIONS = (
     "example",
 )
 _TAKEN = ("guess_word", "click_word", "read_game_board", "clear_word", "end_game")
-_SOLVERS = ("list_candidates", "best_guess")
+_SOLVERS = ("check_word", "list_candidates", "best_guess")
 
 
 def options_of(preset: str) -> tuple[str, ...]:

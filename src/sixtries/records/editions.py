@@ -7,8 +7,18 @@ from sixtries.formatting import counted
 from sixtries.game.kinds import Puzzle
 from sixtries.game.puzzles import PUZZLE_SPLITS, first_train_puzzles, is_retired, shipped_puzzles
 from sixtries.game.tasks import Task, checksum_of
-from sixtries.records.folder import RunFolder
+from sixtries.records.folder import TASKS, RunFolder
+from sixtries.records.lines import TaskLine
 from sixtries.records.manifest import RunSettings
+from sixtries.records.storage import read_lines
+
+
+def has_retired_puzzles(folder: RunFolder, kind: str) -> bool:
+    """Tell whether a run's tasks of this kind are shipped puzzles of an earlier edition."""
+    planned = folder.manifest.task_sets.get(kind)
+    if planned is None or planned.split not in PUZZLE_SPLITS:
+        return False
+    return any(is_retired(line.id) for line in read_lines(folder.path / TASKS, TaskLine))
 
 
 def in_own_edition(

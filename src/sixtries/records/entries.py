@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from msgspec import Struct, structs
 
+from sixtries.players.baselines import BASELINES
 from sixtries.players.protocol import label_of
 from sixtries.players.settings import FIRST_ADAPTER_VERSION
 from sixtries.redaction import body_without_keys
@@ -88,6 +89,10 @@ class EntryInfo(Struct, frozen=True):
     @property
     def label(self) -> str:
         return label_of(self.player, self.changes)
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.player in BASELINES and self.model is None
 
     @property
     def shown_settings(self) -> dict[str, Any]:

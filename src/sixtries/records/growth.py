@@ -16,7 +16,7 @@ from sixtries.errors import InputError, warn
 from sixtries.formatting import counted, in_series
 from sixtries.game.board import Outcome
 from sixtries.game.rules import Rules
-from sixtries.game.splits import OPEN_ENDED, USUAL_POSITIONS, includes, tasks
+from sixtries.game.splits import OPEN_ENDED, includes, tasks
 from sixtries.game.tasks import Task
 from sixtries.models.settings import SAMPLING
 from sixtries.players.settings import PROMPT_VERSION
@@ -72,7 +72,11 @@ class Growth:
                 store.add_task(task)
         asked = TaskSet(split=settings.split, limit=settings.limit, repeats=settings.repeats)
         old = store.task_sets.get(kind, asked)
-        store.task_sets[kind] = _fuller(old, asked)
+        fuller = _fuller(old, asked)
+        if fuller.split in OPEN_ENDED:  # to give no limit does not ask for all of it
+            held = sum(task.kind.name == kind for task in store.tasks.values())
+            fuller = replace(fuller, limit=held)
+        store.task_sets[kind] = fuller
         more = {"task": len(store.tasks) - before, "repeat": asked.repeats - old.repeats}
         self.asked = [*self.asked, *chosen]
         self._sizes[kind] = len(chosen) * settings.repeats
@@ -92,10 +96,11 @@ class Growth:
         return next(filter(None, versions), PROMPT_VERSION)
 
     @cached_property
-    def _games_ended(self) -> Counter[tuple[str, str]]:
-        """The number of stored games, with those that errored, by kind and entry."""
+    def _games_played(self) -> Counter[tuple[str, str]]:
+        """The number of games that were played, by kind and entry."""
         store = self._store
-        listed = (key for key in self.outcomes if key.task in store.tasks)
+        played = (key for key, outcome in self.outcomes.items() if outcome is not Outcome.ERRORED)
+        listed = (key for key in played if key.task in store.tasks)
         return Counter((store.tasks[key.task].kind.name, key.entry) for key in listed)
 
     @cached_property
@@ -126,7 +131,7 @@ class Growth:
         for kind, size in self._sizes.items():
             own = store.task_sets[kind]
             store.task_sets[kind] = replace(own, entries=[*own.entries, *names.values()])
-            unbegun = (name for name in names.values() if not self._games_ended[kind, name])
+            unbegun = (name for name in names.values() if not self._games_played[kind, name])
             store.set_first_sizes(kind, dict.fromkeys(unbegun, size))
         if store.folder and (new or self._added):
             self.notices.insert(0, f"adding {in_series([*new, *self._added])} to {self.path}")
@@ -139,7 +144,7 @@ class Growth:
             due = [name for name in own.entries if name not in names]
             self._store.task_sets[kind] = replace(own, entries=due, margin=margin)
             # One that never reached its first size has not been tested at it.
-            short = (n for n in names if self._games_ended[kind, n] < own.first_sizes.get(n, 0))
+            short = (n for n in names if self._games_played[kind, n] < own.first_sizes.get(n, 0))
             self._store.set_first_sizes(kind, dict.fromkeys(short, 0))
 
     def announce(self) -> None:
@@ -257,8 +262,6 @@ def _fuller(old: TaskSet, new: TaskSet) -> TaskSet:
     if old.split == new.split:
         split = old.split
         limit = max(old.limit, new.limit) if old.limit and new.limit else None
-        if split in OPEN_ENDED:  # to give no limit does not ask for all of it
-            limit = max(old.limit or USUAL_POSITIONS, new.limit or USUAL_POSITIONS)
     elif includes(new.split, old.split):
         split, limit = new.split, new.limit
     else:

@@ -11,7 +11,6 @@ from sixtries.game.endings import Limits
 from sixtries.game.splits import includes, tasks
 from sixtries.game.tasks import Task
 from sixtries.game.variants import DEFAULT, LYING
-from sixtries.players.baselines import BASELINES
 from sixtries.players.presets import ModelPlayer
 from sixtries.records.entries import EntryInfo, Evaluated
 from sixtries.records.manifest import Manifest, RunSettings, VariantInfo
@@ -97,7 +96,7 @@ class Suite:
         if entry.origin != Evaluated() or entry.assists:
             return False
         if entry.model is None:
-            return entry.player in BASELINES and not entry.settings
+            return entry.is_baseline and not entry.settings
         fixed = self.player.info.settings
         return entry.player == self.level and all(entry.settings.get(k) == fixed[k] for k in fixed)
 

@@ -160,7 +160,7 @@ def _advise(found: Comparison, more: int, entries: dict[Side, RunEntry]) -> None
         f"To play {what}, give {whose} command again with --split {name} --limit {limits[-1]}, "
         "and the same --out. --dry-run first shows the cost."
     )
-    if first.run.folder == second.run.folder:
+    if first.run.folder == second.run.folder and first.task_set.repeats == 1:
         found.advice += " With --until-known too, it stops as soon as the verdict is in."
 
 

@@ -23,6 +23,7 @@ from sixtries.stats.differences import (
     share_differences,
 )
 from sixtries.stats.forms import Mean, Ratio, Share, grouped
+from sixtries.stats.intervals import Z
 from sixtries.stats.looks import Looks
 from sixtries.stats.measures import (
     LEGAL_RATE,
@@ -321,10 +322,7 @@ def _equal_within(pair: _Pair) -> str | None:
 def _prospect(pair: _Pair, tests: int) -> tuple[int | None, str]:
     """Say how many more tasks would show the clearest gap, of those that there are to play."""
     found, tasks = pair.found, f"{pair.found.kind.name}s"
-    looks = Looks.beyond(found.secrets) if found.looks is Looks.ONE else found.looks
-    each_sums = (pair.sums(measure.form) for measure, _ in found.tested(Tested.FOR_VERDICT))
-    counts = (secrets_needed(sums, looks, tests) for sums in each_sums if sums)
-    needed = min(filter(None, counts), default=None)
+    needed = _needed(pair, tests)
     if needed is None:
         return None, f"there is no gap to say how many more {tasks} it would take"
     more = _rounded_up(max(needed - found.secrets, found.secrets / 4, 5))
@@ -335,9 +333,20 @@ def _prospect(pair: _Pair, tests: int) -> tuple[int | None, str]:
     left = int(most) - found.secrets
     if left <= 0:
         return None, "they have played every secret that there is"
-    if needed > HOPELESS * most:
-        return None, f"the gap is too small to show on the {counted(left, 'secret')} left"
-    return left, f"if the gap is real, the {counted(left, 'secret')} left may show it"
+    if needed <= HOPELESS * most:
+        return left, f"if the gap is real, the {counted(left, 'secret')} left may show it"
+    if (_needed(pair, tests, errors=Z) or 0) > HOPELESS * most:
+        return None, f"any gap is too small to show on the {counted(left, 'secret')} left"
+    more = min(left, _rounded_up(max(found.secrets, 10)))
+    return more, f"the gap seen is small but unsure, and {more:,} more {tasks} each would narrow it"
+
+
+def _needed(pair: _Pair, tests: int, errors: float = 0.0) -> int | None:
+    found = pair.found
+    looks = Looks.beyond(found.secrets) if found.looks is Looks.ONE else found.looks
+    each_sums = (pair.sums(measure.form) for measure, _ in found.tested(Tested.FOR_VERDICT))
+    counts = (secrets_needed(sums, looks, tests, errors) for sums in each_sums if sums)
+    return min(filter(None, counts), default=None)
 
 
 def _rounded_up(count: float) -> int:

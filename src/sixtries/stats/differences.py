@@ -63,7 +63,7 @@ def share_differences(pairs: Sequence[tuple[Sums, Sums]], looks: Looks) -> list[
         ahead, behind = (gaps > NOISE).sum(1), (gaps < -NOISE).sum(1)
         p, reach = np.minimum(1, 2 * bdtr(np.minimum(ahead, behind), ahead + behind, 0.5)), Z
     else:
-        p, reach = _t_test(a, b, gaps, looks)[0], lasting_reach(secrets + 2)
+        p, reach = _t_test(a, b, gaps, looks)[0], lasting_reach(secrets + 2, looks.alpha)
     padded = _padded(gaps, 1)
     centre, half = padded.mean(1), reach * padded.std(1) / math.sqrt(secrets + 2)
     low, high = np.maximum(-1, centre - half), np.minimum(1, centre + half)
@@ -142,8 +142,8 @@ def _t_test(a: "Floats", b: "Floats", gaps: "Floats", looks: Looks) -> "tuple[Fl
 
 
 def _reach(secrets: int, looks: Looks) -> float:
-    """Give the half-width of a 95% interval, in standard errors."""
-    return t_quantile(secrets) if looks is Looks.ONE else lasting_reach(secrets)
+    """Give an interval's half-width in standard errors. It leaves out zero if p is below 0.05."""
+    return t_quantile(secrets) if looks is Looks.ONE else lasting_reach(secrets, looks.alpha)
 
 
 def correct_by_holm(family: Iterable[Difference]) -> None:
@@ -154,16 +154,20 @@ def correct_by_holm(family: Iterable[Difference]) -> None:
         test.p_corrected = running
 
 
-def secrets_needed(pair: tuple[Sums, Sums], looks: Looks, tests: int) -> int | None:
+def secrets_needed(
+    pair: tuple[Sums, Sums], looks: Looks, tests: int, errors: float = 0.0
+) -> int | None:
     """Count the secrets in all that would probably show a gap of the size and spread seen.
 
     `looks` are those that the run will have once it has grown. With no gap the answer is None.
+    The true gap is taken to be larger than that seen by so many standard `errors`.
     """
     (gaps,) = _gaps([pair])[2]
     gap = abs(float(gaps.mean()))
     if len(gaps) < 2 or gap < NOISE:
         return None
     spread, alpha = max(NOISE, float(gaps.std(ddof=1))), looks.alpha / tests
+    gap += errors * spread / math.sqrt(len(gaps))
     differing = float((abs(gaps) > NOISE).mean())
     needed = math.ceil((1 - math.log2(alpha)) / differing)  # as the signs alone take
     spare = NormalDist().inv_cdf(POWER)

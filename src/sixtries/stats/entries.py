@@ -4,7 +4,6 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
 from sixtries.errors import warn
-from sixtries.players.baselines import BASELINES
 from sixtries.records.entries import EntryInfo
 from sixtries.records.manifest import TaskSet
 from sixtries.review.games import NamedRun
@@ -43,9 +42,10 @@ class RunEntry:
 
     @property
     def looks(self) -> Looks:
-        planned, name = self.task_set, self.result.entry
-        usual = planned.games_each if name in planned.entries else len(self.rows)
-        return Looks.at(len(self.rows), planned.first_sizes.get(name, usual))
+        """A game that errored is still to be played, so a run with one is not at its size yet."""
+        planned, name, played = self.task_set, self.result.entry, self.result.figures.played
+        usual = planned.games_each if name in planned.entries else played
+        return Looks.at(played, planned.first_sizes.get(name, usual))
 
     def side(self, variants: Container[str] | None = None, name: str = "") -> Side:
         """This entry as one side of a comparison, with its games of these variants, or of all."""
@@ -57,7 +57,7 @@ class RunEntry:
             adjustable=self.result.adjustable,
             limits=self.run.folder.manifest.settings.limits,
             prompt_version=self.info.prompt_version,
-            baseline=self.info.player in BASELINES and self.info.model is None,
+            baseline=self.info.is_baseline,
             looks=self.looks,
             margin=self.task_set.margin,
             most_secrets=most_secrets(self.run.folder, self.kind.name, variants),

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sixtries.players.baselines import BASELINES
 from sixtries.records.entries import EntryInfo, Stage
 from sixtries.review.tables import GameRow
 from sixtries.stats.columns import worth_showing
@@ -70,7 +69,7 @@ class Standing:
 
     @property
     def baseline(self) -> bool:
-        return self.info.player in BASELINES and self.info.model is None
+        return self.info.is_baseline
 
     @property
     def level(self) -> int | None:

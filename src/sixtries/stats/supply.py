@@ -4,9 +4,10 @@ from collections.abc import Container
 from functools import lru_cache
 
 from sixtries.game.riddles import RIDDLE_SPLITS, riddles_available
-from sixtries.game.splits import DRAWN, FULLER, POSITIONS, tasks
+from sixtries.game.splits import FULLER, POSITIONS, tasks
 from sixtries.game.tasks import words_of_pool
 from sixtries.game.variants import Variant
+from sixtries.records.editions import has_retired_puzzles
 from sixtries.records.folder import RunFolder
 from sixtries.records.manifest import Manifest, TaskSet
 from sixtries.records.suites import SUITES, Suite
@@ -20,6 +21,8 @@ def most_secrets(run: RunFolder, kind: str, variants: Container[str] | None = No
         return len({task.secret for task in suite.tasks if task.variant.id in names})
     if planned.split in RIDDLE_SPLITS:
         return riddles_available(planned.split, names)
+    if has_retired_puzzles(run, kind):  # it gets no more
+        return sum(planned.tasks[name] for name in names)
     return _secrets_in(planned.split, tuple(map(run.variant, names)))
 
 
@@ -40,6 +43,4 @@ def _secrets_in(split: str | None, variants: tuple[Variant, ...]) -> int:
         return len(set[str]().union(*(each.rules.lexicon.answers for each in variants)))
     if split == POSITIONS:
         return len({word for each in variants for word in words_of_pool(each, "train")})
-    if split in DRAWN:
-        return len({task.secret for task in tasks(fullest(split), *variants)})
-    return len({task.secret for task in tasks(split)})
+    return len({task.secret for task in tasks(fullest(split), *variants)})

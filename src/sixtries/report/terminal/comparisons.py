@@ -32,17 +32,27 @@ def print_comparisons(screen: Console, comparisons: Sequence[Comparison]) -> Non
             screen.print(safe(found.advice), soft_wrap=True)
 
 
-def print_verdicts(screen: Console, comparisons: Sequence[Comparison]) -> None:
+def print_verdicts(
+    screen: Console, comparisons: Sequence[Comparison], pairs: int, *, advise: bool
+) -> None:
     """Print the sentence of each pair, or of many pairs only those that have no verdict."""
     unknown = [each for each in comparisons if not each.is_known]
     known = len(comparisons) - len(unknown)
-    screen.print(f"\n{known:,} of {counted(len(comparisons), 'verdict')} known:")
+    screen.print(f"\n{known:,} of {counted(pairs, 'verdict')} known")
     shown = comparisons if len(comparisons) <= MOST_SENTENCES else unknown[:MOST_SENTENCES]
     for each in shown:
         games = counted(each.games, each.kind.name)
         screen.print(safe(f"  After {games} each: {one_line(each.sentence)}"), soft_wrap=True)
     if len(shown) < len(comparisons):
         screen.print("sixtries compare gives every pair.")
+    if advise:
+        _print_how_to_go_on(screen, unknown)
+
+
+def _print_how_to_go_on(screen: Console, unknown: Sequence[Comparison]) -> None:
+    for advice in dict.fromkeys(each.advice for each in unknown if not each.options):
+        if advice:
+            screen.print(safe(one_line(advice)), soft_wrap=True)
     advised = [each for each in unknown if each.options]
     if advised:
         fullest = max(advised, key=lambda each: each.games + (each.more_games or 0)).options or {}
