@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import signal
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import pytest
 
@@ -204,6 +206,17 @@ def test_a_tab_passes_to_the_next_view_of_its_folder_and_to_no_other(page, ladde
         page.wait_for_url(f"{again}*")
         page.locator("#trouble").wait_for(state="hidden")
     assert again != url
+
+
+def test_ctrl_c_ends_the_access_of_whoever_had_the_address(ladder):
+    with python("sixtries", "view", ladder.folder, "--port", 0) as first:
+        url = address_in(first.stdout)
+        with urlopen(f"{url}runs") as answer:
+            following = answer.headers["Sixtries-Next"].split()[0]
+        first.send_signal(signal.SIGINT)
+        assert first.wait() == 0
+    with python("sixtries", "view", ladder.folder, "--port", urlsplit(url).port) as second:
+        assert len(following) == 32 and following not in address_in(second.stdout)
 
 
 def test_a_key_is_handed_over_once_on_one_port_and_only_from_a_private_file(tmp_path, monkeypatch):

@@ -134,6 +134,19 @@ def test_the_headline_is_of_the_models_though_a_baseline_leads(visit, riddles):
 def test_riddles_of_some_rungs_go_by_the_share_solved(visit, tmp_path):
     run = sixtries.evaluate("workflow", climber(2), split="riddles", limit=3, out=tmp_path / "run")
     page, _ = visit(run.folder)
-    assert "Not every entry played every rung" in page.inner_text(".notes")
+    assert "No entry played every rung" in page.inner_text(".notes")
     assert texts(page, "#rungs .figures text") == ["100%", "100%", "0%"]
     assert texts(page, "[data-figure=solved_rate]") == ["67%"]
+
+
+def test_an_entry_of_the_easy_rungs_alone_does_not_head_the_riddles(visit, tmp_path):
+    run = {"split": "riddles", "limit": 40}
+    easy = sixtries.evaluate("workflow", climber(3), length=5, out=tmp_path / "easy", **run)
+    whole = sixtries.evaluate("workflow", climber(6), out=tmp_path / "whole", **run)
+    assert easy.results[0].solved_rate > whole.results[0].solved_rate
+    page, document = visit(easy.folder, whole.folder)
+    (board,) = document["leaderboards"]
+    found = [(each["rung_name"], each["provisional"]) for each in board["standings"]]
+    assert (board["ranked_by"], found) == ("rung", [("9x3", False), (None, True)])
+    assert "did not play every rung is provisional" in page.inner_text(".notes")
+    assert "None" not in page.inner_text("main") and "null" not in page.inner_text("main")

@@ -117,6 +117,7 @@ def test_rows_may_share_a_line_or_a_heading_and_one_colour_may_stand_for_all():
         "G G Y G G",  # of which some are grey and some green
         "GR GR Y GR GN",
         "0 0 1 0 2",
+        "all grey except the last, which is green",
         "gris gris jaune gris vert",
         "grey grey yellow green",
         "grey grey yellow grey green green",
@@ -127,6 +128,13 @@ def test_rows_may_share_a_line_or_a_heading_and_one_colour_may_stand_for_all():
 def test_a_reading_that_is_not_plain_is_counted_apart(said):
     counts = Seeing.of(seen(f"READ: CRANE {said}\nREAD: LIGHT green yellow grey grey grey"))
     assert counts == Seeing(pictures=1, rows=2, rows_read=1, tiles=5, rows_unparsed=1)
+
+
+def test_a_line_on_an_empty_row_is_not_taken_for_a_row_that_was_left_out():
+    look = seen(
+        "READ: LIGHT green yellow grey grey grey\nREAD: EMPTY white white white white white"
+    )
+    assert Seeing.of(look) == Seeing(pictures=1, rows=2, rows_read=1, tiles=5)
 
 
 def test_a_row_left_out_said_twice_or_out_of_turn_shifts_no_other():

@@ -103,9 +103,15 @@ class WordleEnvironment(Environment):
         course = self._catalogue.course(split)
         return [course.spec(number) for number in range(len(course))[start:stop]]
 
+    def _names_a_variant(self, task: dict[str, Any]) -> bool:
+        """Tell whether a request asks for a variant that a split's list might not give it."""
+        name = task.get("env_id", task.get("variant"))
+        return name is not None and [name] != list(self._catalogue.variants)
+
     def _spec(self, seed: int | None, task: dict[str, Any]) -> dict[str, Any]:
         # Every seed has a position of its own, as it has a train word.
-        by_list = "index" in task or task.get("split", POSITIONS) != POSITIONS
+        by_list = task.get("split", POSITIONS) != POSITIONS and not self._names_a_variant(task)
+        by_list = by_list or "index" in task
         if by_list and "id" not in task:
             course = self._catalogue.course(str(task.pop("split", "train-full")))
             if "index" not in task:

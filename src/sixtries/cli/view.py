@@ -57,7 +57,9 @@ def view(
         raise InputError(f"{folder} is no folder: name a run, or a folder that holds runs")
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(port))
-        keys = Handover("view", folder).keys_at(listener.getsockname()[1])
+        handover = Handover("view", folder)
+        keys = handover.keys_at(listener.getsockname()[1])
+        stack.callback(handover.withdraw)
         server = stack.enter_context(ViewServer(folder, listener, keys))
         url = _address(listener, keys.own)
         if as_json:
@@ -93,6 +95,7 @@ def following(folder: Path) -> Iterator[str]:
                 stack.enter_context(_opened(url))
             yield url
     finally:
+        handover.withdraw()
         ours.close()
         with suppress(KeyboardInterrupt):
             server.join()

@@ -8,7 +8,7 @@ from sixtries.game.board import Outcome
 from sixtries.report.names import Names
 from sixtries.stats.effects import leading
 from sixtries.stats.figures import Figures
-from sixtries.stats.measures import COST, RUNG, STOPPING_LOSS, TOKENS
+from sixtries.stats.measures import COST, RUNG, SOLVED_RATE, STOPPING_LOSS, TOKENS
 from sixtries.stats.places import Relation
 from sixtries.stats.rungs import rung_name
 from sixtries.stats.standings import Leaderboard, Standing
@@ -196,7 +196,10 @@ def _climb(figures: Figures) -> str:
     for name, own in figures.themes.items():
         if 2 * (own.successes or 0) < own.played:
             return f"First solves under half at {name}: {own.successes:,} of {own.played:,}."
-    return "Solves at least half of every rung."
+    name, own = min(figures.themes.items(), key=lambda rung: rung[1][SOLVED_RATE].value or 0)
+    if own.successes == own.played:
+        return "Solves every riddle."
+    return f"Its weakest rung is {name}: {own.successes:,} of {own.played:,}."
 
 
 def _parts_of_the_loss(figures: Figures) -> dict[str, float]:

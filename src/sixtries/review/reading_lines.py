@@ -106,7 +106,8 @@ def _word_and_colours(tokens: Sequence[str], length: int) -> tuple[str, str]:
     else:
         return "", ""
     if len(rest) > 1 and rest[0] == "all" and rest[1] in _COLOURS:
-        return word, _COLOURS[rest[1]] * length
+        has_exceptions = any(token in _COLOURS for token in rest[2:])
+        return word, "" if has_exceptions else _COLOURS[rest[1]] * length
     colours = ""
     for token in rest:
         if token in _COLOURS:

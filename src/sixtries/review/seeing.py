@@ -13,6 +13,8 @@ from sixtries.records.events import Asked, Guessed
 from sixtries.records.games import GameRecord
 from sixtries.review.reading_lines import Line, lines_in
 
+OF_NO_WORD = ("empty", "blank")  # what a model calls a row that has not been played
+
 
 @dataclass(frozen=True)
 class Look:
@@ -61,7 +63,8 @@ def _placed(lines: Sequence[Line], shown: Sequence[Row]) -> dict[int, Line]:
             same = [place for place in same if place == line.number] or same
             free = [place for place in same if place not in placed]
             if not same:
-                strangers.append(line)
+                if line.word not in OF_NO_WORD:
+                    strangers.append(line)
             elif free:
                 placed[free[0]] = line
             elif marked and len(same) == 1:

@@ -4,7 +4,7 @@ A place claims only what was tested: two entries that were not compared may stan
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -68,8 +68,11 @@ def reach(entries: int) -> int:
     return max(1, MOST_IN_FULL * MOST_IN_FULL // (2 * entries))
 
 
-def rank(sides: Sequence[Side]) -> Ranking:
-    """Test and place these entries, which come in the order of their figures, the best first."""
+def rank(sides: Sequence[Side], lacking: Collection[str]) -> Ranking:
+    """Test and place these entries, which come in the order of their figures, the best first.
+
+    Those that are named as `lacking` have no figure, and are provisional.
+    """
     pairs = [
         (upper, lower)
         for place, upper in enumerate(sides, 1)
@@ -78,7 +81,7 @@ def rank(sides: Sequence[Side]) -> Ranking:
     ]
     comparisons = compare_sides(pairs, faults=False)
     enough = min(ENOUGH_TASKS, max((len(side.problems) for side in sides), default=0) / 2)
-    provisional = {side.name for side in sides if len(side.problems) < enough}
+    provisional = {side.name for side in sides if len(side.problems) < enough}.union(lacking)
     order = _order([side.name for side in sides], provisional, comparisons)
     row = {entry: number for number, entry in enumerate(order)}
     relations: dict[str, dict[str, Relation]] = {entry: {} for entry in order}

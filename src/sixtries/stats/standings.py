@@ -218,8 +218,7 @@ def _leaderboard(
     standings = [_standing(entry, variants) for entry in entries]
     ranked = [each for each in standings if each.figures.successes is not None]
     idle = [each for each in standings if each.figures.successes is None]
-    usable = (measure for measure in scoring.rankings if all(_has(s, measure) for s in ranked))
-    measure = next(usable, scoring.rankings[-1])
+    measure = _ranking_measure(kind, ranked)
     pars = [par for par in (each.figures[PAR].value for each in ranked) if par is not None]
     board = Leaderboard(
         name=name,
@@ -240,15 +239,27 @@ def _leaderboard(
         if each.figures.successes is not None
     ]
     ranked.sort(key=lambda each: (_merit(each, measure), _merit(each, scoring.success)))
-    ranking, by_entry = rank([each.side for each in ranked]), {each.entry: each for each in ranked}
+    lacking = {each.entry for each in ranked if each.figures[measure].value is None}
+    ranking = rank([each.side for each in ranked], lacking)
+    by_entry = {each.entry: each for each in ranked}
     placed = [replace(by_entry[entry], place=place) for entry, place in ranking.places.items()]
     return replace(
         board,
-        notes=[*_order_notes(board), *_notes(ranked), *_place_notes(ranking, kind)],
+        notes=[*_order_notes(board), *_notes(ranked), *_place_notes(ranking, kind, lacking)],
         standings=[*placed, *idle],
         comparisons=ranking.comparisons,
         effects=list(pooled_effects(entrants)),
     )
+
+
+def _ranking_measure(kind: Kind, ranked: Sequence[Standing]) -> Measure:
+    """Choose the first of a kind's rankings that every entry has.
+
+    Themes differ in how hard they are, so there an entry that played only some decides nothing.
+    """
+    rankings, enough = SCORINGS[kind].rankings, any if kind.themes else all
+    usable = (measure for measure in rankings if enough(_has(each, measure) for each in ranked))
+    return next(usable, rankings[-1])
 
 
 def _has(standing: Standing, measure: Measure) -> bool:
@@ -264,14 +275,19 @@ def _merit(standing: Standing, measure: Measure) -> float:
     return -value if measure.higher_is_better else value
 
 
-def _place_notes(ranking: Ranking, kind: Kind) -> Iterator[str]:
+def _place_notes(ranking: Ranking, kind: Kind, lacking: set[str]) -> Iterator[str]:
     entries = len(ranking.places)
     if reach(entries) < entries:
         yield (
             f"With so many entries, those over {reach(entries)} apart in their figures' order were "
             "not compared, and neither counts as better."
         )
-    if any(place.provisional for place in ranking.places.values()):
+    if lacking:
+        yield (
+            "An entry that did not play every rung is provisional: it stands only above those that "
+            "it was shown to beat."
+        )
+    if any(place.provisional and name not in lacking for name, place in ranking.places.items()):
         yield (
             f"A provisional entry has under {ENOUGH_TASKS} different {kind.name}s and under half "
             "as many as another, so it stands only above those that it was shown to beat."
@@ -288,7 +304,7 @@ def _order_notes(board: Leaderboard) -> Iterator[str]:
         yield board.scoring.note
     if not board.kind.is_graded:
         if board.ranked_by is not board.scoring.rankings[0]:
-            yield "Not every entry played every rung, so the order is by the share solved."
+            yield "No entry played every rung, so the order is by the share solved."
     elif any(figures.awaits_grades for figures in played):
         yield "An entry has no figures until it is graded. See sixtries grade."
     elif not all(figures.graded or figures.always_misled for figures in played):

@@ -1,9 +1,11 @@
 """The keys of views, and how a tab that is open passes from one view of a folder to the next.
 
 A view tells its pages the key that the next one will have, and leaves that key with its port in a
-file that only the user can read. No key serves twice: a tab goes on asking at the old address, so
-whoever takes the port in between learns the old key. For that reason too, a page sends the next
-key only to a server that shows that key's mark.
+file that only the user can read, and that only a kill leaves behind.
+
+No key serves twice: a tab goes on asking at the old address, so whoever takes the port in between
+learns the old key. For that reason too, a page sends the next key only to a server that shows that
+key's mark.
 """
 
 import hashlib
@@ -64,6 +66,11 @@ class Handover:
             if self._left and self._left.port == port:
                 return Keys(self._left.key, following)
         return Keys(new_key(), following)
+
+    def withdraw(self) -> None:
+        """Leave the next view nothing, so that whoever had this one's address loses access."""
+        with suppress(OSError):
+            self._path.unlink()
 
     def _read(self) -> _Left | None:
         with suppress(OSError, *UNREADABLE), self._path.open("rb") as file:

@@ -24,7 +24,7 @@ async function loadGame({ game, run, entry, task, repeat }) {
 class ServerError extends Error {}
 class DamagedRun extends ServerError {} // the server is there, and cannot read a run
 
-const STOPPED = "The server has stopped, so this page shows what it last knew. It picks up again when the command that served it is given again.";
+const STOPPED = "The server has stopped, so this page shows what it last knew. If it was killed, the page picks up when its command is given again.";
 const REPLACED = "Another view has this port now, so this page shows what it last knew. Open the address that sixtries printed last.";
 let nextView = {}; // the key of the view that will follow this one, and the mark by which it is known
 

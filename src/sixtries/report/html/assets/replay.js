@@ -92,7 +92,7 @@ function toolbar(game, other, rivals, games, list) {
   const neighbour = (found, text) => place >= 0 && found && h("a", { href: address("game", { ...nameOf(found), list }) }, text);
   const pair = ({ target }) => moveTo("game", { ...replay.settings, ...nameOf(games[target.value - 1], "vs_") });
   const option = (each) => h("option", { value: each.game, selected: each === other },
-    `${shortName(each.entry)} · #${each.game} · ${each.outcome === "won" ? `won in ${each.score}` : outcomeOf(each)}`);
+    `${shortName(each.entry)} · #${each.game} · ${each.outcome === "won" && each.score != null ? `won in ${each.score}` : outcomeOf(each)}`);
   return [
     h("a", { href: address("games", asSettings(list)) }, "← All games"),
     neighbour(listed[place - 1], "Previous"), neighbour(listed[place + 1], "Next"),
