@@ -124,8 +124,9 @@ class PictureDisplay:
         check_drawable(rules)
 
     def instructions(self, rules: Rules) -> list[str]:
-        reading = written_reading(_example_board(rules).rows)
-        return [self.wording.how_to_read_a_picture.format(reading=reading)]
+        # The form has blanks, since a small model copies a filled line in place of reading.
+        form = "READ: <word>" + " <colour>" * rules.length
+        return [self.wording.how_to_read_a_picture.format(reading=form)]
 
     def example(self, rules: Rules, asked: str, reply: str) -> list[Message]:
         board = _example_board(rules)
