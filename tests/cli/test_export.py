@@ -73,7 +73,8 @@ def test_the_leaderboard_is_a_markdown_table_in_which_names_stay_text(sixtries_c
 
     tables = rendered(run.folder).findall("table")
     rows = {row[1].text: [cell.text for cell in row] for row in tables[0].find("tbody")}
-    assert len(tables) == 3 and rows["optimal"][0] == "1"
+    # One rival has an errored game, and so the stricter test of an unfinished run.
+    assert len(tables) == 3 and rows["optimal"][0] == "1\N{EN DASH}2"
     for result in run.results:
         assert rows[result.entry][6] == number(result.adjusted_score)
         assert ("assisted" in (rows[result.entry][-1] or "")) == bool(result.assists)
