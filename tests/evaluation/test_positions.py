@@ -13,16 +13,6 @@ SPLIT = ("--split", "positions-train", "--variant", "Wordle-v0")
 EVAL = ("eval", "--player", "optimal", "--player", "random", "--out", "run")
 
 
-@pytest.fixture
-def ask(sixtries_cli):
-    def ask(*command):
-        code, printed, said = sixtries_cli(*command)
-        assert code == 0, said
-        return json.loads(printed) if "--json" in command else printed
-
-    return ask
-
-
 def test_tasks_lists_200_or_as_many_as_the_limit_says(ask, sixtries_cli):
     assert len(ask("tasks", *SPLIT).split()) == 200
     listed = ask("tasks", *SPLIT, "--limit", 300, "--json")["tasks"]

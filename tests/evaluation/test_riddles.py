@@ -20,16 +20,6 @@ TOP = RIDDLES[7]
 ON_TOP = {"split": "riddles", "length": 11, "limit": 1}
 
 
-@pytest.fixture
-def ask(sixtries_cli):
-    def ask(*command):
-        code, printed, said = sixtries_cli(*command)
-        assert code == 0, said
-        return json.loads(printed) if "--json" in command else printed
-
-    return ask
-
-
 def test_players_that_fail_above_different_rungs_get_those_as_their_headline(tmp_path):
     models = [climber(rungs, f"up-to-{rungs}") for rungs in range(9)]
     run = evaluate(model=models, split="riddles", limit=40, out=tmp_path)

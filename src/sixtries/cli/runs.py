@@ -16,19 +16,16 @@ from sixtries.errors import InputError, check_at_least
 from sixtries.evaluation.evaluate import play_baselines
 from sixtries.evaluation.grading import grade_folder
 from sixtries.formatting import counted, plain
-from sixtries.report.html.page import TRANSCRIPT_MB, make_report, refresh_report
-from sixtries.report.sharing import with_servers_numbered, without_addresses
+from sixtries.report.html.page import TRANSCRIPT_MB, refresh_report, report_with_overview
 from sixtries.report.terminal.games import print_games, print_replay
 from sixtries.report.terminal.progress import ProgressBar
 from sixtries.report.terminal.results import print_results
 from sixtries.report.terminal.screen import console, safe
 from sixtries.report.terminal.suite import print_suite
 from sixtries.review.clue_faults import ClueFault
-from sixtries.review.games import NamedRun, ReviewedGame, games_of, open_runs
+from sixtries.review.games import NamedRun, ReviewedGame, open_runs
 from sixtries.review.search import Filter, find_game
 from sixtries.review.tables import Order, game_row, sorted_by
-from sixtries.stats.entries import run_entries
-from sixtries.stats.overview import suites_of
 from sixtries.stats.results import Run, load_run, save_results
 
 FilterOptions = Annotated[Filter, group("Filters", 4)]
@@ -120,17 +117,14 @@ def report(
         with ProgressBar(console(stderr=True)) as bar:
             played = play_baselines(first, bar)
         runs += (played,) if played else ()
-    document = make_report(runs, out, transcripts)
+    document, found = report_with_overview(runs, out, transcripts)
     if left_out := document["transcripts"]["left_out"]:
         complain(f"{counted(left_out, 'transcript')} left out; --transcripts inf keeps them all")
     if as_json:
         print_json(document)
         return
-    if document["suites"]:
-        opened = with_servers_numbered(open_runs(runs))
-        rows = (game_row(without_addresses(game)) for game in games_of(opened))
-        for table in suites_of(opened, run_entries(opened, rows)):
-            print_suite(console(), table)
+    for table in found.suites:
+        print_suite(console(), table)
     print(plain(f"Report: {document['report']}"))
 
 

@@ -81,10 +81,8 @@ def _write(store: Store, changes: Changes) -> None:
 
 def _note_growth(store: Store, added: Sequence[GameKey]) -> None:
     """Record how many games an entry had before it first gained more, as tests must allow for."""
-    growing = {(store.tasks[key.task].kind.name, key.entry) for key in added}
-    stored = store.folder.played() if store.folder else ()
-    sizes = Counter((store.tasks[key.task].kind.name, key.entry) for key in stored)
-    for kind, entry in growing & sizes.keys():
+    sizes = store.count_games(store.folder.played() if store.folder else ())
+    for kind, entry in store.count_games(added).keys() & sizes.keys():
         if entry not in store.task_sets[kind].first_sizes:
             store.set_first_sizes(kind, {entry: sizes[kind, entry]})
 

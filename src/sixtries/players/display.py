@@ -129,7 +129,9 @@ class PictureDisplay:
         return [self.wording.how_to_read_a_picture.format(reading=form)]
 
     def example(self, rules: Rules, asked: str, reply: str) -> list[Message]:
-        board = _example_board(rules)
+        """The example gets a row to read, in all three colours."""
+        colours = (ABSENT + CORRECT + PRESENT + ABSENT) * rules.length
+        board = Board(rules, (Row(example_word(rules.lexicon), colours[: rules.length]),))
         return [
             Message("user", asked, pictures=self.pictures(board)),
             Message("assistant", self.with_reading(board, reply)),
@@ -168,9 +170,3 @@ class PictureDisplay:
         if board.rows and isinstance(board.rows[-1], FalseGreens):
             caption += f" Its last row is green, {NOT_THE_SECRET}."
         return caption
-
-
-def _example_board(rules: Rules) -> Board:
-    """Return a board with one row to read, in all three colours."""
-    colours = (ABSENT + CORRECT + PRESENT + ABSENT) * rules.length
-    return Board(rules, (Row(example_word(rules.lexicon), colours[: rules.length]),))

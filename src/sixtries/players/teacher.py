@@ -21,6 +21,7 @@ from sixtries.game.riddles import RIDDLES_TRAIN, RiddleName
 from sixtries.game.rules import Rules
 from sixtries.game.tasks import Task, derive_seed, is_held_out
 from sixtries.game.variants import Variant
+from sixtries.players.wording import is_one_move
 
 GOOD_OPENERS = 100
 TRIES = 30  # games played in search of each shot
@@ -80,8 +81,8 @@ class Teacher:
     def play_task(self, task: Task, known: Sequence[str], chance: random.Random) -> list[Turn]:
         """The moves that the task asks for, after any rows that it gives."""
         game, turns, known = task.start(), list[Turn](), tuple(known)
-        is_one_move = task.kind.ending is not None
-        if is_one_move and (self.method is not Method.OPTIMAL or self.openers or self.slips):
+        strays = self.method is not Method.OPTIMAL or self.openers or self.slips
+        if strays and is_one_move(task.kind):
             cure = "drop --teacher, --openers and --slips"
             raise InputError(f"a {task.kind.name} has a best move: {cure}")
         for word in self.openers:

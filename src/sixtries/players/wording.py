@@ -59,7 +59,7 @@ class Wording:
     example_by_default: bool
 
     # These follow the instructions.
-    how_to_read_a_picture: str  # may name the {reading} of an example row
+    how_to_read_a_picture: str  # may name the blank form of a {reading}
     before_shots_as_turns: str
     before_shots_as_text: str
 

@@ -78,11 +78,7 @@ class RuleOptions:
 
     def variants(self, salt: str = "") -> list[Variant]:
         """The variants that the options name, which may be none. Python can give several."""
-        changes_rules = bool(salt) or any(
-            getattr(self, option.name) is not option.default
-            for option in fields(RuleOptions)
-            if option.name not in ("variant", "column")
-        )
+        changes_rules = bool(salt or self._rules_changed())
         named = listed(self.variant)
         if changes_rules and not named:
             named = [DEFAULT]
@@ -96,16 +92,18 @@ class RuleOptions:
             found[each.id] = each
         return list(found.values())
 
+    def _rules_changed(self) -> list[str]:
+        """Name the options that were given, and that change the rules of a variant."""
+        given = (o.name for o in fields(RuleOptions) if getattr(self, o.name) is not o.default)
+        return [name for name in given if name not in ("variant", "column")]
+
     def ladder(self, salt: str = "") -> Ladder:
         """Give the rungs that the length and the lies choose. Riddles take no other rule."""
         named = [each for each in listed(self.variant) if each != DEFAULT]
         if named and all(isinstance(each, Variant) for each in named):
             return Ladder.of(self.variants(salt))
         others = ["variant"] if named else []
-        for option in fields(RuleOptions):
-            is_given = getattr(self, option.name) is not option.default
-            if is_given and option.name not in ("variant", "length", "lies", "column"):
-                others.append(option.name)
+        others += (name for name in self._rules_changed() if name not in ("length", "lies"))
         if others:
             flags = in_series([f"--{name.replace('_', '-')}" for name in others])
             cure = f"drop {flags}, and choose rungs with --length and --lies"

@@ -98,10 +98,8 @@ class Growth:
     @cached_property
     def _games_played(self) -> Counter[tuple[str, str]]:
         """The number of games that were played, by kind and entry."""
-        store = self._store
         played = (key for key, outcome in self.outcomes.items() if outcome is not Outcome.ERRORED)
-        listed = (key for key in played if key.task in store.tasks)
-        return Counter((store.tasks[key.task].kind.name, key.entry) for key in listed)
+        return self._store.count_games(played)
 
     @cached_property
     def outcomes(self) -> dict[GameKey, Outcome]:

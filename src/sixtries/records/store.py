@@ -5,7 +5,7 @@ the manifest names every entry and variant before a game does.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -115,6 +115,11 @@ class Store:
         self._add_variant(task.variant)
         if (task.kind.name, task.variant.id) not in self._sorts:
             self._list(task)
+
+    def count_games(self, keys: Iterable[GameKey]) -> Counter[tuple[str, str]]:
+        """Count those of these games that are on listed tasks, by kind and entry."""
+        listed = (key for key in keys if key.task in self.tasks)
+        return Counter((self.tasks[key.task].kind.name, key.entry) for key in listed)
 
     def set_first_sizes(self, kind: str, sizes: Mapping[str, int]) -> None:
         """Record how many games of this kind these entries were first to play."""

@@ -4,7 +4,6 @@ The p-values are corrected by Holm's method for all the measures and pairs compa
 The pairs that have no baseline are a family of their own.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -19,11 +18,9 @@ from sixtries.stats.differences import (
     correct_by_holm,
     greatest_gap,
     ratio_differences,
-    secrets_needed,
     share_differences,
 )
 from sixtries.stats.forms import Mean, Ratio, Share, grouped
-from sixtries.stats.intervals import Z
 from sixtries.stats.looks import Looks
 from sixtries.stats.measures import (
     LEGAL_RATE,
@@ -35,6 +32,7 @@ from sixtries.stats.measures import (
     Unit,
     measures_of,
 )
+from sixtries.stats.prospects import Prospect, prospect
 from sixtries.stats.sides import LABELLED_APART, Partnered, Side, Sums, labelled_alike
 
 BATCH_CELLS = 1 << 18  # pairs times secrets, in the arrays of one test
@@ -43,7 +41,6 @@ HEADINGS = ("A", "B", "A - B", "95% CI", "corrected p")
 Finding = Literal["better", "worse", "mixed", "equal", "cannot_tell"]
 
 SURPRISES = {Unit.GUESSES: 2.0, Unit.SHARE: 1.0}  # see `greatest_gap`
-HOPELESS = 2  # a gap that takes so many times the secrets that there are is not worth playing for
 LOOKED_AGAIN = (
     "A run has fewer or more games than were first planned, so the test is a stricter one, which"
     " holds however often you look."
@@ -294,8 +291,8 @@ def _conclude(pair: _Pair, tests: int) -> None:
     elif margin := _equal_within(pair):
         found.verdict, said = "equal", f"{found.a} and {found.b} are equal to within {margin}"
     else:
-        found.more_games, prospect = _prospect(pair, tests)
-        said = f"Cannot tell {found.a} from {found.b}; {prospect}"
+        found.more_games, outlook = _prospect(pair, tests)
+        said = f"Cannot tell {found.a} from {found.b}; {outlook}"
     legal = found.measures.get(LEGAL_RATE.name)
     if legal and legal.significant:
         said += f". More of the guesses of {found.a if legal.difference > 0 else found.b} are legal"
@@ -319,37 +316,8 @@ def _equal_within(pair: _Pair) -> str | None:
     return None
 
 
-def _prospect(pair: _Pair, tests: int) -> tuple[int | None, str]:
-    """Say how many more tasks would show the clearest gap, of those that there are to play."""
-    found, tasks = pair.found, f"{pair.found.kind.name}s"
-    needed = _needed(pair, tests)
-    if needed is None:
-        return None, f"there is no gap to say how many more {tasks} it would take"
-    more = _rounded_up(max(needed - found.secrets, found.secrets / 4, 5))
-    most = min(pair.a.most_secrets, pair.b.most_secrets)
-    if found.secrets + more <= most:
-        games = f"{more:,} more {tasks} each, on new secrets"
-        return more, f"if the gap is real, about {games}, would show it"
-    left = int(most) - found.secrets
-    if left <= 0:
-        return None, "they have played every secret that there is"
-    if needed <= HOPELESS * most:
-        return left, f"if the gap is real, the {counted(left, 'secret')} left may show it"
-    if (_needed(pair, tests, errors=Z) or 0) > HOPELESS * most:
-        return None, f"any gap is too small to show on the {counted(left, 'secret')} left"
-    more = min(left, _rounded_up(max(found.secrets, 10)))
-    return more, f"the gap seen is small but unsure, and {more:,} more {tasks} each would narrow it"
-
-
-def _needed(pair: _Pair, tests: int, errors: float = 0.0) -> int | None:
+def _prospect(pair: _Pair, tests: int) -> Prospect:
     found = pair.found
-    looks = Looks.beyond(found.secrets) if found.looks is Looks.ONE else found.looks
-    each_sums = (pair.sums(measure.form) for measure, _ in found.tested(Tested.FOR_VERDICT))
-    counts = (secrets_needed(sums, looks, tests, errors) for sums in each_sums if sums)
-    return min(filter(None, counts), default=None)
-
-
-def _rounded_up(count: float) -> int:
-    """Round up to two digits."""
-    unit: int = 10 ** max(0, int(math.log10(count)) - 1)
-    return math.ceil(count / unit) * unit
+    deciding = (pair.sums(measure.form) for measure, _ in found.tested(Tested.FOR_VERDICT))
+    most = min(pair.a.most_secrets, pair.b.most_secrets)
+    return prospect(list(filter(None, deciding)), found.looks, tests, most, found.kind.name)

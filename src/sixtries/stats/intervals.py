@@ -10,15 +10,17 @@ Z = 1.959963984540054
 NOISE = 1e-9  # values that deviate by less than this differ only by rounding
 
 
+def kish_size(groups: Sequence[Sequence[bool]]) -> float:
+    """Give the games that these count as: the number of secrets, if each was played as often."""
+    return sum(map(len, groups)) ** 2 / sum(len(group) ** 2 for group in groups)
+
+
 def wilson(groups: Sequence[Sequence[bool]]) -> Interval:
     """For a rate, from each secret's results.
 
-    The sample size is Kish's, which is the number of secrets when each was played equally often.
-    That takes repeats to agree completely, so the interval errs on the wide side.
+    Kish's sample size takes repeats to agree completely, so the interval errs on the wide side.
     """
-    games = sum(map(len, groups))
-    rate = sum(map(sum, groups)) / games
-    size = games**2 / sum(len(group) ** 2 for group in groups)
+    rate, size = sum(map(sum, groups)) / sum(map(len, groups)), kish_size(groups)
     centre = (rate + Z**2 / (2 * size)) / (1 + Z**2 / size)
     half = Z * math.sqrt(rate * (1 - rate) / size + (Z / (2 * size)) ** 2) / (1 + Z**2 / size)
     return (0.0 if rate == 0 else centre - half, 1.0 if rate == 1 else centre + half)

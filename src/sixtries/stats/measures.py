@@ -4,6 +4,7 @@ To add a figure, give `GameRow` a field and `MEASURES` a row. The terminal, the 
 the exports then show it.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
@@ -115,6 +116,12 @@ class Measure:
 
     def figure(self, rows: Sequence[GameRow], repeats: int = 1) -> Figure:
         return self.form.figure(self.over.among(rows), repeats)
+
+    def merit(self, value: float | None) -> float:
+        """Give what sorts the best figure first, and a missing one last."""
+        if value is None:
+            return math.inf
+        return -value if self.higher_is_better else value
 
     def label_for(self, kind: Kind) -> str:
         return self.label.format(task=kind.name)

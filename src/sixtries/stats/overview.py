@@ -41,12 +41,9 @@ class Overview:
 
 def overview(runs: Sequence[NamedRun], rows: Iterable[GameRow]) -> Overview:
     entries = run_entries(runs, rows)
-    return Overview(runs, entries, leaderboards(entries), suites_of(runs, entries))
-
-
-def suites_of(runs: Sequence[NamedRun], entries: Sequence[RunEntry]) -> list[SuiteTable]:
     results = [(run, [each.result for each in entries if each.run is run]) for run in runs]
-    return suite_tables(results, [row for entry in entries for row in entry.rows])
+    suites = suite_tables(results, [row for entry in entries for row in entry.rows])
+    return Overview(runs, entries, leaderboards(entries), suites)
 
 
 def _run_fields(run: NamedRun) -> dict[str, object]:

@@ -13,7 +13,7 @@ from sixtries.formatting import Interval
 from sixtries.game.ladder import RUNG_NAMES
 from sixtries.review.tables import GameRow
 from sixtries.stats.forms import Figure, Ratio, by_secret, grouped
-from sixtries.stats.intervals import NOISE, Z
+from sixtries.stats.intervals import NOISE, Z, kish_size
 
 FOOT = 0.5  # where a player is that solves nothing
 HALVINGS = 60
@@ -43,8 +43,7 @@ class PlaceOnLadder(Ratio):
 
     def _share(self, rows: Sequence[GameRow]) -> RungShare:
         groups = by_secret(rows, [bool(self.part(row)) for row in rows])
-        size = len(rows) ** 2 / sum(len(group) ** 2 for group in groups)
-        return RungShare(sum(map(sum, groups)) / len(rows), size)
+        return RungShare(sum(map(sum, groups)) / len(rows), kish_size(groups))
 
 
 def place_of(shares: Sequence[RungShare]) -> float:

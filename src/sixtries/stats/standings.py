@@ -1,6 +1,5 @@
 """Leaderboards: who stands where under one set of rules, and which places the games can back."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ from sixtries.stats.effects import Effect, pooled_effects
 from sixtries.stats.entries import RunEntry
 from sixtries.stats.factors import Entrant
 from sixtries.stats.figures import Figures
+from sixtries.stats.looks import Looks
 from sixtries.stats.measures import (
     PAR,
     SCORINGS,
@@ -238,7 +238,9 @@ def _leaderboard(
         for entry, each in zip(entries, standings, strict=True)
         if each.figures.successes is not None
     ]
-    ranked.sort(key=lambda each: (_merit(each, measure), _merit(each, scoring.success)))
+    ranked.sort(
+        key=lambda each: [m.merit(each.figures[m].value) for m in (measure, scoring.success)]
+    )
     lacking = {each.entry for each in ranked if each.figures[measure].value is None}
     ranking = rank([each.side for each in ranked], lacking)
     by_entry = {each.entry: each for each in ranked}
@@ -267,14 +269,6 @@ def _has(standing: Standing, measure: Measure) -> bool:
     return trusted and standing.figures[measure].value is not None
 
 
-def _merit(standing: Standing, measure: Measure) -> float:
-    """A figure by which the best sorts first."""
-    value = standing.figures[measure].value
-    if value is None:
-        return math.inf
-    return -value if measure.higher_is_better else value
-
-
 def _place_notes(ranking: Ranking, kind: Kind, lacking: set[str]) -> Iterator[str]:
     entries = len(ranking.places)
     if reach(entries) < entries:
@@ -292,7 +286,7 @@ def _place_notes(ranking: Ranking, kind: Kind, lacking: set[str]) -> Iterator[st
             f"A provisional entry has under {ENOUGH_TASKS} different {kind.name}s and under half "
             "as many as another, so it stands only above those that it was shown to beat."
         )
-    if any(LOOKED_AGAIN in each.notes for each in ranking.comparisons):
+    if any(each.looks is Looks.OTHER for each in ranking.comparisons):
         yield LOOKED_AGAIN
     for each in ranking.disputes:
         yield f"A test goes against the order, so the two share their places: {each.sentence}"

@@ -74,14 +74,6 @@ class Score:
     def interval_text(self) -> str:
         return self.measure.unit.written_range(self.figure.interval)
 
-    @property
-    def merit(self) -> tuple[bool, float]:
-        """The best score sorts first by this, and one that has no figure last."""
-        value = self.figure.value
-        if value is None:
-            return True, 0.0
-        return False, -value if self.measure.higher_is_better else value
-
     def fields(self) -> dict[str, Any]:
         value, interval = self.figure
         headline = {"measure": self.measure.name, "value": value, "value_ci": interval}

@@ -154,4 +154,5 @@ def _table(suite: Suite, runs: Sequence[RunResults], rows: Sequence[GameRow]) ->
 
 
 def _order(row: SuiteRow) -> tuple[object, ...]:
-    return row.info.model is None, row.partial, [score.merit for score in reversed(row.scores)]
+    merits = [score.measure.merit(score.figure.value) for score in reversed(row.scores)]
+    return row.info.model is None, row.partial, merits

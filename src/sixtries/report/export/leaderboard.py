@@ -1,7 +1,7 @@
 """Leaderboards for a README, a spreadsheet or a paper. A model's name stays text in each."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from sixtries.formatting import in_words, one_line
 from sixtries.game.board import Outcome
@@ -30,6 +30,26 @@ def markdown_text(said: str) -> str:
 
 def latex_text(said: str) -> str:
     return one_line(said).translate(_LATEX).replace("--", "-{}-").replace("–", "--")
+
+
+def markdown_line(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(map(markdown_text, cells))} |"
+
+
+def latex_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], caption: str, *, names: int
+) -> Iterator[str]:
+    """Give a table's lines. Its first columns hold `names`, and the rest figures."""
+
+    def line(cells: Sequence[str]) -> str:
+        return " & ".join(map(latex_text, cells)) + r" \\"
+
+    yield from (r"\begin{table}", r"\centering", r"\resizebox{\linewidth}{!}{%")
+    yield rf"\begin{{tabular}}{{{'l' * names}{'r' * (len(headings) - names)}}}"
+    yield from (r"\toprule", line(headings), r"\midrule")
+    yield from map(line, rows)
+    yield from (r"\bottomrule", r"\end{tabular}}")
+    yield from (rf"\caption{{{latex_text(caption)}}}", r"\end{table}")
 
 
 def markdown(boards: Sequence[Leaderboard]) -> str:
@@ -127,33 +147,23 @@ def _footnotes(board: Leaderboard) -> list[str]:
 
 
 def _markdown(board: Leaderboard) -> Iterator[str]:
-    def line(cells: Sequence[str]) -> str:
-        return f"| {' | '.join(map(markdown_text, cells))} |"
-
     yield f"### {markdown_text(board.title)}\n"
-    yield line([*_headers(board), "notes"])
-    yield line(["---", "---", *["---:"] * (len(_headers(board)) - 2), "---"])
+    yield markdown_line([*_headers(board), "notes"])
+    yield markdown_line(["---", "---", *["---:"] * (len(_headers(board)) - 2), "---"])
     columns, names, shared = _columns(board), Names.of(board), shared_warnings(board)
     for each in board.standings:
         notes = "; ".join([*_remarks(each, shared), *open_questions(each, board, names)])
         for number, cells in enumerate(_rows(each, columns)):
-            yield line([*cells, "" if number else notes])
+            yield markdown_line([*cells, "" if number else notes])
     yield f"\n{markdown_text(' '.join(_footnotes(board)))}"
 
 
 def _latex(board: Leaderboard) -> Iterator[str]:
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(map(latex_text, cells)) + r" \\"
-
     notes, shared = [f"{board.title}.", *_footnotes(board)], shared_warnings(board)
     for each in board.standings:
         said = _remarks(each, shared)
         if said:
             notes.append(f"{each.entry}: {'; '.join(said)}.")
-    yield from (r"\begin{table}", r"\centering", r"\resizebox{\linewidth}{!}{%")
-    yield rf"\begin{{tabular}}{{ll{'r' * (len(_headers(board)) - 2)}}}"
-    yield from (r"\toprule", line(_headers(board)), r"\midrule")
     columns = _columns(board)
-    yield from (line(cells) for each in board.standings for cells in _rows(each, columns))
-    yield from (r"\bottomrule", r"\end{tabular}}")
-    yield from (rf"\caption{{{latex_text(' '.join(notes))}}}", r"\end{table}")
+    rows = (cells for each in board.standings for cells in _rows(each, columns))
+    return latex_table(_headers(board), rows, " ".join(notes), names=2)

@@ -1,10 +1,10 @@
 """A suite's table and methods for a README, a spreadsheet or a paper, above the leaderboards."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from sixtries.report.export import leaderboard
-from sixtries.report.export.leaderboard import latex_text, markdown_text
+from sixtries.report.export.leaderboard import latex_table, latex_text, markdown_line, markdown_text
 from sixtries.report.export.tables import write_cells
 from sixtries.stats.overview import Overview
 from sixtries.stats.suite_scores import SuiteRow
@@ -52,26 +52,15 @@ def _footnotes(table: SuiteTable) -> str:
 
 
 def _markdown(table: SuiteTable) -> Iterator[str]:
-    def line(cells: Sequence[str]) -> str:
-        return f"| {' | '.join(map(markdown_text, cells))} |"
-
     yield f"### {markdown_text(table.title)}\n"
-    yield line(table.headings)
-    yield line(["---", *["---:"] * (len(table.headings) - 1)])
-    yield from (line(table.cells(row)) for row in table.rows)
+    yield markdown_line(table.headings)
+    yield markdown_line(["---", *["---:"] * (len(table.headings) - 1)])
+    yield from (markdown_line(table.cells(row)) for row in table.rows)
     yield f"\n{markdown_text(_footnotes(table))}"
     yield f"\n**Methods.** {markdown_text(table.methods)}"
 
 
 def _latex(table: SuiteTable) -> Iterator[str]:
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(map(latex_text, cells)) + r" \\"
-
-    yield from (r"\begin{table}", r"\centering", r"\resizebox{\linewidth}{!}{%")
-    yield rf"\begin{{tabular}}{{l{'r' * (len(table.headings) - 1)}}}"
-    yield from (r"\toprule", line(table.headings), r"\midrule")
-    yield from (line(table.cells(row)) for row in table.rows)
-    yield from (r"\bottomrule", r"\end{tabular}}")
-    yield rf"\caption{{{latex_text(f'{table.title}. {_footnotes(table)}')}}}"
-    yield r"\end{table}"
+    caption = f"{table.title}. {_footnotes(table)}"
+    yield from latex_table(table.headings, map(table.cells, table.rows), caption, names=1)
     yield f"\n\\paragraph{{Methods.}} {latex_text(table.methods)}"

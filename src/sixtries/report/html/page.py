@@ -18,7 +18,7 @@ from sixtries.report.html.template import Chunks, file_page, for_the_page, pack
 from sixtries.report.sharing import with_servers_numbered, without_addresses
 from sixtries.review.games import NamedRun, games_of, open_runs
 from sixtries.review.tables import GameRow, game_row
-from sixtries.stats.overview import overview
+from sixtries.stats.overview import Overview, overview
 from sixtries.stats.results import Run
 
 Interest = tuple[float, ...]
@@ -87,13 +87,20 @@ def make_report(
     runs: Sequence[str | Path], out: str | Path | None = None, transcripts: float = TRANSCRIPT_MB
 ) -> dict[str, Any]:
     """Write the report, and return its path and figures as `sixtries report --json` gives them."""
+    return report_with_overview(runs, out, transcripts)[0]
 
+
+def report_with_overview(
+    runs: Sequence[str | Path], out: str | Path | None, transcripts: float
+) -> tuple[dict[str, Any], Overview]:
+    """Do as `make_report`, and also return the overview that the figures were made of."""
     if not transcripts >= 0:
         raise InputError(f"transcripts must be 0 or more megabytes, not {transcripts}")
     opened = open_runs(runs)
     path = opened[0].folder.path / REPORT if out is None else expanded(out)
     with replacing(path) as file:
-        return {"report": str(path), **write_page(opened, file, transcripts * 1e6)}
+        document, found = write_page(opened, file, transcripts * 1e6)
+    return {"report": str(path), **document}, found
 
 
 def refresh_report(run: Run) -> Path | None:
@@ -111,8 +118,10 @@ def refresh_report(run: Run) -> Path | None:
     return None
 
 
-def write_page(opened: Sequence[NamedRun], file: TextIO, transcript_bytes: float) -> dict[str, Any]:
-    """Read the runs once, write the page, and return the figures of its overview."""
+def write_page(
+    opened: Sequence[NamedRun], file: TextIO, transcript_bytes: float
+) -> tuple[dict[str, Any], Overview]:
+    """Read the runs once, write the page, and return its figures with their overview."""
     rows, packed_rows, plays = list[GameRow](), Chunks(), Chunks()
     opened, transcripts = with_servers_numbered(opened), Transcripts(transcript_bytes)
     for game in map(without_addresses, games_of(opened)):
@@ -127,7 +136,7 @@ def write_page(opened: Sequence[NamedRun], file: TextIO, transcript_bytes: float
     document = found.to_json() | {"transcripts": counts}
     data = {"rows": packed_rows.lines(), "plays": plays.lines(), "transcripts": kept}
     file.writelines(file_page(found, document | for_the_page(found), data))
-    return document
+    return document, found
 
 
 def _interest(row: GameRow) -> Interest:
