@@ -194,6 +194,10 @@ def _guesses_suit(base: Lexicon, own: Lexicon, named: bool) -> bool:
 
     They do if half of the answers are English. A base that the user named need only be of the
     answers' length and script.
+
+    Half parts the languages well. At five letters `english` holds 78% of Debian's English list,
+    and at most 29% of its French, Spanish, German, Italian or Dutch, or of its English names.
+    Of each language's commonest words by wordfreq, up to 1,000, it holds 94% against at most 43%.
     """
     if own.length != base.length:
         return False

@@ -1,7 +1,15 @@
 """The versions of the prompts, each as one value.
 
 A stored run resumes in the version in which it began, and its journal knows each request by a
-checksum. So a released wording never changes, nor do its files: to say something else, add a row.
+checksum. So a released wording never changes, nor do its files. To say something else:
+
+1. Copy the levels' templates to a new folder under `prompts/`, with any new statement of the rules.
+2. Add a `Wording` to `WORDINGS`.
+3. Raise `PROMPT_VERSION` in `settings.py`, so that new runs use it.
+
+Version 2 asks a puzzle as a whole game, and does not say that a guess may ignore the clues.
+Version 1 also lacks the aim and the line on common words, and tells the agent to play a word that
+fits. Both ask a riddle in the words of version 3.
 """
 
 from collections.abc import Mapping
