@@ -5,7 +5,12 @@
 It makes a transformer with a token for each letter, runs the `sixtries` commands that it prints,
 and needs the `train` extra and matplotlib. Run it again to resume. With `--tuning` it plays train
 words that were kept out of training, and never touches the test pool. `--fixed-openers` fine-tunes
-SmolLM2-135M instead, as docs/train.md describes.
+SmolLM2-135M instead.
+
+The prompt sums nothing up and suggests no word. Fine-tuning has 20,000 games of the `fitting`
+teacher, on 1,588 train words and 3,995 rarer ones, in which no test word occurs even as a guess.
+GRPO's settings came from two pilots with `skill`, and the temperature from three trials, all with
+`--tuning`. The other rewards took the same settings.
 """
 
 import argparse
@@ -159,7 +164,11 @@ def measure(folder: Path, tuning: bool) -> None:
 
 
 def fixed_openers(folder: Path, tuning: bool) -> None:
-    """Fine-tune SmolLM2 on a teacher that always opens with twenty different letters."""
+    """Fine-tune SmolLM2 on a teacher that always opens with twenty different letters.
+
+    Its secrets are 1,780 train words and 1,998 rarer ones. The settings came from four short pilots
+    on train words.
+    """
     openers, (pool, rarer) = ("slime", "frank", "botch", "pudgy"), train_words()
     secrets, validation, data = (folder / name for name in ("train.txt", "kept.txt", "train.jsonl"))
     secrets.write_text("\n".join(pool[64:] * 2 + rarer[::2]), "utf-8")
