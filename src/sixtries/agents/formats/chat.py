@@ -168,7 +168,7 @@ def _streamed_calls(pieces: Sequence[Json]) -> list[ToolCall]:
             latest[index] = _GrowingCall(call_id)
             calls.append(latest[index])
         call = latest[index]
-        call.name = call.name or name
+        call.id, call.name = call.id or call_id, call.name or name
         if arguments:
             call.arguments.append(fields.call_of(name, arguments, call_id).arguments)
     return [fields.call_of(call.name, "".join(call.arguments), call.id) for call in calls]

@@ -1,19 +1,20 @@
 """The fields that the formats have in common. A field of the wrong type counts as missing."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
 from sixtries.models.protocol import Json, Message, Reply, ToolCall, ToolSpec
 from sixtries.models.thinking import split_thinking
 
-# These say how an answer is sent, kept, cached or billed. The reply is the same without them.
-_HARMLESS = frozenset(
-    "model stream stream_options store metadata user safety_identifier include service_tier "
-    "cache_control prompt_cache_key prompt_cache_options prompt_cache_retention "
-    "max_tokens max_completion_tokens max_output_tokens".split()
-)
+# These say who answers, up to what length, and how the answer is sent, kept, cached or billed.
+_HARMLESS = {
+    *("model", "stream", "stream_options", "include", "service_tier"),
+    *("store", "metadata", "user", "safety_identifier"),
+    *("cache_control", "prompt_cache_key", "prompt_cache_options", "prompt_cache_retention"),
+    *("max_tokens", "max_completion_tokens", "max_output_tokens"),
+}
 _DEFAULTS: Json = {
     "temperature": 1,
     "top_p": 1,
@@ -50,7 +51,7 @@ def string_in(value: object) -> str:
 def strings_in(value: object) -> tuple[str, ...]:
     """Read a field that has one string or a list of them, and leave out any that is empty."""
     listed = value if isinstance(value, list) else [value]
-    return tuple(each for each in listed if string_in(each))
+    return tuple(each for each in listed if isinstance(each, str) and each)
 
 
 def count_in(value: object) -> int:
@@ -142,7 +143,7 @@ def with_calls_answered(messages: Iterable[Message]) -> tuple[Message, ...]:
     return tuple(answered)
 
 
-def unread_settings(fields: Mapping[str, Any], read: Collection[str]) -> set[str]:
+def unread_settings(fields: Json, read: Collection[str]) -> set[str]:
     """Name the fields that may change the reply and were not read, unknown ones among them."""
     return {
         name

@@ -164,7 +164,7 @@ def _parsed(arguments: str) -> Json | None:
 
 def _events(whole: Json) -> Iterator[Json]:
     so_far = {**whole["usage"], "output_tokens": 0, "output_tokens_details": None}
-    begun = {**whole, "content": [], "stop_reason": None, "usage": so_far}
+    begun: Json = {**whole, "content": [], "stop_reason": None, "usage": so_far}
     yield {"type": "message_start", "message": begun}
     for index, block in enumerate(whole["content"]):
         if block["type"] == "text":

@@ -1,4 +1,4 @@
-"""What the proxy needs of a wire format: to read it for the record, and to write it for an agent."""
+"""The proxy reads a wire format for the record, and writes it for an agent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

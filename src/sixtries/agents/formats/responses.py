@@ -104,8 +104,8 @@ class ResponsesFormat:
 
     def write_stream(self, reply: Reply, model: str, answer_id: str, body: Json) -> bytes:
         whole = self.write_answer(reply, model, answer_id)
-        blank = {"status": "in_progress", "output": [], "usage": None, "incomplete_details": None}
-        begun = {"response": {**whole, **blank}}
+        blank: Json = {"output": [], "usage": None, "incomplete_details": None}
+        begun = {"response": {**whole, **blank, "status": "in_progress"}}
         events: list[tuple[str, Json]] = [("created", begun), ("in_progress", begun)]
         for index, item in enumerate(whole["output"]):
             events += [(kind, {**event, "output_index": index}) for kind, event in _events(item)]
