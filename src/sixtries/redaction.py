@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 SHORTEST_KEY = 6  # a shorter one is a placeholder, and would match ordinary words
+SURELY_A_KEY = 16  # a shorter one may be a word in a reply, or in a path
 
 _URL = re.compile(r"(\b[a-z]+://)(?:[^/\s]*@)?([^?#\s]*)\S*", re.IGNORECASE)
 # Some gateways take the key as a part of the path, and a key can look like anything. So every

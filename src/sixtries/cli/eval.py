@@ -47,6 +47,7 @@ def evaluate(
       sixtries eval --model hf:HuggingFaceTB/SmolLM2-135M-Instruct --limit 2 --watch
       sixtries eval --model smol --base-url http://127.0.0.1:8080/v1 --player chat
       sixtries eval --model ollama:qwen3 --player agent --memory full --memory last
+      sixtries eval --model ollama:qwen3 --player workflow --agent mine="python my_agent.py"
       sixtries eval --model ollama:qwen3 --limit 50 --live
       sixtries eval --model openai:gpt-6-luna --split riddles --max-cost 5
       sixtries eval --model openai:gpt-6-luna --model ollama:qwen3 --until-known --margin 0.2

@@ -10,7 +10,7 @@ from functools import partial
 
 from sixtries.errors import InputError, warn
 from sixtries.evaluation.budget import Budget
-from sixtries.evaluation.claims import Appetite, Claim, Claims
+from sixtries.evaluation.claims import Appetite, Claim, Claims, claims_for
 from sixtries.evaluation.entries import Entry
 from sixtries.limits import MAX_REPLY
 from sixtries.models.protocol import (
@@ -18,6 +18,7 @@ from sixtries.models.protocol import (
     Model,
     ModelError,
     NoRoom,
+    Relayed,
     Reply,
     Request,
     Usage,
@@ -109,7 +110,8 @@ class JournalledModel:
 
     async def ask(self, request: Request) -> tuple[Reply, float]:
         asked, step = fingerprint(request), request.step or 0
-        known = (line for line in self.replies if (line.step, line.request) == (step, asked))
+        stored = () if isinstance(request, Relayed) else self.replies
+        known = (line for line in stored if (line.step, line.request) == (step, asked))
         attempt, retries = partial(self._attempt, request, step, asked), self.appetite.model.retries
         line = next(known, None) or await with_retries(attempt, retries, self.notices.tell)
         return line.reply, line.seconds
@@ -126,7 +128,7 @@ class JournalledModel:
     async def _attempt(self, request: Request, step: int, asked: str) -> Journalled:
         """A reply that a cap's limit cut short is no answer: it is asked for again with more."""
         written = sum(line.reply.usage.output_tokens for line in self.replies)
-        claims = Claims(self.appetite, request, written)
+        claims = claims_for(self.appetite, request, written)
         while True:
             async with self._allowed(step, claims) as claim:
                 try:
@@ -166,7 +168,10 @@ class JournalledModel:
         started = time.perf_counter()
         try:
             with self.notices.waiting():
-                reply = _checked(await self.model.complete(request))
+                if isinstance(request, Relayed):
+                    reply = _checked(await request.send(self.model, request))
+                else:
+                    reply = _checked(await self.model.complete(request))
         except CallError as error:
             self._waste(step, error.wasted, claim)
             raise

@@ -4,12 +4,13 @@ A prompt has at most a token for each byte. A reply is bounded by its token limi
 every call has one: the model's own `--max-tokens`, or else one that is chosen here.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from sixtries.models.encoding import picture_tokens, size_of
-from sixtries.models.protocol import Reply, Request, Usage
+from sixtries.models.protocol import Relayed, Reply, Request, Usage
 from sixtries.models.settings import ModelInfo, ModelSettings
 
 FRAMING = 1000  # tokens that a provider may add, as for its instructions on tools
@@ -136,6 +137,29 @@ class Claims:
         written = (self._own_limit or limit) + self._appetite.model.beyond_limit
         most = self._appetite.at_most(self._read, written)
         return Claim(most, limit if self._own_limit is None else None)
+
+
+class _RelayedClaims(Claims):
+    """An outside agent's request may have a limit of its own, which stays if the money allows."""
+
+    _request: Relayed
+
+    def roomy(self) -> Claim:
+        own = self._request.own_limit
+        return super().roomy() if own is None else self._with_limit(own)
+
+    def _with_limit(self, limit: int) -> Claim:
+        request, appetite = self._request, self._appetite
+        tokens = min(self._own_limit or limit, request.own_limit or math.inf)
+        written = request.replies * (int(tokens) + appetite.model.beyond_limit)
+        is_ours = tokens not in (self._own_limit, request.own_limit)
+        most = appetite.at_most(request.most_read + FRAMING, written)
+        return Claim(most, limit if is_ours else None)
+
+
+def claims_for(appetite: Appetite, request: Request, written_before: int) -> Claims:
+    kind = _RelayedClaims if isinstance(request, Relayed) else Claims
+    return kind(appetite, request, written_before)
 
 
 def _sure_limit(model: ModelInfo) -> int | None:

@@ -11,7 +11,7 @@ from urllib.parse import urljoin, urlsplit
 
 from sixtries.engine import check_effort
 from sixtries.errors import InputError, warn
-from sixtries.evaluation.entries import entries_for
+from sixtries.evaluation.entries import check_model_is_used, entries_for
 from sixtries.evaluation.evaluate import Evaluation
 from sixtries.evaluation.runner import run_to_end
 from sixtries.evaluation.settings import EvalSettings, ModelOptions, PlayerOptions
@@ -121,6 +121,7 @@ class Daily:
         if models:
             self._variant.check_fair_to_models()
         entry, *others = entries_for(settings.players(bool(models)), models, [self._task()])
+        check_model_is_used([entry, *others], models)
         if others:
             raise InputError(
                 "a daily puzzle is played once: give one model, and one of each setting"

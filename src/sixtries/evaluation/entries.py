@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -58,10 +58,15 @@ def player(name: str, /, **settings: Any) -> Player:
     return BASELINES[name]
 
 
-def player_grid(given: Sequence[PlayerLike], grid: Mapping[str, Sequence[Any]]) -> list[PlayerLike]:
-    """Each player that is given by name, under every combination of the settings that it has."""
+def player_grid(
+    given: Sequence[PlayerLike], grid: Mapping[str, Sequence[Any]], used: Collection[str] = ()
+) -> list[PlayerLike]:
+    """Each player that is given by name, under every combination of the settings that it has.
+
+    A setting that none of them has is refused, unless something else has `used` it.
+    """
     players: list[PlayerLike] = []
-    unused = set(grid)
+    unused = set(grid) - set(used)
     for each in given:
         if not isinstance(each, str) or not _takes_settings(each):
             players.append(each)
@@ -91,7 +96,7 @@ def count_entries(
             count += 1
         else:
             count += max(1, models)
-    return max(count, models)  # every model is opened, even if no player turns out to use it
+    return count
 
 
 def _takes_settings(name: str) -> bool:
@@ -128,14 +133,17 @@ def entries_for(
         else:
             who, examples = who.in_version(prompt_version).for_run(tasks, seed)
         for model in models if models and who.info.uses_model else [None]:
-            info = _info(who.info, model, examples)
+            info = info_of(who.info, model, examples)
             # A grid can reach one preset by two routes.
             twins = (each.info for each in entries if each.model is model)
             if isinstance(who, _Own) or not any(map(info.plays_like, twins)):
                 entries.append(Entry(info.label, info, who, model))
+    return entries
+
+
+def check_model_is_used(entries: Sequence[Entry], models: Sequence[Model]) -> None:
     if models and all(entry.model is None for entry in entries):
         raise InputError("no player here uses the model: add --player workflow, or drop --model")
-    return entries
 
 
 def check_kinds(entries: Sequence[Entry], tasks: Sequence[Task]) -> None:
@@ -146,7 +154,7 @@ def check_kinds(entries: Sequence[Entry], tasks: Sequence[Task]) -> None:
                 entry.player.check_kind(kind)
 
 
-def _info(who: PlayerInfo, model: Model | None, examples: str | None) -> EntryInfo:
+def info_of(who: PlayerInfo, model: Model | None, examples: str | None) -> EntryInfo:
     uses = ModelInfo(name="") if model is None else ModelInfo.of(model)
     return EntryInfo(
         player=who.name,

@@ -12,9 +12,10 @@ from sixtries.errors import InputError, warn
 from sixtries.evaluation.budget import Budget
 from sixtries.evaluation.cluster.connection import connected
 from sixtries.evaluation.dry_run import Estimate, estimate
-from sixtries.evaluation.entries import PlayerLike, check_kinds, entries_for
+from sixtries.evaluation.entries import PlayerLike, check_kinds, check_model_is_used, entries_for
 from sixtries.evaluation.experiment import options_in
 from sixtries.evaluation.grading import EarlyGrader, grade_folder, grade_locked
+from sixtries.evaluation.outside import agent_entries, seated
 from sixtries.evaluation.plan import Plan, PlayGame
 from sixtries.evaluation.runner import Runner, Schedule, run_to_end
 from sixtries.evaluation.settings import EvalSettings
@@ -90,7 +91,8 @@ class Evaluation:
         suite = settings.suite
         if suite is not None:
             settings, tasks = under_suite(suite, settings), suite.tasks
-        models = settings.models()
+        agents = settings.agents()
+        models = settings.models(used=["timeout"] if agents else [])
         players, selection = settings.players(bool(models)), tasks or settings.selection(settings)
         if models:
             for task in selection:
@@ -105,6 +107,8 @@ class Evaluation:
             growth = SuiteGrowth(self.folder, suite, settings.limit)
         self._growth = growth
         entries = entries_for(players, models, growth.tasks, settings.seed, growth.prompt_version)
+        entries += agent_entries(agents, models, growth.tasks, settings.seed, growth.prompt_version)
+        check_model_is_used(entries, models)
         check_kinds(entries, growth.asked)
         for entry in entries:
             if PlayerInfo.of(entry.player).explores and host.kind != "browser":
@@ -131,12 +135,15 @@ class Evaluation:
             growth.leave_open(names, margin)
             self._until_known = UntilKnown(self.plan, self.folder, growth.outcomes, graded, margin)
         self.has_human = any(entry.info.player == "human" for entry in entries)
+        self._has_agents = bool(agents)
         self._early: EarlyGrader | None = None
 
     def estimate(self) -> list[Estimate]:
         self._growth.announce()
         if self._until_known:
             warn("this is the most that --until-known plays, if no verdict comes sooner")
+        if self._has_agents:
+            warn("no agent is started: each is reckoned as the level tools, and may use far more")
         return run_to_end(estimate(self.plan, find_run(self.folder), self.settings.suite))
 
     def run(self, observer: Observer) -> Run:
@@ -159,6 +166,8 @@ class Evaluation:
             for part in (place, *{id(each.model): each.model for each in plan.entries}.values()):
                 if isinstance(part, AbstractAsyncContextManager):
                     await stack.enter_async_context(part)
+            if self._has_agents:
+                plan = await stack.enter_async_context(seated(plan, self.folder, settings.timeout))
             writer = stack.enter_context(self._growth.open())
             budget = Budget(settings.max_cost, settings.max_tokens_total)
             if not (settings.no_grade or self.has_human) and settings.ray is None:

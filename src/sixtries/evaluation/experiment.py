@@ -14,6 +14,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import msgspec
 
+from sixtries.agents.command import Command
 from sixtries.errors import InputError, unknown
 from sixtries.evaluation.settings import EvalSettings, Switch
 from sixtries.files import expanded, read_text
@@ -188,6 +189,9 @@ def _read_value(option: str, value: object, kind: Any, folder: Path) -> object:
         return folder / expanded(_convert(value, Path))
     if option == "model":
         return _with_checkpoint_in(folder, _convert(value, str))
+    if option == "agent":
+        command = Command.read(_convert(value, str), folder)
+        return f"{command.name}={command.line}"
     if option in ("player", "tools"):
         return _FILE_IN_NAME.sub(lambda file: str(folder / expanded(file[0])), _convert(value, str))
     return _convert(value, kind)

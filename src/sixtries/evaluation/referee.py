@@ -24,12 +24,13 @@ from sixtries.hosts.protocol import Game, HostError, Page, PageError, PageGame
 from sixtries.models.encoding import mended
 from sixtries.models.protocol import (
     ContextOverflowError,
+    Declined,
     FatalModelError,
     ModelError,
     Reply,
     Request,
 )
-from sixtries.players.protocol import Player, PlayerInfo, ToolUse
+from sixtries.players.protocol import Forfeit, Player, PlayerInfo, StopPlay, ToolUse
 from sixtries.records.events import Asked, Claimed, Event, Noted, Used
 from sixtries.records.games import Verdict
 from sixtries.records.judge import Judge
@@ -39,10 +40,6 @@ Ask = Callable[[Request], Awaitable[tuple[Reply, float]]]
 Watch = Callable[[Event], None]
 
 RUN_FAILURES = (FatalModelError, InputError, BudgetSpent)  # the game is left unplayed
-
-
-class _StopPlay(BaseException):
-    """It is no Exception, so that it passes a player's own retry loop."""
 
 
 class Referee:
@@ -76,16 +73,18 @@ class Referee:
             async with asyncio.timeout(None) as self._deadline:
                 if await self._join(player):
                     await player.play(self)
-        except (Exception, _StopPlay, BaseExceptionGroup) as raised:
+        except (Exception, StopPlay, BaseExceptionGroup) as raised:
             for error in _leaves(raised):
-                if not isinstance(error, Exception | _StopPlay):
+                if not isinstance(error, Exception | StopPlay):
                     raise error from None
-                if isinstance(error, Exception) and not isinstance(error, GameOverError):
+                if isinstance(error, Forfeit):
+                    judge.stop(error.ending, str(error))
+                elif isinstance(error, Exception) and not isinstance(error, GameOverError):
                     self._fail(error, isinstance(error, InputError))
         finally:
             self._deadline = None
         if self._run_failure is None:
-            with suppress(_StopPlay):
+            with suppress(StopPlay):
                 await self._look()
         judge.stop(Ending.RETURNED)
         while self._calls_in_flight:  # the player left them behind, but they are paid for
@@ -127,14 +126,12 @@ class Referee:
             reply, seconds = await self._ask(
                 replace(request, seed=derive_seed(self._seed, step), step=step)
             )
+        except Declined:
+            raise
         except ContextOverflowError as error:
             if step:
                 self._judge.stop(Ending.CONTEXT_OVERFLOW, str(error))
-            # On the first call the settings are at fault, and not the model's play.
-            cure = "shorten it, lower --max-tokens, or give the model more context"
-            raise self._stop(
-                ModelError(f"the first prompt does not fit: {error} ({cure})")
-            ) from None
+            raise self._stop(error.on_the_first_call()) from None
         except Exception as error:
             raise self._stop(error) from None
         finally:
@@ -220,7 +217,7 @@ class Referee:
         if self._judge.ending not in (None, Ending.GAVE_UP):
             raise self._stop()
 
-    def _stop(self, error: Exception | None = None) -> _StopPlay:
+    def _stop(self, error: Exception | None = None) -> StopPlay:
         if error is not None:
             self._fail(error, isinstance(error, RUN_FAILURES))
         self._stops += 1
@@ -228,7 +225,7 @@ class Referee:
         deadline = self._deadline
         if self._stops > 1 and not self._calls_in_flight and deadline and not deadline.expired():
             deadline.reschedule(0)
-        return _StopPlay()
+        return StopPlay()
 
     def _fail(self, error: Exception, ends_run: bool) -> None:
         self._judge.stop(Ending.ERROR, explain(error))

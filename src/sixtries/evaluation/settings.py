@@ -6,6 +6,7 @@ its file.
 """
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, fields
 from itertools import product
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any, Literal
 from sixtries.engine import DEFAULT_EFFORT
 from sixtries.errors import InputError, check_at_least
 from sixtries.evaluation.entries import PlayerLike, count_entries, player_grid
+from sixtries.evaluation.outside import AGENT_OPTIONS, OutsideAgent, agent_grid
 from sixtries.game.endings import Limits
 from sixtries.game.notation import FeedbackFormat
 from sixtries.limits import MAX_CONCURRENCY, MAX_ENTRIES, check_at_most
@@ -34,6 +36,9 @@ class PlayerOptions:
     player: tuple[str, ...] = ()
     """random entropy optimal human chat workflow router tools agent agent-json explorer; trl
     inspect ors verifiers textarena, which send that adapter's text; or FILE.py:CLASS."""
+    agent: tuple[str, ...] = ()
+    """NAME=COMMAND: a program of yours, started for each game. It reads the task on its standard
+    input, and finds its tools at SIXTRIES_MCP_URL and its model at OPENAI_BASE_URL."""
     assist: tuple[Assist, ...] = ()
     """Work that the harness does for the model."""
     feedback: tuple[FeedbackFormat, ...] = ()
@@ -66,12 +71,24 @@ class PlayerOptions:
     """More tools, joined by +: check_word, list_candidates, best_guess, FILE.py:FUNCTION."""
 
     def players(self, has_model: bool) -> list[PlayerLike]:
-        return player_grid(*self._players_and_axes(has_model))
+        used = AGENT_OPTIONS if listed(self.agent) else ()
+        return player_grid(*self._players_and_axes(has_model), used)
+
+    def agents(self) -> list[OutsideAgent]:
+        return agent_grid(listed(self.agent), self._players_and_axes(has_model=False)[1])
 
     def _players_and_axes(self, has_model: bool) -> tuple[list[PlayerLike], dict[str, list[Any]]]:
         grid = {axis: listed(values) for axis, values in _given(self, PlayerOptions).items()}
         default: list[PlayerLike] = ["workflow"] if has_model else list(BASELINES)
+        if grid.pop("agent", None):
+            default = []
         return grid.pop("player", default), grid
+
+    def _count_entries(self, models: int) -> int:
+        players, grid = self._players_and_axes(models > 0)
+        points = math.prod(len(grid[axis]) for axis in grid if axis in AGENT_OPTIONS)
+        of_agents = len(listed(self.agent)) * points * max(1, models)
+        return max(count_entries(players, grid, models) + of_agents, models)  # all are opened
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,7 +107,8 @@ class ModelOptions:
     max_tokens: int | None = None
     """The most tokens in one reply."""
     timeout: float = ModelSettings.timeout
-    """Seconds of silence after which an attempt is given up; by default 600."""
+    """Seconds of silence after which an attempt, or an outside agent, is given up; by default
+    600."""
     retries: int = ModelSettings.retries
     """Further attempts after a failure that may pass; by default 6."""
     price: tuple[float, float] | None = None
@@ -100,9 +118,10 @@ class ModelOptions:
     extra_body: str | None = None
     """A JSON object of further fields for each request."""
 
-    def models(self) -> list[Model]:
+    def models(self, used: Collection[str] = ()) -> list[Model]:
+        """Open the models. With none their options are refused, but for those `used` otherwise."""
         named = any(isinstance(each, str) for each in listed(self.model))
-        if not named and (unused := _given(self, ModelOptions).keys() - {"model"}):
+        if not named and (unused := _given(self, ModelOptions).keys() - {"model", *used}):
             cure = "give it to open_model" if listed(self.model) else "add --model"
             option = min(unused).replace("_", "-")
             raise InputError(f"a model's option was given, --{option}, but no model's name: {cure}")
@@ -214,8 +233,9 @@ class EvalSettings(RunOptions, RuleOptions, TaskOptions, ModelOptions, PlayerOpt
         if self.until_known and self.repeats > 1:
             cure = "drop --repeats, or give a larger --split"
             raise InputError(f"--until-known plays new secrets, which tell more: {cure}")
-        models = self._count_models()
-        entries = count_entries(*self._players_and_axes(models > 0), models)
+        if listed(self.agent) and self.ray is not None:
+            raise InputError("an outside agent is started on this machine: drop --ray")
+        entries = self._count_entries(self._count_models())
         if entries > MAX_ENTRIES:
             raise InputError(
                 f"the grid has {entries:,} entries, and the limit is {MAX_ENTRIES:,}: "

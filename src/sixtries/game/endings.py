@@ -17,6 +17,9 @@ class Ending(StrEnum):
     REJECTION_LIMIT = "rejection_limit"
     STEP_LIMIT = "step_limit"
     CONTEXT_OVERFLOW = "context_overflow"
+    CRASHED = "crashed"  # this and the next two befall only an outside agent
+    HUNG = "hung"
+    FLOODED = "flooded"
     ERROR = "error"
 
 

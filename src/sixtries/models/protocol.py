@@ -1,6 +1,6 @@
 """What a model is asked, what it answers, and the three ways in which it can fail."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, astuple, dataclass, field, replace
 from typing import Any, Literal, Protocol
 
@@ -164,6 +164,19 @@ class Model(Protocol):
     async def complete(self, request: Request) -> Reply: ...
 
 
+@dataclass(frozen=True, kw_only=True)
+class Relayed(Request):
+    """An outside agent's request. The fields of `Request` are only our reading of it.
+
+    So it is sent by its own means, and no stored reply can answer it.
+    """
+
+    send: Callable[[Model, "Relayed"], Awaitable[Reply]]
+    most_read: int  # tokens
+    own_limit: int | None  # on the tokens of a reply
+    replies: int  # that it asks for at once
+
+
 class CallError(Exception):
     """A call gave no reply. The provider may charge for its attempts all the same."""
 
@@ -191,3 +204,16 @@ class FatalModelError(ModelError):
 
 class ContextOverflowError(CallError):
     """The prompt outgrew the model's context: a forfeit, or on a game's first call an error."""
+
+    def on_the_first_call(self) -> ModelError:
+        """Return the error for a first call, where the settings are at fault and not the play."""
+        cure = "shorten it, lower --max-tokens, or give the model more context"
+        return ModelError(f"the first prompt does not fit: {self} ({cure})")
+
+
+class Declined(CallError):
+    """The server refuses an outside agent's request. The agent is told, and may ask otherwise."""
+
+    def __init__(self, status: int, body: bytes, cause: CallError) -> None:
+        super().__init__(str(cause))
+        self.status, self.body, self.cause = status, body, cause

@@ -18,11 +18,11 @@ from sixtries.players.toolkit.toolsets import Keypad
 class Agent:
     def __init__(self, settings: Settings, prompt: Prompt, extra: Sequence[Tool] = ()) -> None:
         self._keypad = Keypad(settings, prompt.display)
-        self._conversation = ToolConversation(settings, prompt, [*self._keypad.tools(), *extra])
+        self.conversation = ToolConversation(settings, prompt, [*self._keypad.tools(), *extra])
 
     async def start(self, game: RefereedGame) -> Request:
-        return await self._conversation.request(game)
+        return await self.conversation.request(game)
 
     async def advance(self, game: RefereedGame, reply: Reply) -> Request | None:
-        await self._conversation.act(game, reply)
-        return None if self._keypad.ended else await self._conversation.request(game)
+        await self.conversation.act(game, reply)
+        return None if self._keypad.ended else await self.conversation.request(game)

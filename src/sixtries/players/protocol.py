@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Protocol
 
+from sixtries.game.endings import Ending
 from sixtries.game.kinds import TaskKind
 from sixtries.game.rules import Rejection
 from sixtries.hosts.protocol import Game, Page
@@ -29,6 +30,18 @@ class ToolUse:
     arguments: str
     result: str
     error: StepError | None = None
+
+
+class StopPlay(BaseException):
+    """The referee raises this once play is over. It passes a player's own retry loop."""
+
+
+class Forfeit(Exception):
+    """A player raises this to end its game by its own fault. The record keeps the message."""
+
+    def __init__(self, ending: Ending, message: str) -> None:
+        super().__init__(message)
+        self.ending = ending
 
 
 class RefereedGame(Game, Protocol):

@@ -19,14 +19,14 @@ from sixtries.players.views import GuessView, Pictured
 class ToolCaller:
     def __init__(self, settings: Settings, prompt: Prompt, extra: Sequence[Tool] = ()) -> None:
         self._assist, self._display = settings.assist, prompt.display
-        self._conversation = ToolConversation(settings, prompt, [tool(self.guess_word), *extra])
+        self.conversation = ToolConversation(settings, prompt, [tool(self.guess_word), *extra])
 
     async def start(self, game: RefereedGame) -> Request:
-        return await self._conversation.request(game)
+        return await self.conversation.request(game)
 
     async def advance(self, game: RefereedGame, reply: Reply) -> Request | None:
-        await self._conversation.act(game, reply)
-        return None if (await game.board()).over else await self._conversation.request(game)
+        await self.conversation.act(game, reply)
+        return None if (await game.board()).over else await self.conversation.request(game)
 
     async def guess_word(self, game: RefereedGame, word: str) -> GuessView | Pictured:
         """Play one guess and get its feedback.

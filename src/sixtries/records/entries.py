@@ -13,10 +13,11 @@ from sixtries.redaction import body_without_keys
 
 class _Origin(Struct, frozen=True):
     planned: ClassVar[bool] = True  # the entry is due to play every task, so a game can be missing
+    # Whether code between the model and the tools can read a result before the next call.
+    scripts_calls: ClassVar[bool] = False
 
-    @property
-    def metered(self) -> bool:
-        """Whether its model was called through us. If not, what that used is unknown, not zero."""
+    def metered(self, calls: int) -> bool:
+        """Whether a game's calls went through us. If not, what they used is unknown, not zero."""
         return False
 
     @property
@@ -26,9 +27,17 @@ class _Origin(Struct, frozen=True):
 
 
 class Evaluated(_Origin, frozen=True, tag="eval"):
-    @property
-    def metered(self) -> bool:
+    def metered(self, calls: int) -> bool:
         return True
+
+
+class Outside(_Origin, frozen=True, tag="agent"):
+    """A program that `eval` started. Unless it called the proxy, it may have called elsewhere."""
+
+    scripts_calls: ClassVar[bool] = True
+
+    def metered(self, calls: int) -> bool:
+        return calls > 0
 
 
 class OverMcp(_Origin, frozen=True, tag="mcp"):
@@ -54,8 +63,7 @@ class Stage(_Origin, frozen=True, tag="rollouts"):
 
     planned: ClassVar[bool] = False
 
-    @property
-    def metered(self) -> bool:
+    def metered(self, calls: int) -> bool:
         return not self.served
 
     @property
@@ -63,7 +71,7 @@ class Stage(_Origin, frozen=True, tag="rollouts"):
         return {"imported": "rollouts"}
 
 
-Origin = Evaluated | OverMcp | Imported | Stage
+Origin = Evaluated | Outside | OverMcp | Imported | Stage
 
 
 class EntryInfo(Struct, frozen=True):

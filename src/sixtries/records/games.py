@@ -141,8 +141,9 @@ class GameRecord:
     @cached_property
     def usage(self) -> Usage:
         """What its calls used. The cost is unknown if the model was called elsewhere."""
-        start = NOTHING_USED if self.info.origin.metered else Usage()
-        return start.plus_all(reply.usage for reply in self.replies)
+        replies = self.replies
+        start = NOTHING_USED if self.info.origin.metered(len(replies)) else Usage()
+        return start.plus_all(reply.usage for reply in replies)
 
     @property
     def tokens(self) -> int | None:

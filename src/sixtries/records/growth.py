@@ -21,7 +21,7 @@ from sixtries.game.tasks import Task
 from sixtries.models.settings import SAMPLING
 from sixtries.players.settings import PROMPT_VERSION
 from sixtries.records.editions import in_own_edition
-from sixtries.records.entries import EntryInfo, Imported
+from sixtries.records.entries import EntryInfo, Imported, Outside
 from sixtries.records.folder import RunFolder
 from sixtries.records.games import GameKey
 from sixtries.records.manifest import RunSettings, TaskSet, VariantInfo
@@ -109,6 +109,7 @@ class Growth:
     def enter(self, infos: Sequence[EntryInfo], moved: bool = False) -> list[str]:
         """Make these entries due to play the tasks, and give each one's name in the folder."""
         store, names = self._store, self._recognise(infos, moved)
+        names |= self._mended(infos, names)
         left_out = store.entries.keys() - names.values()
         if left_out and store.folder:
             for name in left_out - store.folder.begun():  # such as a slip in a model's name
@@ -189,16 +190,35 @@ class Growth:
             self.notices.append(f"{found[0]} has moved, and goes on at {info.address}")
         return names
 
+    def _mended(self, infos: Sequence[EntryInfo], names: Mapping[int, str]) -> dict[int, str]:
+        """Find the stored names of entries whose files were edited before any game was scored."""
+        found: dict[int, str] = {}
+        for name, old in self._store.entries.items():
+            edits = (n for n, info in enumerate(infos) if n not in names and _is_edit(old, info))
+            number = next((n for n in edits if n not in found), None)
+            if number is None or name in names.values():
+                continue
+            if not any(count for (_, entry), count in self._games_played.items() if entry == name):
+                found[number] = name
+        return found
+
     def _check_not_edited(self, info: EntryInfo, left_out: set[str]) -> None:
         """Refuse a file that was edited in place: no name would tell the two entries apart."""
-        checksums = {name: value for name, value in info.settings.items() if name in CHECKSUMS}
         for name in sorted(left_out):
             old = self._store.entries[name]
-            edited = replace(old, settings=old.settings | checksums)
-            if old.label == info.label and info.plays_like(edited) and not info.plays_like(old):
+            if _is_edit(old, info):
                 changed = "; ".join(differences(old.settings, info.settings))
                 cure = "restore the file, or save the new one under another name to add it"
+                if isinstance(info.origin, Outside):
+                    cure = "restore its command and script, or give the new agent another NAME"
                 raise InputError(f"{name} was run with other settings: {changed}; {cure}")
+
+
+def _is_edit(old: EntryInfo, new: EntryInfo) -> bool:
+    """Whether the two differ only in the contents of a user's files."""
+    checksums = {name: value for name, value in new.settings.items() if name in CHECKSUMS}
+    edited = replace(old, settings=old.settings | checksums)
+    return old.label == new.label and new.plays_like(edited) and not new.plays_like(old)
 
 
 def _check_comparable(

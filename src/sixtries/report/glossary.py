@@ -20,6 +20,9 @@ PROTOCOL_FAULTS = {
     "stopped_early": "The player gave up, or stopped, with guesses left.",
     "never_ended": "The player used all its steps without ending the game.",
     "context_overflow": "The prompt outgrew the model's context.",
+    "crashed": "An outside agent exited with a failure.",
+    "hung": "An outside agent called neither a tool nor its model for too long.",
+    "flooded": "An outside agent wrote more output than is allowed.",
 }
 CLUE_FAULTS = {
     "reused_absent": "The guess has a grey letter, or more copies of one than the clues allow.",

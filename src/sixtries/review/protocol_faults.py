@@ -10,9 +10,12 @@ from sixtries.players.protocol import StepError, ToolUse
 from sixtries.records.events import Asked, Claimed, Event, Guessed, Overran, Rejected, Used
 from sixtries.records.games import GameRecord
 
+# These endings are faults of the same names.
+FAILURES = (Ending.CRASHED, Ending.HUNG, Ending.FLOODED)
 PROTOCOL_FAULTS = (
     *RejectionKind, *StepError, "truncated", "guessed_without_reading", "left_row_uncleared",
     "played_on_after_end", "false_claim", "stopped_early", "never_ended", "context_overflow",
+    *FAILURES,
 )  # fmt: skip
 
 # What a reply that was cut off comes to. The cause is reported, and not these.
@@ -30,7 +33,8 @@ class Fault(NamedTuple):
 def protocol_faults(record: GameRecord, steps: list[list[Event]] | None = None) -> list[Fault]:
     """A game's faults. A caller that has the record's `steps` can give them."""
     steps = record.steps() if steps is None else steps
-    reading = _Reading() if Used in map(type, record.events) else None
+    has_tools = Used in map(type, record.events)
+    reading = _Reading(record.info.origin.scripts_calls) if has_tools else None
     faults = []
     for number, events in enumerate(steps, 1):
         for name in _step_faults(events, record):
@@ -41,6 +45,8 @@ def protocol_faults(record: GameRecord, steps: list[list[Event]] | None = None) 
         faults.append(Fault("never_ended", len(steps)))
     elif record.ending is Ending.CONTEXT_OVERFLOW:
         faults.append(Fault("context_overflow", len(steps) + 1))
+    elif record.ending in FAILURES:
+        faults.append(Fault(str(record.ending), len(steps)))
     elif (
         record.outcome is Outcome.FORFEITED
         and record.ending is not Ending.REJECTION_LIMIT
@@ -88,8 +94,9 @@ def _step_faults(events: list[Event], record: GameRecord) -> Iterator[str]:
 class _Reading:
     """Follows whether the model had seen the result of its last word when it played the next."""
 
-    def __init__(self) -> None:
-        self._unseen = False
+    def __init__(self, at_once: bool) -> None:
+        """`at_once` is true for a player whose own code may read a result within a step."""
+        self._unseen, self._at_once = False, at_once
 
     def faults(self, events: list[Event]) -> Iterator[str]:
         # A result reaches the model only with the next step, however the calls are ordered.
@@ -105,7 +112,7 @@ class _Reading:
             elif use.tool == "click_word" and use.error is None and played is None:
                 yield "left_row_uncleared"
             elif use.tool in _CAN_PLAY and played:
-                if self._unseen:
+                if self._unseen and not (shown and self._at_once):
                     yield "guessed_without_reading"
                 self._unseen, shown = True, use.tool == "guess_word"
         self._unseen &= not shown

@@ -13,7 +13,7 @@ from sixtries.files import NoRoomError
 from sixtries.formatting import counted, html_table, in_series, number, percent, percent_range
 from sixtries.game.kinds import find_kind
 from sixtries.models.protocol import NOTHING_USED, Usage
-from sixtries.records.entries import EntryInfo
+from sixtries.records.entries import EntryInfo, Outside
 from sixtries.records.folder import FAULTS, JOURNAL, RESULTS, RunFolder
 from sixtries.records.games import GameKey, GameRecord
 from sixtries.records.journal import UNCOUNTED, read_journal
@@ -222,7 +222,10 @@ def _result(
         by_variant=variants,
         dropped=dropped,
         served_models=served,
-        warnings=list(_warnings(overall, rows, dropped, served, asked.drawn_evenly)),
+        warnings=[
+            *_failures(info, rows),
+            *_warnings(overall, rows, dropped, served, asked.drawn_evenly),
+        ],
         adjustable=asked.drawn_evenly and not _luck_is_suspect(overall, rows),
     )
 
@@ -235,7 +238,8 @@ def _unfinished(run: NamedRun, rows: Sequence[GameRow]) -> dict[tuple[str, str],
     journalled: defaultdict[GameKey, Usage] = defaultdict(lambda: NOTHING_USED)
     for line in read_journal(run.folder.path / JOURNAL, played):
         journalled[line.game] += NOTHING_USED if line.request == UNCOUNTED else line.reply.usage
-    spent = {key: row.usage for key, row in games.items() if not row.played} | journalled
+    errored = {key: row for key, row in games.items() if not row.played}
+    spent = {key: row.usage for key, row in errored.items() if row.calls or row.tokens} | journalled
     places = {key.task: (row.kind, row.variant) for key, row in games.items()}
     places |= run.folder.places_of({key.task for key in spent} - places.keys())
     found: defaultdict[tuple[str, str], dict[str, Usage]] = defaultdict(dict)
@@ -256,6 +260,20 @@ def _luck_is_suspect(figures: Figures, rows: Sequence[GameRow]) -> bool:
     return abs(luck) > max(0.05, SUSPECT_LUCK * (luck - low if luck > 0 else high - luck))
 
 
+def _failures(info: EntryInfo, rows: Sequence[GameRow]) -> Iterator[str]:
+    """Say why games errored, and how an outside agent failed or went unmetered."""
+    for error, count in Counter(row.error for row in rows if not row.played).most_common(3):
+        yield f"{count} errored: {error}"
+    if not isinstance(info.origin, Outside):
+        return
+    played = [row for row in rows if row.played]
+    for error, count in Counter(row.error for row in played if row.error).most_common(3):
+        yield f"in {counted(count, 'game')} {error}"
+    if unseen := sum(not row.calls for row in played):
+        games = f"{unseen:,} of {counted(len(played), 'game')}"
+        yield f"in {games} it reached no model through the proxy, so its cost is unknown"
+
+
 def _warnings(
     overall: Figures,
     rows: Sequence[GameRow],
@@ -263,8 +281,6 @@ def _warnings(
     served: Sequence[str],
     drawn_evenly: bool,
 ) -> Iterator[str]:
-    for error, count in Counter(row.error for row in rows if not row.played).most_common(3):
-        yield f"{count} errored: {error}"
     misled = sum(row.wrong_feedback > 0 for row in rows)
     if misled:
         yield f"shown wrong colours in {counted(misled, 'game')}, which the grades leave out"

@@ -48,13 +48,19 @@ def read_stream(raw: bytes) -> Body:
     """Read server-sent events."""
     data = [line[5:].strip() for line in raw.splitlines() if line.startswith(b"data:")]
     events = [event for event in map(document_in, data) if event]
-    body = _gather(events)
+    body = read_events(events)
     pieces = [part_of(event, "choices", 0, "delta", "content") or "" for event in events]
     if body.is_chat and all(isinstance(piece, str) for piece in pieces):
         body.content = "".join(pieces)
-    began = any(not event.get("error") for event in events)
-    body.cut = began and not any(map(_ends_reply, events))
     body.signed_off = b"[DONE]" in data
+    return body
+
+
+def read_events(events: list[dict[str, Any]]) -> Body:
+    """Read the events of a stream, but for their text."""
+    body = _gather(events)
+    began = any(not event.get("error") for event in events)
+    body.cut = began and not any(map(ends_reply, reversed(events)))
     return body
 
 
@@ -75,7 +81,7 @@ def _gather(events: list[dict[str, Any]]) -> Body:
     return body
 
 
-def _ends_reply(event: dict[str, Any]) -> bool:
+def ends_reply(event: dict[str, Any]) -> bool:
     return bool(
         part_of(event, "choices", 0, "finish_reason")
         or part_of(event, "response", "usage")

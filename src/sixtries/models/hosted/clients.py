@@ -110,9 +110,7 @@ def _openai_like(endpoint: Endpoint, name: str, http: httpx2.AsyncClient) -> Mod
     from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 
-    base = endpoint.base
-    if endpoint.prefix.startswith("azure") and not base.endswith("/v1"):
-        base = f"{base.removesuffix('/openai')}/openai/v1"  # its API that needs no version
+    base = endpoint.versioned_base
     sdk = AsyncOpenAI(
         api_key=endpoint.key or NO_KEY, base_url=base, http_client=http, max_retries=0
     )

@@ -101,7 +101,7 @@ class _WatchedBody(httpx2.AsyncByteStream):
     async def __aiter__(self) -> AsyncIterator[bytes]:
         answer = self._answer
         has_events = answer.headers.get("Content-Type", "").startswith("text/event-stream")
-        joiner = Joiner() if answer.is_success and has_events else None
+        joiner = Joiner() if answer.is_success and has_events and self._exchange.joins else None
         async with aclosing(answer.aiter_bytes()) as chunks:
             async for chunk in chunks:
                 self._exchange.receive(chunk)

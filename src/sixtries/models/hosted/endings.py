@@ -33,15 +33,23 @@ def failure_in(response: ModelResponse, body: Body) -> ModelError | None:
     word = given.lower()
     if _GARBLED.search(word):
         return None
-    if reason == "content_filter" or _FILTERED.search(word):
-        return ModelError(f"the provider's filter stopped the reply ({given or reason})")
-    if body.cut:
-        return TransientError("the stream ended before the reply did")
     empty = not (reason or given or response.text or response.tool_calls)
-    if empty or reason == "error" or word in _BROKEN_OFF:
-        return TransientError("the provider sent an error in place of a whole reply")
+    filtered, broken = reason == "content_filter", empty or reason == "error"
+    if problem := interruption(given or reason or "", body, filtered=filtered, broken=broken):
+        return problem
     if given and not _WHOLE.fullmatch(word) and not was_truncated(response, body):
         return ModelError(f"the provider ended the reply for a reason that is not known ({given})")
+    return None
+
+
+def interruption(reason: str, body: Body, *, filtered: bool, broken: bool) -> ModelError | None:
+    """Tell how the provider kept back the rest of a reply, if its reason or the caller says so."""
+    if filtered or _FILTERED.search(reason.lower()):
+        return ModelError(f"the provider's filter stopped the reply ({reason})")
+    if body.cut:
+        return TransientError("the stream ended before the reply did")
+    if broken or reason.lower() in _BROKEN_OFF:
+        return TransientError("the provider sent an error in place of a whole reply")
     return None
 
 

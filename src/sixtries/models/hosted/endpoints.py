@@ -96,6 +96,15 @@ class Endpoint:
         return urlsplit(self.url)._replace(query="", fragment="").geturl().rstrip("/")
 
     @property
+    def versioned_base(self) -> str:
+        """The base under which `chat/completions` and its like are found."""
+        if self.prefix.startswith("azure") and not self.base.endswith("/v1"):
+            return f"{self.base.removesuffix('/openai')}/openai/v1"  # it needs no API version
+        if self.provider.client in ("anthropic", "mistral"):
+            return f"{self.base.removesuffix('/v1')}/v1"
+        return self.base
+
+    @property
     def query(self) -> dict[str, str]:
         return dict(parse_qsl(urlsplit(self.url).query))
 
@@ -105,6 +114,15 @@ class Endpoint:
         parts = urlsplit(self.url)
         given = unquote(f"{parts.username or ''}:{parts.password or ''}")
         return "" if given == ":" else b64encode(given.encode()).decode()
+
+    @property
+    def account_headers(self) -> dict[str, str]:
+        """The headers that OpenAI's client would add for its own servers."""
+        if not self.prefix.startswith("openai"):
+            return {}
+        named = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
+        found = {name: os.environ.get(variable) for name, variable in named.items()}
+        return {name: text for name, text in (found | openai_headers()).items() if name and text}
 
     @cached_property
     def keys(self) -> set[str]:

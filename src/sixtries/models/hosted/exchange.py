@@ -29,6 +29,7 @@ class Exchange:
     def __init__(self, server: str, timeout: float) -> None:
         self.amend: Callable[[dict[str, Any]], bool] | None = None  # says if it changed the request
         self.replay: bytes | None = None  # an answer to give the client, in place of a call
+        self.joins = True  # whether the client gets a stream's runs of text as one event each
         self.sent = False
         self.status: int | None = None  # once the server has begun to answer
         self.read_whole = False

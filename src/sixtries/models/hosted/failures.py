@@ -7,8 +7,10 @@ from contextlib import suppress
 from enum import Enum, auto
 from typing import NamedTuple
 
+import httpx2
 from pydantic_ai import exceptions as ai
 
+from sixtries.models.hosted.answers import document_in
 from sixtries.models.hosted.endpoints import Endpoint
 from sixtries.models.protocol import (
     NO_PICTURES,
@@ -47,6 +49,13 @@ class Failure(NamedTuple):
     detail: str = ""  # the setting that is refused, or the cure
 
 
+NO_SUCH_PATH = (404, 405, 501)
+_BY_STATUS: dict[int, type[ai.ModelRequestRejectedError | ai.ModelQuotaExceededError]] = {
+    401: ai.ModelAuthenticationError,
+    402: ai.ModelQuotaExceededError,
+    403: ai.ModelAuthenticationError,
+    404: ai.ModelNotFoundError,
+}
 _BAD_REQUEST = (400, 413, 422, None)
 _NO = "unsupported|not support|unrecognized|not permitted|not allowed|deprecated|invalid|only"
 _NO += "|must be one of|must be verified|unknown (param|field|name)|cannot use|n't support"
@@ -147,6 +156,14 @@ _BEYOND = (
 )
 _WITH_PROMPT = r"context|prompt|input"
 _BELOW_BUDGET = "greater than .{0,20}budget_tokens"
+
+
+def http_error(status: int, name: str, raw: bytes, headers: httpx2.Headers) -> ai.ModelHTTPError:
+    """Return the error that a client library would raise for this answer of the model `name`."""
+    body = document_in(raw) or raw.decode(errors="replace")
+    return ai.ModelHTTPError.for_category(
+        _BY_STATUS.get(status), status_code=status, model_name=name, body=body, headers=headers
+    )
 
 
 def failures_like(error: Exception) -> list[Failure]:

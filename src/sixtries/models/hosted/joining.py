@@ -11,7 +11,7 @@ from typing import Any
 
 from sixtries.models.hosted.answers import document_in, part_of
 
-_BETWEEN_EVENTS = re.compile(rb"\r?\n\r?\n")
+BETWEEN_EVENTS = re.compile(rb"\r?\n\r?\n")
 _EVENT = re.compile(rb"(event:[^\n]*\n)?data:([^\n]*)")
 _CHAT_TEXTS = {"content", "reasoning", "reasoning_content"}
 _RESPONSE_TEXTS = tuple(
@@ -34,7 +34,7 @@ class Joiner:
         self._unfinished += chunk
         if b"\n" not in chunk:
             return b""
-        *blocks, rest = _BETWEEN_EVENTS.split(bytes(self._unfinished))
+        *blocks, rest = BETWEEN_EVENTS.split(bytes(self._unfinished))
         self._unfinished = bytearray(rest)
         return b"".join(map(self._take_event, blocks))
 

@@ -92,7 +92,7 @@ class Library:
         return isinstance(value, dict) and "type" not in value and not signed
 
     def _amend(self, offer: Offer, additions: Json, body: dict[str, Any]) -> bool:
-        _merge(body, additions)
+        merge(body, additions)
         lowers = self._sets_limit and offer.limit is not None
         if lowers and "modelId" in body:  # Bedrock
             config = body.setdefault("inferenceConfig", {})
@@ -115,9 +115,11 @@ class Library:
         return GEMINI_REPLY if profile.get("google_supports_thinking_level") is False else 0
 
 
-def _merge(body: dict[str, Any], additions: Json) -> None:
+def merge(body: dict[str, Any], additions: Json) -> None:
+    """Add these fields to a request's body, and to a copy of each object that it has already."""
     for name, value in additions.items():
         if isinstance(value, dict) and isinstance(body.get(name), dict):
-            _merge(body[name], value)
+            body[name] = dict(body[name])
+            merge(body[name], value)
         else:
             body[name] = value

@@ -22,7 +22,7 @@ from sixtries.models.protocol import (
 )
 from sixtries.models.retries import Notices, pacer_for, with_retries
 from sixtries.models.settings import ModelInfo, ModelSettings
-from sixtries.redaction import redact
+from sixtries.redaction import SURELY_A_KEY, redact
 
 
 class HostedModel:
@@ -32,10 +32,10 @@ class HostedModel:
         """`facts` are further fields of its `ModelInfo`."""
         self.name = name if endpoint.prefix == COMPATIBLE else f"{endpoint.prefix}:{name}"
         self.settings, self.address = settings, endpoint.address
-        self._id, self._endpoint, self._notices = name, endpoint, Notices(self.name)
+        self.id, self.endpoint, self._notices = name, endpoint, Notices(self.name)
         self._session: Session | None = None
         self._negotiation = Negotiation(settings)
-        self._billing = billing = Billing(endpoint, name, settings)
+        self.billing = billing = Billing(endpoint, name, settings)
         self.info = ModelInfo(
             name=self.name,
             settings=settings,
@@ -49,7 +49,7 @@ class HostedModel:
         )
 
     async def __aenter__(self) -> Self:
-        await self._endpoint.check_reachable()
+        await self.endpoint.check_reachable()
         self._connect()
         return self
 
@@ -60,7 +60,7 @@ class HostedModel:
 
     async def complete(self, request: Request) -> Reply:
         choices = request.choices
-        if most := self._endpoint.provider.most_choices:  # a router's branches are first and last
+        if most := self.endpoint.provider.most_choices:  # a router's branches are first and last
             choices = (*spread(choices[:-1], most - 1), *choices[-1:])
         schema = guess_schema(choices, request.schema) if choices else request.schema
         wasted: list[Usage | None] = []
@@ -77,18 +77,18 @@ class HostedModel:
         if choices and not reply.truncated:
             obeyed = any(f'"{choice.lower()}"' in said for choice in choices) or "\\u" in said
             dropped += [] if obeyed else ["choices (the server did not hold the decoding)"]
-        served = reply.served_model and self._without_key(reply.served_model)
-        reply = rewritten(reply, self._without_key)
+        served = reply.served_model and self.without_key(reply.served_model)
+        reply = rewritten(reply, self.without_key)
         return replace(reply, dropped=tuple(dropped), wasted=tuple(wasted), served_model=served)
 
-    def _without_key(self, text: str) -> str:
+    def without_key(self, text: str) -> str:
         """Some gateways answer a bad key with a reply that quotes it. A short one may be a word."""
-        quoted = [key for key in self._endpoint.keys if len(key) >= 16 and key in text]
+        quoted = [key for key in self.endpoint.keys if len(key) >= SURELY_A_KEY and key in text]
         return redact(text, quoted) if quoted else text
 
     async def _call(self, request: Request, wasted: list[Usage | None]) -> Reply:
-        pacer = pacer_for(asyncio.get_running_loop(), self.address, self._id)
-        call = Call(request, self._endpoint, self._negotiation, self._billing, wasted)
+        pacer = pacer_for(asyncio.get_running_loop(), self.address, self.id)
+        call = Call(request, self.endpoint, self._negotiation, self.billing, wasted)
 
         async def in_turn() -> Reply:
             async with pacer.turn(self.settings.max_rate):
@@ -117,5 +117,5 @@ class HostedModel:
     def _connect(self) -> Session:
         # Connections belong to the event loop that opened them.
         if self._session is None or self._session.loop is not asyncio.get_running_loop():
-            self._session = Session(self._endpoint, self._id, self.settings.timeout)
+            self._session = Session(self.endpoint, self.id, self.settings.timeout)
         return self._session

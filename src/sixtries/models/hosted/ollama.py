@@ -18,7 +18,7 @@ from pydantic_ai.usage import RequestUsage
 from sixtries.models.encoding import BYTES_A_TOKEN, size_of
 from sixtries.models.hosted import wire
 from sixtries.models.hosted.answers import document_in, part_of
-from sixtries.models.hosted.failures import Kind, failures_like
+from sixtries.models.hosted.failures import NO_SUCH_PATH, Kind, failures_like, http_error
 from sixtries.models.hosted.negotiation import Offer
 from sixtries.models.protocol import NO_PICTURES, FatalModelError, Json, Message, NoRoom, Request
 
@@ -33,13 +33,6 @@ _OPTIONS = re.compile(
     r"temperature|seed|stop|top_[kp]|min_p|typical_p|repeat_last_n|num_\w+"
     r"|(repeat|presence|frequency)_penalty"
 )
-_ERRORS: dict[int, type[ai.ModelRequestRejectedError | ai.ModelQuotaExceededError]] = {
-    401: ai.ModelAuthenticationError,
-    402: ai.ModelQuotaExceededError,
-    403: ai.ModelAuthenticationError,
-    404: ai.ModelNotFoundError,
-}
-_NO_SUCH_PATH = (404, 405, 501)
 
 
 class Ollama:
@@ -58,8 +51,8 @@ class Ollama:
         """The Ollama that has its Chat Completions at `base`, if its own API answers there."""
         root = base.removesuffix("/v1")
         answer = await http.get(f"{root}/api/version")
-        if answer.is_error and answer.status_code not in _NO_SUCH_PATH:
-            raise _error(answer.status_code, name, answer.content, answer.headers)
+        if answer.is_error and answer.status_code not in NO_SUCH_PATH:
+            raise http_error(answer.status_code, name, answer.content, answer.headers)
         version = part_of(document_in(answer.content), "version")
         if not (found := re.match(r"(\d+)\.(\d+)", str(version))):
             return None
@@ -68,8 +61,8 @@ class Ollama:
             cure = f"install {needed} or later"
             raise FatalModelError(f"Ollama {found[0]} cuts long prompts unseen: {cure}")
         shown = await http.post(f"{root}/api/show", json={"model": name})
-        if shown.is_error and shown.status_code not in _NO_SUCH_PATH:
-            raise _error(shown.status_code, name, shown.content, shown.headers)
+        if shown.is_error and shown.status_code not in NO_SUCH_PATH:
+            raise http_error(shown.status_code, name, shown.content, shown.headers)
         return cls(http, root, name, document_in(shown.content) or {})
 
     async def ask(
@@ -142,12 +135,12 @@ class Ollama:
     async def _chat(self, body: Json, prompt_bytes: int) -> parts.ModelResponse:
         answer = await self._http.post(f"{self._root}/api/chat", json=body)
         if not answer.is_success:
-            raise _error(answer.status_code, self._name, answer.content, answer.headers)
+            raise http_error(answer.status_code, self._name, answer.content, answer.headers)
         reply = _Reply()
         for line in answer.content.splitlines():
             event = document_in(line) or {}
             if "error" in event:
-                raise _error(500, self._name, line, answer.headers)
+                raise http_error(500, self._name, line, answer.headers)
             reply.take(event)
         return reply.response(prompt_bytes)
 
@@ -210,10 +203,3 @@ def _message(message: Message) -> Json:
 
 def _object(arguments: str) -> Json:
     return document_in(arguments.encode(errors="replace")) or {}
-
-
-def _error(status: int, name: str, raw: bytes, headers: httpx2.Headers) -> ai.ModelHTTPError:
-    body = document_in(raw) or raw.decode(errors="replace")
-    return ai.ModelHTTPError.for_category(
-        _ERRORS.get(status), status_code=status, model_name=name, body=body, headers=headers
-    )

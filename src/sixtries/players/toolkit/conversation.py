@@ -136,7 +136,10 @@ class ToolConversation:
             results = [Message("user", uses[0].result)]
         else:
             pictures: list[Picture] = []
-            uses = [await self._use(game, call, pictures) for call in calls]
+            uses = []
+            for call in calls:
+                uses.append(await self.carry_out(game, call, pictures))
+                game.note(uses[-1])
             results = [self._style.result(c, u.result) for c, u in zip(calls, uses, strict=True)]
             if pictures:  # which most providers take only in a user's turn
                 turn = results.pop() if results[-1].role == "user" else Message("user", "")
@@ -144,8 +147,10 @@ class ToolConversation:
         said = replace(reply.as_message(), calls=tuple(map(_sendable, reply.calls)))
         self._steps.append(RememberedStep(reply.text, tuple(uses), (said, *results)))
 
-    async def _use(self, game: RefereedGame, call: ToolCall, pictures: list[Picture]) -> ToolUse:
-        """Any picture in the result is added to `pictures`."""
+    async def carry_out(
+        self, game: RefereedGame, call: ToolCall, pictures: list[Picture]
+    ) -> ToolUse:
+        """Make one call, which the caller is to note. Any picture is added to `pictures`."""
         kind = None
         try:
             given = await self._run(game, call)
@@ -157,9 +162,7 @@ class ToolConversation:
             result, kind = self._error(str(bad)), bad.kind
         except ToolError as error:
             result = self._error(str(error))
-        use = ToolUse(call.name, call.arguments, result, kind)
-        game.note(use)
-        return use
+        return ToolUse(call.name, call.arguments, result, kind)
 
     async def _run(self, game: RefereedGame, call: ToolCall) -> object:
         if call.name not in self._tools:

@@ -8,9 +8,9 @@ from sixtries.game.rules import RejectionKind
 from sixtries.records.events import Guessed, Miscoloured, Rejected
 from sixtries.review.attempts import Attempt, Status
 from sixtries.review.games import ReviewedGame
-from sixtries.review.protocol_faults import Fault
+from sixtries.review.protocol_faults import FAILURES, Fault
 
-OF_THE_ENDING = ("false_claim", "stopped_early", "never_ended", "context_overflow")
+OF_THE_ENDING = ("false_claim", "stopped_early", "never_ended", "context_overflow", *FAILURES)
 _OF_THE_BOARD = (Guessed, Miscoloured, Rejected)  # the events that need no transcript
 
 

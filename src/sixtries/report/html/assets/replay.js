@@ -8,6 +8,9 @@ const ENDINGS = {
   rejection_limit: "Too many guesses were rejected.",
   step_limit: "The player ran out of steps.",
   context_overflow: "The prompt outgrew the model's context.",
+  crashed: "The agent crashed.",
+  hung: "The agent hung.",
+  flooded: "The agent flooded its output.",
   error: "The provider or the host failed, so the game is not scored.",
 };
 const KIND_ENDINGS = { riddle: { won: "That is the one word that fits.", lost: "That word does not fit the rows.", forfeited: "No accepted word was named." } };
