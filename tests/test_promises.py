@@ -73,7 +73,7 @@ OPTIONS = {
     "eval": f"""{RULES} {TASKS} {MODEL} {LEVEL} out experiment repeats seed max-rejections max-steps
         concurrency max-cost max-tokens-total no-grade effort watch toolset memory context strategy
         board-summary tools host dry-run ray shots moved verbatim sight live details
-        until-known margin""",
+        until-known margin agent""",
     "import": f"{RULES} out format no-grade effort",
     "grade": "json effort ray details",
     "compare": "json by",

@@ -103,4 +103,5 @@ def _words(line: str, folder: Path) -> Iterator[_Word]:
         yield _Word(typed, label, path) if is_path else _Word(typed)
         if is_path and before == "cd":
             folder = path
-        before = typed
+        if not (label and before in _BEFORE_A_PROGRAM):  # a variable comes before the program
+            before = typed

@@ -28,6 +28,8 @@ from sixtries.models.protocol import CallError, Declined, ModelError, NoRoom, Re
 from sixtries.models.retries import TransientError, pacer_for
 from sixtries.redaction import SHORTEST_KEY, SURELY_A_KEY
 
+GATHERING = 0.05  # seconds between reads of a stream, so that its tokens are handled in batches
+
 
 class NotSpoken(Exception):
     """The server does not take requests in this format."""
@@ -112,6 +114,7 @@ class _Attempt:
                     if answer.is_success and kind.startswith(EVENTS):
                         async for chunk in answer.aiter_bytes():
                             stream.take(chunk)
+                            await asyncio.sleep(0 if stream.ended else GATHERING)
                         return self._streamed(sent, stream)
                     raw = await answer.aread()
         except TimeoutError:

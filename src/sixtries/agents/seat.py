@@ -129,8 +129,7 @@ class Seat:
 
     async def _judge_exit(self, process: AgentProcess, silence: float | None, output: str) -> None:
         over, setback = (await self._game.board()).over, self._proxy.setback
-        last_line = one_line(output.rpartition("\n")[2])[-MOST_QUOTED:]
-        quoted = f": {last_line}" if last_line else ""
+        quoted = _last_line(output)
         if not over and isinstance(setback, ModelError):
             raise setback
         if not over and isinstance(setback, ContextOverflowError):
@@ -151,6 +150,12 @@ class Seat:
         if not over:
             when = "before the game was over" if self._guessed else "without a guess"
             raise Forfeit(Ending.RETURNED, f"the agent stopped {when}{quoted}")
+
+
+def _last_line(output: str) -> str:
+    line = one_line(output.rpartition("\n")[2])
+    shown = line if len(line) <= MOST_QUOTED else f"{line[:MOST_QUOTED]}…"
+    return f"; it last printed: {shown}" if line else ""
 
 
 def _exited(status: int) -> str:

@@ -32,7 +32,7 @@ from sixtries.version import __version__
 
 PASSED_HEADERS = ("anthropic-version", "anthropic-beta", "openai-beta")
 MAX_TOOL_CALL_BYTES = 64 << 10
-OVER = "The game is over."
+OVER = "sixtries has ended this game: it is played out, or has met a limit or a failure."
 Context = ServerRequestContext[Any, Any]
 
 

@@ -16,6 +16,7 @@ class Stream:
     def __init__(self, send: Callable[[bytes], None] | None, hides_usage: bool) -> None:
         """With no `send` the whole stream waits. `hides_usage` if the agent did not ask for it."""
         self.events: list[dict[str, Any]] = []
+        self.ended = False  # the reply has, though its usage may be yet to come
         self._send, self._hides_usage = send, hides_usage
         self._unfinished, self._waiting = bytearray(), list[bytes]()
 
@@ -46,8 +47,8 @@ class Stream:
         if event is None:
             return True
         self.events.append(event)
-        if self._send and (error_in(event) or ends_reply(event)):
-            self._send = None
+        if error_in(event) or ends_reply(event):
+            self.ended, self._send = True, None
         return not (self._hides_usage and event.get("usage") and not event.get("choices"))
 
 

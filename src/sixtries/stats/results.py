@@ -267,8 +267,9 @@ def _failures(info: EntryInfo, rows: Sequence[GameRow]) -> Iterator[str]:
     if not isinstance(info.origin, Outside):
         return
     played = [row for row in rows if row.played]
-    for error, count in Counter(row.error for row in played if row.error).most_common(3):
-        yield f"in {counted(count, 'game')} {error}"
+    for alike in grouped((row for row in played if row.error), lambda row: row.ending).values():
+        one = "" if len({row.error for row in alike}) == 1 else f", as in game {alike[0].game}"
+        yield f"in {counted(len(alike), 'game')}{one}: {alike[0].error}"
     if unseen := sum(not row.calls for row in played):
         games = f"{unseen:,} of {counted(len(played), 'game')}"
         yield f"in {games} it reached no model through the proxy, so its cost is unknown"

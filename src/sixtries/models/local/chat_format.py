@@ -29,7 +29,7 @@ def checked_prompt(tokenizer: Any, request: Request, thinking: bool | None) -> t
     if request.tools and text == rendered(tokenizer, replace(request, tools=()), thinking)[0]:
         raise FatalModelError(
             "this model's chat template drops tools, so it would never see them: "
-            "use --calling schema, or a folder whose chat_template.jinja shows tools"
+            "use a model or folder whose template shows tools, or at our levels --calling schema"
         )
     return text, kept_role
 
