@@ -23,7 +23,7 @@ EVAL := $(BIN)/sixtries eval
 DEV := llm,dev
 EXTRAS := $(DEV),local,serve,mcp,browser,gymnasium,rl,textarena,trl,train,inspect,ray
 # Their pins clash with the others', so each gets a venv of its own.
-APART := verifiers openreward openenv
+APART := verifiers openreward openenv agents
 
 SMOL := HuggingFaceTB/SmolLM2-135M-Instruct
 BASELINES := --player random --player entropy --player optimal
