@@ -1,16 +1,18 @@
 """Install the base and each extra as a user would, and have it do its main job.
 
-    python scripts/check_install.py [base] [EXTRA]...
+    python scripts/check_install.py [base] [EXTRA]... [llm,mcp]
 
 Each goes into a clean venv outside the checkout, once from a wheel and once from a git URL.
 It needs git and the `dev` extra. `browser` needs Chrome or Chromium, and `local` and `train`
 need SmolLM2-135M, which `make models` fetches. Hosted models are a stand-in on loopback.
+`llm,mcp` is the pair that outside agents need.
 `vllm` needs a GPU, so it is only resolved, beside each extra that loads a model.
 """
 
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -37,6 +39,12 @@ async def main():
         await client.call_tool("new_game")
         print((await client.call_tool("guess_word", {"word": "crane"})).content[0].text)
 asyncio.run(main())
+"""
+AGENT = f"""
+import sys
+sys.path.append({str(ROOT / "tests" / "support")!r})
+import bare_agent
+bare_agent.play()
 """
 SB3 = """
 import gymnasium
@@ -117,6 +125,11 @@ def do_main_job(extra: str, venv: Venv, model: str) -> None:
                     server.terminate()
         case "mcp":
             venv.run("python", "-c", MCP, expect="CRANE -> ")
+        case "llm,mcp":
+            (venv.folder / "agent.py").write_text(AGENT, "utf-8")
+            agent = ["--agent", f"mine={shlex.quote(str(venv.bin / 'python'))} agent.py"]
+            result = venv.plays(*agent, "--model", "scripted", "--base-url", model, *ONE_GAME)
+            assert (result["lost"], result["tokens"]) == (1, 6 * sum(Say().tokens)), result
         case "browser":
             venv.plays("--player", "random", "--host", "browser", *ONE_GAME)
         case "gymnasium":
@@ -188,4 +201,5 @@ if __name__ == "__main__":
     import tomllib
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    main(sys.argv[1:] or ["base", *(e for e in project["optional-dependencies"] if e != "dev")])
+    extras = [extra for extra in project["optional-dependencies"] if extra != "dev"]
+    main(sys.argv[1:] or ["base", *extras, "llm,mcp"])
