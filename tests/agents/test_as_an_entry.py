@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from sixtries import InputError, ScriptedModel
 from sixtries.agents.command import Command
 from sixtries.records.events import Used
 from sixtries.records.live import read_live
+from sixtries.report.html.page import make_report
 from tests.support.scripts import faults
 from tests.support.stand_in import Say
 
@@ -33,6 +35,9 @@ def test_it_is_paired_graded_grown_and_compared(agent, stand_in, sixtries_cli):
         assert found["mine", "b"][name] == found["workflow", "b"][name] > 0
     code, out, _ = sixtries_cli("compare", "run", "--by=player")
     assert code == 0 and "mine" in out and "workflow" in out
+    (board,) = make_report(["run"])["leaderboards"]
+    levels = {each["player"]: each["level"] for each in board["standings"]}
+    assert levels == {"workflow": 0, "mine": None}
     assert sys.executable not in Path("run/manifest.json").read_text("utf-8")
 
 
@@ -43,6 +48,16 @@ def test_it_reads_what_the_tools_level_reads(agent, tmp_path):
     sixtries.evaluate("tools", model, agent=mine, concurrency=1, out=tmp_path / "run", **options)
     ours, theirs = model.requests
     assert theirs.messages[0].text.strip() == "\n\n".join(each.text for each in ours.messages)
+
+
+def test_a_prompts_example_is_told_from_the_task(play, tmp_path):
+    blocks = {"example_turn": "Which word?", "example_reply": "This one."}
+    text = "".join(f"{{% block {name} %}}{said}{{% endblock %}}" for name, said in blocks.items())
+    (tmp_path / "own.jinja").write_text(text)
+    model = ScriptedModel(lambda request: "no call")
+    play("ask(TASK)", model, prompt=tmp_path / "own.jinja")
+    told = "User: Which word?\n\nAssistant: This one.\n\nNow the task:\n\nNew game."
+    assert told in model.requests[0].messages[0].text
 
 
 def test_the_mcp_librarys_client_plays_and_is_told_the_end(play):
@@ -58,7 +73,7 @@ def test_the_mcp_librarys_client_plays_and_is_told_the_end(play):
     """
     _, game = play(code)
     assert game.error.endswith("False True False False")
-    assert results(game)[2] == "ABIDE -> ccccc\nGuesses left: 5\nThe game is over: you won."
+    assert results(game)[2] == "ABIDE -> ccccc\nThe game is over: you won."
     names = ["not_a_word", "bad_arguments", "played_on_after_end", "crashed"]
     assert (game.outcome, sorted(name for name, _ in faults(game))) == ("won", sorted(names))
 
@@ -101,11 +116,12 @@ def test_an_agent_that_calls_a_model_needs_one(play):
 
 def test_it_is_followed_live(play, tmp_path):
     def script(request):
-        while request.step and not (live := read_live(tmp_path / "run")):
-            pass
-        while request.step and not live.games[0].rows:
-            live = read_live(tmp_path / "run") or live
-        return "ANSWER: abide" if request.step and live.games[0].calls else "ANSWER: crane"
+        for _ in range(1200 * request.step):
+            live = read_live(tmp_path / "run")
+            if live and live.games[0].rows and live.games[0].calls:
+                return "ANSWER: abide"
+            time.sleep(0.05)
+        return "ANSWER: crane"
 
     assert [row.word for row in play("play()", ScriptedModel(script))[1].rows] == ["crane", "abide"]
 
@@ -145,6 +161,7 @@ def test_paths_start_where_the_user_is_or_at_the_experiment(agent, sixtries_cli,
         (r"python my\ agent.py", "python '@/my agent.py'"),
         ("python -m pkg", "python -m pkg"),
         ("PYTHONPATH=. python -m pkg", "PYTHONPATH=@ python -m pkg"),
+        ("PYTHONPATH=pkg uv run --project ./pkg", "PYTHONPATH=@/pkg uv run --project @/pkg"),
         ("cd pkg && python a.py|tee log", "cd @/pkg && python @/pkg/a.py|tee log"),
         (". pkg/a.py; ./a.py '' \"$X y\"", ". @/pkg/a.py; @/a.py '' \"$X y\""),
         ("docker run -i me/agent " + "x" * 300, "docker run -i me/agent " + "x" * 300),
@@ -158,12 +175,13 @@ def test_a_commands_files_are_found_from_its_empty_folder(typed, located, tmp_pa
 
 
 def test_a_command_is_known_by_its_scripts_and_not_by_its_logs(tmp_path):
-    def checksum(line="python a.py --log trace.json"):
+    def checksum(line=f"python a.py --log trace.json >> {tmp_path}/log"):
         return Command.read(f"x={line}", tmp_path).checksum
 
     (tmp_path / "a.py").write_text("one")
     first = checksum()
     (tmp_path / "trace.json").write_text("written by the agent")
+    (tmp_path / "log").touch()
     assert checksum() == first != checksum("python a.py --log trace.json --careful")
     (tmp_path / "a.py").write_text("two")
     assert checksum() != first
@@ -183,7 +201,7 @@ def test_a_command_is_known_by_its_scripts_and_not_by_its_logs(tmp_path):
         (["--agent=a=true", "--agent=a=false"], "another player called a"),
         (["--agent=a=true", "--feedback=image"], "drop --feedback image"),
         (["--agent=a=true", "--assist=choices"], "use --assist candidates"),
-        (["--agent=a=true", "--memory=last"], "--memory needs"),
+        (["--agent=a=true", "--memory=last"], "an outside agent has no such setting"),
         (["--agent=a=true", "--split=riddles", "--assist=clues"], "give the answer"),
         (["--agent=a=true", "--ray=local"], "drop --ray"),
         (["--agent=a=true", "--experiment=core-1"], "drop --agent"),

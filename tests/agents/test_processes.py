@@ -1,6 +1,7 @@
 """An agent's process: what it is given, the ways in which it fails, and that none is left."""
 
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -13,6 +14,7 @@ import psutil
 import pytest
 
 import sixtries
+from sixtries import ScriptedModel
 from sixtries.records.events import Noted
 from sixtries.records.live import read_live
 from tests.support.scripts import faults
@@ -36,7 +38,9 @@ def running(folder):
 
 
 def until(condition):
+    deadline = time.monotonic() + 120
     while not condition():
+        assert time.monotonic() < deadline
         time.sleep(0.02)
 
 
@@ -91,8 +95,8 @@ def test_a_key_that_its_command_names_is_passed_on_but_no_providers(agent, monke
             "crashed",
             "status 137|signal 9",
         ),
-        ("print('last'); import time; time.sleep(600)", "hung", "nor its model for 3 s"),
-        ("import time\nwhile True: print('last'); time.sleep(0.1)", "hung", "for 3 s"),
+        ("print('last'); import time; time.sleep(600)", "hung", "nor its model for 5 s"),
+        ("import time\nwhile True: print('last'); time.sleep(0.1)", "hung", "for 5 s"),
         ("while True: print('last ' * 9999)", "flooded", "printed over 32 MB"),
         ("print('last')", "stopped_early", "stopped without a guess"),
         ("guess('crane'); print('last')", "stopped_early", "before the game was over"),
@@ -101,8 +105,10 @@ def test_a_key_that_its_command_names_is_passed_on_but_no_providers(agent, monke
 )
 def test_a_failure_forfeits_its_own_game_alone_with_its_cause(code, fault, cause, agent, tmp_path):
     agents = [agent(code), agent("guess('abide')", "good")]
-    options = {"secrets": ["abide"], "timeout": 3, "max_steps": 2, "out": tmp_path / "run"}
-    run = sixtries.evaluate(agent=agents, grade=False, **options)
+    options = {"secrets": ["abide"], "max_steps": 2, "out": tmp_path / "run"}
+    run = sixtries.evaluate(
+        agent=agents, grade=False, timeout=5 if fault == "hung" else 600, **options
+    )
     games = {game.player: game for game in run.games()}
     assert (games["good"].outcome, games["mine"].outcome) == ("won", "forfeited")
     assert faults(games["mine"])[-1][0] == fault
@@ -119,8 +125,8 @@ def test_a_win_stands_however_the_agent_then_ends(play):
 
 def test_a_slow_model_is_no_silence_of_the_agents(play, stand_in):
     slow = Say("ANSWER: abide")
-    slow.pause = 0.7  # before each of six events
-    model = sixtries.open_model("m", base_url=stand_in([slow]).url, timeout=3)
+    slow.pause = 1.2  # before each of six events
+    model = sixtries.open_model("m", base_url=stand_in([slow]).url, timeout=5)
     _, game = play("post(chat(stream=True)).read(); guess('abide')", model)
     assert (game.outcome, game.error) == ("won", None)
 
@@ -132,6 +138,29 @@ def test_an_agent_that_cannot_start_is_not_scored_and_can_be_mended(play):
     assert [(each.entry, each.won, each.errored) for each in run.results] == [("mine", 1, 0)]
     with pytest.raises(sixtries.InputError, match="give the new agent another NAME"):
         play("guess('crane'); guess('abide')")
+
+
+def test_a_pipe_hides_no_failure(agent, tmp_path):
+    mine = agent("import no_such_library") + " 2>&1 | tee log"
+    (game,) = sixtries.evaluate(agent=mine, limit=1, grade=False, out=tmp_path / "run").games()
+    assert game.outcome == "errored" and "no_such_library" in game.error
+
+
+def test_an_agent_is_stopped_though_a_fork_of_ours_holds_its_keepers_input(play):
+    forks = []
+
+    def script(request):
+        forks.append(multiprocessing.get_context("fork").Process(target=signal.pause))
+        forks[0].start()
+        return "ANSWER: crane"
+
+    try:
+        _, game = play(
+            "ask(); post(chat()); import time; time.sleep(9999)", ScriptedModel(script), max_steps=1
+        )
+    finally:
+        forks[0].kill()
+    assert game.ending == "step_limit"
 
 
 def test_its_output_stays_text(play):

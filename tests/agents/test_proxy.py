@@ -23,6 +23,7 @@ from tests.support.stand_in import (
     Slowly,
     StandIn,
     anthropic_message,
+    response,
 )
 
 KEY = "sk-the-providers-own-key-0123456789"
@@ -144,10 +145,11 @@ def test_the_entrys_model_and_settings_stand_whatever_the_agent_asks_for(play, s
         post({"model": MODEL, "input": "Hi", "max_output_tokens": 20}, "responses").read()
     """
     run, _ = play(code, open_model(name, base_url=server.url))
-    chat, response = ({k: v for k, v in b.items() if k != "messages"} for b in server.bodies)
+    chat, other = ({k: v for k, v in b.items() if k != "messages"} for b in server.bodies)
     usual = {"model": "m", "temperature": 0, "top_k": 3}
-    assert chat == usual | {"max_completion_tokens": 50, "reasoning_effort": "low"}
-    assert response == usual | {"input": "Hi", "max_output_tokens": 20} | {
+    limits = {"max_completion_tokens": 50, "max_tokens": 50}  # many servers heed only the second
+    assert chat == usual | limits | {"reasoning_effort": "low"}
+    assert other == usual | {"input": "Hi", "max_output_tokens": 20} | {
         "reasoning": {"effort": "low"}
     }
     assert any("own choice of a model (dearer)" in each for each in run.results[0].warnings)
@@ -234,7 +236,7 @@ def test_the_agent_sees_no_failure_that_passes(play, stand_in):
     ("answer", "said"),
     [
         (Fail(503), "answered 503"),
-        (HANG, "no reply in 3 s"),
+        (HANG, "no reply in 5 s"),
         (Edited(edit=lambda events: events[:2]), "the stream ended before the reply did"),
         (Fail(400, {"error": {"message": "blocked by policy"}}), "blocked by policy"),
         (TOO_LONG, "the first prompt does not fit"),
@@ -247,16 +249,85 @@ def test_the_agent_sees_no_failure_that_passes(play, stand_in):
     ],
 )
 def test_the_providers_failure_is_not_the_agents(answer, said, play, stand_in):
-    model = open_model("m", base_url=stand_in([answer]).url, retries=0, timeout=3)
+    timeout = 5 if answer == HANG else 600  # it also bounds the agent's start
+    model = open_model("m", base_url=stand_in([answer]).url, retries=0, timeout=timeout)
     _, game = play("assert b'[DONE]' in post(chat(stream=True)).read()", model)
     assert game.outcome == "errored" and said in game.error
 
 
 def test_an_agent_that_gives_up_while_we_retry_is_not_blamed(play, stand_in):
-    server = stand_in([Fail(429, headers={"Retry-After": "2"}), WIN])
-    run, game = play("import socket; socket.setdefaulttimeout(0.5); ask()", server)
-    assert game.outcome == "errored" and "held up" in game.error
-    assert run.results[0].input_tokens == 123
+    """As a client library does, it asks again, which would use up its steps."""
+    server = stand_in([Fail(429, headers={"Retry-After": "4"}), WIN])
+    code = """
+        import contextlib, socket
+        socket.setdefaulttimeout(1.2)
+        while True:
+            with contextlib.suppress(OSError):
+                ask()
+    """
+    _, game = play(code, server, max_steps=2)
+    assert (game.outcome, len(server.bodies)) == ("errored", 1) and "held up" in game.error
+
+
+def test_a_stream_that_a_cap_holds_back_keeps_the_agent_waiting(play, stand_in):
+    slow = Slowly("ANSWER: abide", pause=0.1)
+    slow.edit = lambda events: [*[events[0]] * 50, *events]
+    code = """
+        import socket
+        socket.setdefaulttimeout(3)
+        assert b"abide" in post(chat(stream=True)).read()
+        guess("abide")
+    """
+    _, game = play(code, stand_in([slow]), max_cost=10)
+    assert (game.outcome, game.error) == ("won", None)
+
+
+def test_a_bad_request_in_the_middle_of_a_game_is_the_agents_own(play, stand_in):
+    broken = Fail(400, {"error": {"message": "'tool_calls' must be followed by tool messages"}})
+    _, game = play("play()", stand_in([Say(), broken]))
+    assert (game.outcome, game.ending) == ("forfeited", "crashed") and "tool_calls" in game.error
+
+
+def test_a_filter_in_the_middle_of_a_game_is_not(play, stand_in):
+    flagged = Fail(400, {"error": {"message": "Invalid prompt: it was flagged by our policy"}})
+    assert play("play()", stand_in([Say(), flagged]))[1].outcome == "errored"
+
+
+def test_what_only_one_request_cannot_have_does_not_stop_the_run(play, stand_in):
+    server = stand_in([Fail(400, {"error": {"message": "json_schema is not supported"}}), WIN])
+    run, game = play("assert post(chat()).status == 400; play()", server)
+    assert (run.stopped, game.outcome) == (None, "won")
+
+
+def test_a_refusal_that_only_quotes_our_settings_drops_none(play, stand_in):
+    def reply(body):
+        return Fail(422, {"detail": f"invalid: {body}"}) if "odd" in body else WIN
+
+    server = stand_in(reply)
+    model = open_model("m", base_url=server.url, temperature=0)
+    run, _ = play("post(chat(odd=1, stream=True)).read(); post(chat(stream=True)).read()", model)
+    assert {"temperature", "stream_options"} <= server.bodies[-1].keys()
+    assert run.results[0].dropped == []
+
+
+def test_a_win_is_kept_if_the_run_stops_at_the_agents_last_word(play, stand_in):
+    run, game = play("play(); ask()", stand_in([WIN, Fail(401)]))
+    assert (game.outcome, run.results[0].won) == ("won", 1)
+
+
+def test_usage_that_stands_in_a_choice_is_counted(play, stand_in):
+    def moved(events):
+        events[-3]["choices"][0]["usage"] = events[-2]["usage"]
+        return [*events[:-2], events[-1]]
+
+    _, game = play("post(chat(stream=True)).read()", stand_in([Edited(edit=moved)]))
+    assert game.tokens == 120
+
+
+def test_an_answer_with_no_id_is_continued_by_no_request(play, stand_in):
+    server = stand_in([Fail(200, response(WIN, "m") | {"id": None})])
+    _, game = play("for text in 'ab': post({'input': text}, 'responses').read()", server)
+    assert [[turn.text for turn in prompt] for prompt in game.prompts()] == [["a"], ["b"]]
 
 
 def test_a_call_that_the_agent_left_behind_is_paid_for(play, stand_in):
@@ -333,6 +404,12 @@ def test_an_agents_own_limit_stays_while_the_cap_has_room_for_it(play, stand_in)
     assert [body["max_tokens"] for body in server.bodies] == [20000, 1024, 9]
 
 
+def test_under_a_cap_the_agents_limit_goes_by_a_name_that_the_server_heeds(play, stand_in):
+    server = stand_in([WIN])
+    play("ask(max_completion_tokens=70)", server, max_cost=1)
+    assert server.bodies[0]["max_tokens"] == 70
+
+
 def test_a_cap_holds_for_many_replies_to_one_request(play, stand_in):
     server = stand_in([WIN])
     run, game = play("ask(n=100, max_tokens=1000)", server, max_tokens_total=3000)
@@ -366,6 +443,12 @@ def test_a_translated_turn_goes_back_with_its_signature(play, stand_in):
     """
     play(code, open_model("google:gemini-3-pro", base_url=server.url))
     assert "c2lnbmVkLXRoaW5raW5n" in json.dumps(server.bodies[1])
+
+
+def test_translated_calls_have_ids_of_their_own(play):
+    model = ScriptedModel(lambda request: Reply(calls=(ToolCall("t", id="call_0"),)))
+    _, game = play("for _ in range(3): ask()", model)
+    assert len({reply.calls[0].id for reply in game.replies}) == 3
 
 
 def test_a_translated_reply_ends_at_the_agents_stop(play):

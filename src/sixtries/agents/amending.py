@@ -33,11 +33,13 @@ class Amended:
         self._set_sampling(model)
         merge(self.body, model.settings.extra_body or {})
         limits = [each for each in (model.info.reply_limit, cap_limit) if each is not None]
-        self.limit = min(limits, default=None)
+        own = [each for each in (model.info.reply_limit, call.own_limit) if each is not None]
+        self.limit = min([*limits, *own]) if limits else None
+        self.imposed = self.limit is not None and self.limit not in own  # by a cap
         if self.limit is not None:
             self._set_limit(self.limit, model)
         budget = part_of(self.body, "thinking", "budget_tokens")
-        if cap_limit is not None and isinstance(budget, int) and budget >= cap_limit:
+        if self.imposed and isinstance(budget, int) and budget >= (self.limit or 0):
             raise NoRoom(budget + ROOM_TO_ANSWER)
         self._ask_for_usage()
 
@@ -57,19 +59,15 @@ class Amended:
                 self.body[name] = value
 
     def _set_limit(self, limit: int, model: HostedModel) -> None:
-        """Lower each limit that the request has, or add one if it has none."""
+        """Put it into each field that the request has for it, and one that the server heeds."""
         given = [name for name in self._wire.limit_fields if self.body.get(name) is not None]
-        for name in given:
-            own = self.body[name]
-            self.body[name] = own if type(own) is int and 0 < own < limit else limit
-        if given:
-            return
+        self.body |= dict.fromkeys(given, limit)
         # OpenAI refuses the older name for a model that reasons, and others ignore the newer.
         is_openai = model.endpoint.prefix.startswith(("openai", "azure"))
-        if self._wire is CHAT and not (is_openai or "max_tokens" in self._refused):
+        if self._wire is CHAT and not (is_openai or "max_tokens" in (*given, *self._refused)):
             self.body["max_tokens"] = limit
             self.added.add("max_tokens")
-        else:
+        elif not given:
             self.body[self._wire.limit_fields[0]] = limit
 
     def _ask_for_usage(self) -> None:

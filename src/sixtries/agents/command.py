@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import shlex
+import shutil
 import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -45,6 +46,10 @@ class Command:
         return cls(name, _TOKEN.sub(lambda _: next(located), line), digest.hexdigest()[:16])
 
     @property
+    def arguments(self) -> list[str]:
+        return [*_shell(), self.line]
+
+    @property
     def variables(self) -> set[str]:
         """The names of the variables that it reads, as in `$NAME`."""
         return set(re.findall(r"\$\{?(\w+)", self.line))
@@ -60,30 +65,22 @@ class Command:
         if "/" in program:
             found = os.access(program, os.X_OK) and Path(program).is_file()
         else:
-            asked = ["/bin/sh", "-c", 'command -v -- "$0"', program]
+            asked = [*_shell(), 'command -v -- "$0"', program]
             found = subprocess.run(asked, capture_output=True).returncode == 0
         if not found:
             cure = "check its path, or start a script through its interpreter"
             raise InputError(f"agent {self.name}: {program} is no program that can be run: {cure}")
 
 
+def _shell() -> list[str]:
+    """Under bash, an agent that fails before `| tee log` is still seen to fail."""
+    bash = shutil.which("bash")
+    return [bash, "-o", "pipefail", "-c"] if bash else ["/bin/sh", "-c"]
+
+
 class _Word(NamedTuple):
-    typed: str
-    label: str = ""
-    path: Path | None = None  # that it names after the label
-
-    @property
-    def located(self) -> str:
-        return self.typed if self.path is None else self.label + shlex.quote(str(self.path))
-
-    @property
-    def identity(self) -> bytes:
-        """Only a script counts by its contents, since an agent may write to its other files."""
-        if self.path is None:
-            return os.fsencode(self.typed)
-        if self.path.suffix in SCRIPTS and self.path.is_file():
-            return read_bytes(self.path)
-        return os.fsencode(self.label + self.path.name)
+    located: str  # as typed, or with the full path of the file that it names
+    identity: bytes
 
 
 def _words(line: str, folder: Path) -> Iterator[_Word]:
@@ -93,15 +90,25 @@ def _words(line: str, folder: Path) -> Iterator[_Word]:
         label = found[0] if found else ""
         text = "".join(shlex.split(typed.removeprefix(label)))
         path = folder / expanded(text)
-        # A bare word is more likely a program, a module or an image than a folder.
-        if "/" in text or before == "cd":
-            is_path = os.path.exists(path)  # noqa: PTH110 (Path.exists raises on a long word)
-        elif before in _BEFORE_A_PROGRAM and not label:
+        if not text or (before in _BEFORE_A_PROGRAM and not label and "/" not in text):
             is_path = False
-        else:
-            is_path = text in (".", "..") or os.path.isfile(path)  # noqa: PTH113
-        yield _Word(typed, label, path) if is_path else _Word(typed)
+        elif label or "/" in text or text in (".", "..") or before == "cd":
+            is_path = os.path.exists(path)  # noqa: PTH110 (Path.exists raises on a long word)
+        else:  # a bare word is more likely a module or an image than a folder
+            is_path = os.path.isfile(path)  # noqa: PTH113
+        located = label + shlex.quote(str(path)) if is_path else typed
+        yield _Word(located, os.fsencode(label) + _identity(text or typed, folder))
         if is_path and before == "cd":
             folder = path
         if not (label and before in _BEFORE_A_PROGRAM):  # a variable comes before the program
             before = typed
+
+
+def _identity(text: str, folder: Path) -> bytes:
+    """Only a script counts by its contents: an agent may make other files, and write to them."""
+    script = folder / expanded(os.path.expandvars(text))
+    if script.suffix in SCRIPTS and os.path.isfile(script):  # noqa: PTH113
+        return read_bytes(script)
+    if "://" in text or text.split() != [text]:
+        return os.fsencode(text)
+    return os.fsencode(Path(os.path.normpath(folder / text)).name)

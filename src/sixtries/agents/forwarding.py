@@ -1,6 +1,7 @@
 """An agent's call passed on to the entry's server, and what the answer says of its usage."""
 
 import asyncio
+from collections import defaultdict
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -41,7 +42,7 @@ class Forwarder:
     def __init__(self, model: HostedModel) -> None:
         self.model = model
         self.http = Connection(model.endpoint, model.settings.timeout)
-        self.refused: set[tuple[WireFormat, str]] = set()  # of the fields that we add
+        self.refused = defaultdict[WireFormat, set[str]](set)  # of the fields that we add
         self.speaks: dict[WireFormat, bool] = {}  # as far as its answers have shown
 
     @staticmethod
@@ -63,6 +64,8 @@ class Forwarder:
             error.wasted = tuple(attempt.wasted)
             raise error from None
         self.speaks[call.wire] = True
+        # Only now is it clear that the server refused these, and not something else in the request.
+        self.refused[call.wire] |= attempt.refused
         return reply
 
     def request(self, call: AgentCall, body: dict[str, Any]) -> httpx2.Request:
@@ -90,12 +93,13 @@ class _Attempt:
     call: AgentCall
     cap_limit: int | None
     lowered: bool = False  # the limit, to get under the server's limit on one request
+    refused: set[str] = field(default_factory=set)
     wasted: list[Usage | None] = field(default_factory=list)
 
     async def run(self) -> Reply:
         """Ask again for as long as the server refuses something that we have added."""
         while True:
-            refused = {name for wire, name in self.to.refused if wire is self.call.wire}
+            refused = self.refused | self.to.refused[self.call.wire]
             with suppress(AskAgain):
                 return await self._ask(Amended(self.call, self.to.model, self.cap_limit, refused))
 
@@ -104,7 +108,7 @@ class _Attempt:
         exchange = Exchange(model.endpoint.server, model.settings.timeout)
         exchange.joins = False
         # A reply that a cap's limit cuts is asked for again, so none of it may go out early.
-        stream = Stream(self._pass_on if self.cap_limit is None else None, "stream" in sent.added)
+        stream = Stream(None if sent.imposed else self._pass_on, "stream" in sent.added)
         call.leave()
         try:
             async with exchange.open():
@@ -114,6 +118,8 @@ class _Attempt:
                     if answer.is_success and kind.startswith(EVENTS):
                         async for chunk in answer.aiter_bytes():
                             stream.take(chunk)
+                            if sent.imposed and not stream.ended:
+                                call.keep_alive()
                             await asyncio.sleep(0 if stream.ended else GATHERING)
                         return self._streamed(sent, stream)
                     raw = await answer.aread()
@@ -121,7 +127,7 @@ class _Attempt:
             self.wasted.append(None)
             timeout = model.settings.timeout
             raise TransientError(f"no reply in {timeout:g} s", throttled=True) from None
-        except (AskAgain, CallError):
+        except (AskAgain, CallError, NotSpoken):
             raise
         except Exception as error:  # each layer under the client has errors of its own
             raise self._broken(error, exchange) from None
@@ -171,7 +177,8 @@ class _Attempt:
             if body.cut or used.tokens:
                 self.wasted.append(None if body.cut else used)
             raise problem if problem and not error else self._refusal(sent, 200, encode(error))
-        self.call.answer_id = str(part_of(last, "id"))
+        ids = (part_of(event, "response", "id") or event.get("id") for event in events)
+        self.call.answer_id = str(next(filter(None, ids), ""))
         return replace(reply, usage=used, truncated=truncated, dropped=tuple(sent.dropped))
 
     def _broken(self, error: Exception, exchange: Exchange) -> Exception:
@@ -191,14 +198,17 @@ class _Attempt:
         model, can_ask_again = self.to.model, not self.call.begun
         error = failures.http_error(status, model.id, raw, headers or httpx2.Headers())
         rows = failures.failures_like(error)
-        if can_ask_again and self.cap_limit is not None:
-            self._heed_limit(failures.limit_refusal(error), self.cap_limit)
+        if can_ask_again and sent.imposed and sent.limit:
+            self._heed_limit(failures.limit_refusal(error), sent.limit)
         for row in takewhile(lambda row: row.kind is Kind.SETTING, rows):
+            if can_ask_again and row.detail == "chat":
+                raise NotSpoken
             if can_ask_again and row.detail in sent.added:
-                self.to.refused.add((self.call.wire, row.detail))
+                self.refused.add(row.detail)
                 raise AskAgain
         row = next(row for row in rows if row.kind is not Kind.SETTING)
-        if status == 404 and row.kind is Kind.FINAL:  # the model has answered before
+        # Another request may do better. So may one after a 404, as the model has answered before.
+        if row.kind is Kind.FINAL and (status == 404 or not row.of_any_request):
             row = row._replace(kind=Kind.REFUSED)
         cause = failures.as_error(row, error, model.endpoint)
         if row.kind in (Kind.PASSING, Kind.FINAL) or not can_ask_again:

@@ -2,11 +2,12 @@
 
 It is run as a file, and imports nothing of ours. Its first line of input is the order, in JSON.
 It prints the agent's process id and, if the agent ends by itself, the exit status. The agent's
-output goes to its standard error. When its input closes, as it also does if the run is killed,
-it ends all that the agent has started and deletes the agent's folder.
+output goes to its standard error. When more input comes, or the run has gone, it ends
+all that the agent has started and deletes the agent's folder.
 """
 
 import ctypes
+import io
 import json
 import os
 import signal
@@ -25,7 +26,7 @@ PR_SET_CHILD_SUBREAPER = 36
 
 
 def main() -> None:
-    order = json.loads(sys.stdin.buffer.readline())
+    order = json.loads(io.FileIO(sys.stdin.fileno(), closefd=False).readline())
     if sys.platform == "linux":  # so that a daemon, whose parent has gone, is still our child
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     over = threading.Event()
@@ -37,21 +38,21 @@ def main() -> None:
         agent = start(order["command"], order["task"], folder)
         try:
             print(agent.pid, flush=True)
-            wait_for_the_end(agent, over)
+            wait_for_the_end(agent, over, order["parent"])
         finally:
             sweep(agent.pid)
 
 
-def start(command: str, task: str, folder: str) -> subprocess.Popen[bytes]:
+def start(command: list[str], task: str, folder: str) -> subprocess.Popen[bytes]:
     with tempfile.TemporaryFile() as file:  # a pipe would hold us up if the agent never read it
         file.write(task.encode())
         file.seek(0)
         return subprocess.Popen(
-            command, shell=True, cwd=folder, stdin=file, stdout=sys.stderr, start_new_session=True
+            command, cwd=folder, stdin=file, stdout=sys.stderr, start_new_session=True
         )
 
 
-def wait_for_the_end(agent: subprocess.Popen[bytes], over: threading.Event) -> None:
+def wait_for_the_end(agent: subprocess.Popen[bytes], over: threading.Event, run: int) -> None:
     def watch_agent() -> None:
         status = agent.wait()
         if not over.is_set():
@@ -65,7 +66,8 @@ def wait_for_the_end(agent: subprocess.Popen[bytes], over: threading.Event) -> N
 
     for watch in (watch_agent, watch_run):
         threading.Thread(target=watch, daemon=True).start()
-    over.wait()
+    while os.getppid() == run and not over.wait(1):  # a fork of the run may hold our input open
+        pass
 
 
 def sweep(group: int) -> None:

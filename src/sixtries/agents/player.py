@@ -64,7 +64,7 @@ class OutsidePlayer:
         with venue.server.admitting(seat) as token:
             variables = inherited(self.command.variables, venue.keys, venue.run)
             variables |= pointing_at(venue.server.origin, token, name)
-            process = await AgentProcess.start(self.command.line, variables, task)
+            process = await AgentProcess.start(self.command.arguments, variables, task)
             venue.processes.add(process)
             try:
                 timeout = info.settings.timeout if info.settings else venue.timeout

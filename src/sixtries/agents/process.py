@@ -6,7 +6,7 @@ import os
 import re
 import signal
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import cast
@@ -32,12 +32,15 @@ class AgentProcess(asyncio.SubprocessProtocol):
         self._reports, self._tail, self._printed = b"", b"", 0
 
     @classmethod
-    async def start(cls, command: str, variables: Mapping[str, str], task: str) -> "AgentProcess":
+    async def start(
+        cls, command: Sequence[str], variables: Mapping[str, str], task: str
+    ) -> "AgentProcess":
         # In a session of its own the keeper misses Ctrl-C, and outlives a kill of our group.
         _, process = await asyncio.get_running_loop().subprocess_exec(
             cls, sys.executable, "-P", KEEPER, env=variables, cwd="/", start_new_session=True
         )
-        process._input.write(json.dumps({"command": command, "task": task}).encode() + b"\n")
+        order = {"command": command, "task": task, "parent": os.getpid()}
+        process._input.write(json.dumps(order).encode() + b"\n")
         return process
 
     @property
@@ -55,7 +58,9 @@ class AgentProcess(asyncio.SubprocessProtocol):
 
     def stop(self) -> None:
         """Have the keeper end it. `gone` is set once that is done."""
-        self._input.close()
+        if not self._input.is_closing():
+            self._input.write(b"\n")  # to close is not enough, if a fork of ours holds the pipe
+            self._input.close()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._keeper = cast(asyncio.SubprocessTransport, transport)

@@ -4,6 +4,7 @@ So it is counted, journalled, retried and held under the caps. The agent never s
 the provider: that ends the game as errored. It does see a refusal of its own request.
 """
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -26,7 +27,11 @@ from sixtries.models.protocol import (
 from sixtries.players.protocol import RefereedGame
 
 MOST_DECLINED = 3  # calls in a row, after which the agent is taken to have no way round
-NOTICEABLE_DELAY = 1.0  # seconds
+GAVE_UP = (
+    "the agent gave up on a call that was held up by the provider's failures, the rate or a cap"
+)
+_BAD_REQUEST = (400, 422)
+_FILTER = re.compile(r"(?i)filter|policy|flagged|moderat|safety|guardrail")
 
 
 class Proxy:
@@ -35,7 +40,7 @@ class Proxy:
         self._game, self._forwarder, self._translator = game, forwarder, Translator(name)
         self._kept: dict[str, Request] = {}  # the turns up to each answer, by its id
         self._written = self._largest = 0  # tokens, of all its replies and of one call
-        self._declined = 0
+        self._answered = self._declined = 0  # calls; the latter in a row
         # Why the agent's last call came to nothing. If it stops now, that is the cause.
         self.setback: CallError | None = None
 
@@ -43,7 +48,7 @@ class Proxy:
         if call.body.get("background"):
             call.refuse(400, "sixtries cannot meter a call in the background", "unsupported")
             return
-        earlier = self._kept.get(str(call.body.get("previous_response_id")), Request(()))
+        earlier = self._kept.get(str(call.body.get("previous_response_id") or ""), Request(()))
         question = call.wire.read_request(call.body, earlier)
         try:
             reply = await self._game.model.complete(self._relayed(call, question))
@@ -51,13 +56,12 @@ class Proxy:
             self._pass_on(call, declined)
             return
         turns = (*question.request.messages, replace(reply.as_message(), state=None))
-        self._kept[call.answer_id] = Request(turns)
+        if call.answer_id:
+            self._kept[call.answer_id] = Request(turns)
+        self._answered += 1
         self._written += reply.usage.output_tokens
         self._largest = max(self._largest, reply.usage.tokens)
         self._declined, self.setback = 0, None
-        if call.abandoned and call.delay > NOTICEABLE_DELAY:
-            cause = "the provider's failures, the rate or a cap"
-            self.setback = ModelError(f"the agent gave up on a call that was held up by {cause}")
         call.release()
 
     def _relayed(self, call: AgentCall, question: Question) -> Relayed:
@@ -76,6 +80,18 @@ class Proxy:
         )
 
     async def _send(
+        self, call: AgentCall, question: Question, model: Model, request: Relayed
+    ) -> Reply:
+        """Make one attempt, unless nobody waits for it any more."""
+        if call.abandoned and call.held_up:
+            raise ModelError(GAVE_UP)
+        try:
+            return await self._attempt(call, question, model, request)
+        except ModelError:
+            call.troubled = True
+            raise
+
+    async def _attempt(
         self, call: AgentCall, question: Question, model: Model, request: Relayed
     ) -> Reply:
         forwarder = self._forwarder
@@ -97,10 +113,22 @@ class Proxy:
 
     def _pass_on(self, call: AgentCall, declined: Declined) -> None:
         self._game.note(f"The agent's call was refused: {declined}")
-        self._declined, self.setback = self._declined + 1, declined.cause
-        if isinstance(self.setback, ContextOverflowError) and not self._kept:
-            self.setback = self.setback.on_the_first_call()
+        self._declined, self.setback = self._declined + 1, self._blame(declined)
+        if call.opened:  # as a success, so the agent can no longer be told
+            raise ModelError(str(declined))
         if self._declined >= MOST_DECLINED and isinstance(self.setback, ModelError):
             raise self.setback
         call.hold(Head(declined.status, JSON), declined.body)
         call.release()
+
+    def _blame(self, declined: Declined) -> CallError | None:
+        """Return the cause to name if the agent stops now, or None if that is its own failure.
+
+        Before any call has been answered, it is the setting up that is wrong. After that a bad
+        request is the agent's, or a scaffold that breaks in long games would lose only those.
+        """
+        cause = declined.cause
+        if isinstance(cause, ContextOverflowError):
+            return cause if self._answered else cause.on_the_first_call()
+        is_own = declined.status in _BAD_REQUEST and not _FILTER.search(str(cause))
+        return None if is_own and self._answered else cause

@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 from sixtries.agents.call import AgentCall
 from sixtries.agents.process import AgentProcess
-from sixtries.agents.proxy import Proxy
+from sixtries.agents.proxy import GAVE_UP, Proxy
 from sixtries.formatting import one_line
 from sixtries.game.endings import Ending
 from sixtries.limits import MAX_OUTPUT_BYTES
@@ -42,11 +42,26 @@ class Seat:
     async def open(self) -> str:
         """Return the task, as the agent reads it."""
         self.opening = await self._level.start(self._game)
-        return "\n\n".join(message.text for message in self.opening.messages) + "\n"
+        turns = self.opening.messages
+        if all(turn.role != "assistant" for turn in turns):
+            return "\n\n".join(turn.text for turn in turns) + "\n"
+        first, *example, last = turns
+        said = [f"{turn.role.capitalize()}: {turn.text}" for turn in example]
+        return "\n\n".join([first.text, "An example:", *said, "Now the task:", last.text]) + "\n"
 
     def call_model(self, call: AgentCall) -> None:
         """Begin to answer. That goes on if the agent hangs up, since it is paid for."""
         self._begin(self._proxy.answer(call)).add_done_callback(lambda _: call.close())
+
+    def hung_up(self, call: AgentCall) -> None:
+        """Note that the agent has stopped waiting. What follows from our delay is not its play."""
+        call.abandoned = True
+        if call.held_up:
+            self._halt(ModelError(GAVE_UP))
+
+    def _halt(self, why: BaseException) -> None:
+        if not self._stop.done():
+            self._stop.set_result(why)
 
     async def use_tool(self, call: ToolCall) -> ToolUse | None:
         """Return what the agent is told, or None if play is over."""
@@ -59,14 +74,17 @@ class Seat:
             if not self._tool_calls_left:
                 raise Forfeit(Ending.STEP_LIMIT, "the agent used all its tool calls")
             self._tool_calls_left -= 1
-            self._guessed |= call.name == self.opening.tools[0].name
+            is_guess = call.name == self.opening.tools[0].name
+            self._guessed |= is_guess
+            was_over = (await self._game.board()).over
             use = await self._level.conversation.carry_out(self._game, call, [])
             # At this level our code ends the game, so the agent has to be told.
-            if isinstance(self._level, ToolCaller) and not use.result.startswith("Error"):
+            if isinstance(self._level, ToolCaller) and is_guess and not was_over:
                 board = await self._game.board()
                 if board.over:
+                    row = use.result.partition("\n")[0]
                     end = f"The game is over: you {'won' if board.won else 'lost'}."
-                    use = replace(use, result=f"{use.result}\n{end}")
+                    use = replace(use, result=f"{row}\n{end}")
             self._game.note(use)
             return use
 
@@ -77,8 +95,7 @@ class Seat:
             try:
                 return None if self._closed or self._stop.done() else await work
             except (Exception, StopPlay) as stop:
-                if not self._stop.done():
-                    self._stop.set_result(stop)
+                self._halt(stop)
                 return None
             finally:
                 work.close()

@@ -139,7 +139,8 @@ async def _call_model(seat: Seat, wire: WireFormat, request: Request, send: Send
 
     async def notice_hanging_up() -> None:
         await request.receive()
-        call.abandoned = True
+        if not call.released:
+            seat.hung_up(call)
 
     listening, begun = asyncio.create_task(notice_hanging_up()), False
     try:

@@ -26,6 +26,7 @@ class Translator:
     def __init__(self, name: str) -> None:
         self._name = name
         self._turns: dict[object, Message] = {}
+        self._ids: set[str] = set()  # of the tool calls so far
 
     async def send(
         self, model: Model, call: AgentCall, question: Question, request: Relayed
@@ -35,6 +36,7 @@ class Translator:
         limit = request.reply_limit or request.own_limit
         plain = Request(messages, request.tools, request.schema, (), request.seed, request.step)
         call.leave()
+        call.troubled |= bool(call.body.get("stream"))
         try:
             reply = await model.complete(replace(plain, retry=request.retry, reply_limit=limit))
         except ContextOverflowError as error:
@@ -54,6 +56,10 @@ class Translator:
     def _written(self, call: AgentCall, reply: Reply) -> Reply:
         """Answer the call, and return the reply as the agent will send it back."""
         call.answer_id = secrets.token_hex(12)
+        # Some servers number the calls of each reply anew, which some frameworks refuse.
+        if reply.state is None and any(each.id in self._ids for each in reply.calls):
+            reply = replace(reply, calls=tuple(replace(each, id="") for each in reply.calls))
+        self._ids.update(each.id for each in reply.calls)
         document = call.wire.write_answer(reply, self._name, call.answer_id)
         if call.body.get("stream"):
             stream = call.wire.write_stream(reply, self._name, call.answer_id, call.body)

@@ -4,7 +4,6 @@ A prompt has at most a token for each byte. A reply is bounded by its token limi
 every call has one: the model's own `--max-tokens`, or else one that is chosen here.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -32,10 +31,11 @@ class Claim:
 
     most: Usage
     reply_limit: int | None  # None leaves the reply to the model's own limit
+    imposed: bool = True  # false if the limit only repeats one that the request has already
 
     def cut(self, reply: Reply) -> bool:
         """Whether this limit ended the reply. A lower one of the model's own is not our doing."""
-        if self.reply_limit is None or not reply.truncated:
+        if self.reply_limit is None or not (self.imposed and reply.truncated):
             return False
         return reply.usage.output_tokens >= 0.9 * self.reply_limit
 
@@ -150,11 +150,11 @@ class _RelayedClaims(Claims):
 
     def _with_limit(self, limit: int) -> Claim:
         request, appetite = self._request, self._appetite
-        tokens = min(self._own_limit or limit, request.own_limit or math.inf)
-        written = request.replies * (int(tokens) + appetite.model.beyond_limit)
-        is_ours = tokens not in (self._own_limit, request.own_limit)
+        own = [each for each in (self._own_limit, request.own_limit) if each is not None]
+        tokens = min([self._own_limit or limit, *own])
+        written = request.replies * (tokens + appetite.model.beyond_limit)
         most = appetite.at_most(request.most_read + FRAMING, written)
-        return Claim(most, limit if is_ours else None)
+        return Claim(most, tokens, imposed=tokens not in own)
 
 
 def claims_for(appetite: Appetite, request: Request, written_before: int) -> Claims:

@@ -78,9 +78,8 @@ def player_grid(
     if unused:
         axis = min(unused)
         takers = ", ".join(preset for preset in PRESETS if axis in options_of(preset))
-        raise InputError(
-            f"--{axis.replace('_', '-')} needs --model, and one of {takers} with it unset"
-        )
+        said = f"--{axis.replace('_', '-')} needs --model, and one of {takers} with it unset"
+        raise InputError(f"{said}: an outside agent has no such setting" if used else said)
     return players
 
 

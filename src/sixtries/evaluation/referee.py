@@ -27,6 +27,7 @@ from sixtries.models.protocol import (
     Declined,
     FatalModelError,
     ModelError,
+    Relayed,
     Reply,
     Request,
 )
@@ -133,6 +134,13 @@ class Referee:
                 self._judge.stop(Ending.CONTEXT_OVERFLOW, str(error))
             raise self._stop(error.on_the_first_call()) from None
         except Exception as error:
+            # An outside agent's game cannot be played again for free, so its result is kept.
+            if (
+                isinstance(request, Relayed)
+                and self._judge.finished
+                and isinstance(error, RUN_FAILURES)
+            ):
+                error = ModelError("the run was stopping, so the agent's last call was not made")
             raise self._stop(error) from None
         finally:
             self._calls_in_flight -= 1

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sixtries.records.entries import EntryInfo, Stage
+from sixtries.records.entries import EntryInfo, Outside, Stage
 from sixtries.review.tables import GameRow
 from sixtries.stats.columns import worth_showing
 from sixtries.stats.comparison import LOOKED_AGAIN, Comparison
@@ -74,6 +74,8 @@ class Standing:
     @property
     def level(self) -> int | None:
         """Its level of autonomy. A preset's toolset can be changed, and then decides that."""
+        if isinstance(self.info.origin, Outside):  # its loop is its own
+            return None
         by_toolset = TOOLSET_LEVELS.get(self.info.settings.get("toolset", ""))
         return LEVELS.get(self.info.player, by_toolset)
 

@@ -69,7 +69,8 @@ def _gather(events: list[dict[str, Any]]) -> Body:
     body = Body()
     for event in events:
         # The Responses API and Anthropic wrap the whole answer in some events.
-        for holder in (event.get("response"), event.get("message"), event):
+        holders = [event.get("response"), event.get("message"), event.get("x_groq")]
+        for holder in (*holders, part_of(event, "choices", 0), event):  # Moonshot's is in a choice
             if not isinstance(holder, dict):
                 continue
             usage = holder.get("usage") or holder.get("usageMetadata")

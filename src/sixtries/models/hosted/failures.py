@@ -48,6 +48,11 @@ class Failure(NamedTuple):
     statuses: Container[int | None] | None = None  # only under these
     detail: str = ""  # the setting that is refused, or the cure
 
+    @property
+    def of_any_request(self) -> bool:
+        """Whether it lies in the account or the model's name, so that no other request would do."""
+        return self.detail in (_ADD_CREDIT, _CHECK_KEY, _SET_KEY, _CHECK_NAME)
+
 
 NO_SUCH_PATH = (404, 405, 501)
 _BY_STATUS: dict[int, type[ai.ModelRequestRejectedError | ai.ModelQuotaExceededError]] = {
@@ -56,6 +61,11 @@ _BY_STATUS: dict[int, type[ai.ModelRequestRejectedError | ai.ModelQuotaExceededE
     403: ai.ModelAuthenticationError,
     404: ai.ModelNotFoundError,
 }
+_ADD_CREDIT, _CHECK_NAME = (
+    "add credit or raise the limit",
+    "check the model's name and the base URL",
+)
+_CHECK_KEY, _SET_KEY = "check the key", "set the provider's key"
 _BAD_REQUEST = (400, 413, 422, None)
 _NO = "unsupported|not support|unrecognized|not permitted|not allowed|deprecated|invalid|only"
 _NO += "|must be one of|must be verified|unknown (param|field|name)|cannot use|n't support"
@@ -97,11 +107,11 @@ FAILURES = (
     Failure(Kind.GARBLED, "token repeat limit reached"),  # Ollama, when the model loops
     Failure(Kind.GARBLED, "invalid sequence as part of tooluse"),  # Bedrock
     Failure(Kind.PASSING, "in_flight_budget_exhausted"),  # OpenRouter, as a 402
-    Failure(Kind.FINAL, _SPENT, ai.ModelQuotaExceededError, detail="add credit or raise the limit"),
+    Failure(Kind.FINAL, _SPENT, ai.ModelQuotaExceededError, detail=_ADD_CREDIT),
     Failure(Kind.PASSING, ".", statuses=(429,)),  # a limit on tokens a minute reads as an overflow
     Failure(Kind.REFUSED, _RATE, statuses=(413,)),  # Groq: no minute allows this one request
     Failure(Kind.PASSING, _RATE),
-    Failure(Kind.FINAL, _BAD_KEY, detail="check the key"),  # Gemini and xAI, as a 400
+    Failure(Kind.FINAL, _BAD_KEY, detail=_CHECK_KEY),  # Gemini and xAI, as a 400
     # As a 500 these are llama-server's words for all its slots at once, which is not the model's.
     Failure(Kind.OVERFLOW, "context size has been exceeded", statuses=_BAD_REQUEST),  # LM Studio
     Failure(Kind.PASSING, "context size has been exceeded"),
@@ -130,15 +140,13 @@ FAILURES = (
         Kind.FINAL, "(structured outputs?|json_schema)\\W+(is |are )?not sup", detail=_NO_SCHEMA
     ),
     Failure(Kind.FINAL, "not support\\w* (response.format|structured output)", detail=_NO_SCHEMA),
-    Failure(
-        Kind.FINAL, "authentication failed", ai.ModelAuthenticationError, detail="check the key"
-    ),
-    Failure(Kind.FINAL, "unable to locate credentials", detail="set the provider's key"),
+    Failure(Kind.FINAL, "authentication failed", ai.ModelAuthenticationError, detail=_CHECK_KEY),
+    Failure(Kind.FINAL, "unable to locate credentials", detail=_SET_KEY),
     Failure(
         Kind.FINAL,
         "not a valid model|model identifier is invalid",
         ai.ModelNotFoundError,
-        detail="check the model's name and the base URL",
+        detail=_CHECK_NAME,
     ),
     Failure(
         Kind.FINAL, "does not support tools", ai.UserError, detail="use another model or setting"

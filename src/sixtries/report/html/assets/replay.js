@@ -11,7 +11,7 @@ const ENDINGS = {
   crashed: "The agent crashed.",
   hung: "The agent hung.",
   flooded: "The agent flooded its output.",
-  error: "The provider or the host failed, so the game is not scored.",
+  error: "The game could not be played to its end, so it is not scored.",
 };
 const KIND_ENDINGS = { riddle: { won: "That is the one word that fits.", lost: "That word does not fit the rows.", forfeited: "No accepted word was named." } };
 const WIDENED = { common: "common words", accepted: "all accepted words" };
