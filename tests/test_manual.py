@@ -1,4 +1,5 @@
 import io
+import os
 import re
 import shlex
 import shutil
@@ -9,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from sixtries import ScriptedModel, evaluate, tasks, variant
+from sixtries import ScriptedModel, evaluate, load_run, tasks, variant
 from sixtries.models.hosted.providers import PROVIDERS
 from tests.support.browsers import chromium_path
+from tests.support.servers import python_of
 from tests.support.stand_in import Say
 from tests.support.tiny_model import save_tiny_model
 
@@ -90,6 +92,10 @@ def test_commands_run(page, earlier_work, sixtries_cli, stand_in, monkeypatch, t
         ours["hf:Qwen/Qwen3-0.6B"] = f"hf:{tiny}"
     if "browser" in text:
         chromium_path()
+    if "--agent" in text:  # the frameworks' venv is `python`, and the one that the tutorial makes
+        programs = python_of("agents").parent
+        monkeypatch.setenv("PATH", str(programs), prepend=os.pathsep)
+        Path("agent-env").symlink_to(programs.parent)
     begun, sizes = {}, []  # each folder's first limits; its games before and after it grew
     with ExitStack() as servers:
         if "daily" in text:  # never the real page
@@ -111,6 +117,9 @@ def test_commands_run(page, earlier_work, sixtries_cli, stand_in, monkeypatch, t
             code, out, err = sixtries_cli(*with_options(shortened(words), limits))
             assert code == 0, f"{line}\n{err}"
             assert out or Path(target).exists(), line
+            if "--agent" in words:  # an agent that crashes only forfeits, which is no failure
+                for game in load_run(target).games():
+                    assert game.replies and game.ending != "crashed", f"{line}\n{game.error}"
             if before:
                 after = games_in(target)
                 assert "adding" in err and set(before) < set(after), line
