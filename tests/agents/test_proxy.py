@@ -451,6 +451,12 @@ def test_translated_calls_have_ids_of_their_own(play):
     assert len({reply.calls[0].id for reply in game.replies}) == 3
 
 
+def test_a_call_that_could_not_be_read_is_translated_as_text(play):
+    model = ScriptedModel([Reply(calls=(ToolCall("unnamed", "abide"),))])
+    _, game = play("guess(ask())", model)
+    assert (game.outcome, game.replies[0].calls) == ("won", ())
+
+
 def test_a_translated_reply_ends_at_the_agents_stop(play):
     model = ScriptedModel([Reply("abide Observation: made up", calls=(ToolCall("t"),))])
     _, game = play("guess(ask(stop=[' Observation:']))", model)

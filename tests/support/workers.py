@@ -21,6 +21,8 @@ LONGEST = (
     "evaluation/test_faults.py",
     "adapters/test_conformance.py",
     "test_manual.py",
+    "agents/test_examples.py",
+    "agents/test_processes.py",
     "evaluation/test_grading.py",
     "hosts/browser/test_players.py",
     "training/test_grpo.py",

@@ -158,9 +158,7 @@ class Seat:
             raise Forfeit(Ending.HUNG, cause + quoted)
         if process.status is None:
             raise ModelError(f"the process that kept the agent was ended from outside{quoted}")
-        if (
-            process.status and not self.reached
-        ):  # as for a missing library, which says nothing of play
+        if process.status and not self.reached:  # a missing library says nothing of its play
             raise ModelError(f"the agent {_exited(process.status)} as it started{quoted}")
         if process.status:
             raise Forfeit(Ending.CRASHED, f"the agent {_exited(process.status)}{quoted}")

@@ -8,6 +8,7 @@ from sixtries.agents.call import EVENTS, JSON, AgentCall, Head
 from sixtries.agents.formats.protocol import Question
 from sixtries.models.encoding import encode, mended
 from sixtries.models.protocol import (
+    UNNAMED,
     ContextOverflowError,
     Declined,
     Message,
@@ -50,8 +51,8 @@ class Translator:
                 raise
             raise ModelError("the agent's limit on a reply leaves no room to think") from None
         lost = [f"the agent's {name}" for name in question.unread] + other_model(call, self._name)
-        reply = replace(_until_stop(mended(reply), question), dropped=(*reply.dropped, *lost))
-        return self._written(call, reply)
+        reply = _until_stop(_without_unread_calls(mended(reply)), question)
+        return self._written(call, replace(reply, dropped=(*reply.dropped, *lost)))
 
     def _written(self, call: AgentCall, reply: Reply) -> Reply:
         """Answer the call, and return the reply as the agent will send it back."""
@@ -75,6 +76,15 @@ class Translator:
 def _key(turn: Message) -> object:
     """An agent may respace a turn's text and arguments before it sends them back."""
     return turn.role, turn.text.strip(), tuple((call.id, call.name) for call in turn.calls)
+
+
+def _without_unread_calls(reply: Reply) -> Reply:
+    """Give a call that could not be read as the text that it is, as a server would."""
+    unread = [call.arguments for call in reply.calls if call.name == UNNAMED]
+    if not unread:
+        return reply
+    calls = tuple(call for call in reply.calls if call.name != UNNAMED)
+    return replace(reply, text="\n".join([reply.text, *unread]).strip(), calls=calls)
 
 
 def _until_stop(reply: Reply, question: Question) -> Reply:

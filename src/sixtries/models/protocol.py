@@ -51,6 +51,7 @@ class Usage:
         return Usage(read, written, cost, reasoning, cached, billed)
 
 
+UNNAMED = "unnamed"  # the tool of a call in which not even a name could be read
 NO_PICTURES = "this model takes no pictures: use one that does, or drop the setting that sends them"
 NOTHING_USED = Usage(cost=0.0)
 # For each attempt that gave no reply, what the provider counted, or None if we gave up first.

@@ -13,7 +13,15 @@ from contextlib import suppress
 from typing import Any
 
 from sixtries.models.local.chat_format import chat_tools, chat_turn, rendered
-from sixtries.models.protocol import FatalModelError, Message, Reply, Request, ToolCall, ToolSpec
+from sixtries.models.protocol import (
+    UNNAMED,
+    FatalModelError,
+    Message,
+    Reply,
+    Request,
+    ToolCall,
+    ToolSpec,
+)
 from sixtries.models.thinking import split_thinking
 
 Syntax = dict[str, Any] | None  # a response template of transformers, or None for the plain one
@@ -148,4 +156,4 @@ def _call(body: str, call_id: str) -> ToolCall:
         return ToolCall(str(call["name"]), written, call_id)
     except (ValueError, KeyError, AttributeError, RecursionError):
         name = _NAME.search(body)
-        return ToolCall(name[1] if name else "unnamed", body.strip(), call_id)
+        return ToolCall(name[1] if name else UNNAMED, body.strip(), call_id)
