@@ -24,6 +24,7 @@ from tests.support.stand_in import (
     StandIn,
     anthropic_message,
     response,
+    token_limit,
 )
 
 KEY = "sk-the-providers-own-key-0123456789"
@@ -280,6 +281,14 @@ def test_a_stream_that_a_cap_holds_back_keeps_the_agent_waiting(play, stand_in):
     """
     _, game = play(code, stand_in([slow]), max_cost=10)
     assert (game.outcome, game.error) == ("won", None)
+
+
+def test_the_providers_libraries_read_such_a_stream(play, stand_in):
+    server = stand_in([Slowly("ANSWER: abide", pause=0.05)])
+    code = WITH_EVERY_CLIENT.replace("max_tokens=99", "max_tokens=20000") + "guess('abide')"
+    _, game = play(code, server, max_tokens_total=15_000)
+    assert (game.outcome, game.error) == ("won", None), notes(game)
+    assert list(map(token_limit, server.bodies)) == [1024] * 6
 
 
 def test_a_bad_request_in_the_middle_of_a_game_is_the_agents_own(play, stand_in):
