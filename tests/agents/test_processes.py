@@ -140,6 +140,12 @@ def test_an_agent_that_cannot_start_is_not_scored_and_can_be_mended(play):
         play("guess('crane'); guess('abide')")
 
 
+def test_one_that_did_not_start_leaves_the_cost_of_the_others_known(play, stand_in, tmp_path):
+    code = f"open({str(tmp_path / 'first')!r}, 'x'); ask()"
+    run, _ = play(code, stand_in(), secrets=["abide", "crane"], concurrency=1)
+    assert (run.results[0].errored, run.results[0].cost) == (1, pytest.approx(140e-6))
+
+
 def test_a_pipe_hides_no_failure(agent, tmp_path):
     mine = agent("import no_such_library") + " 2>&1 | tee log"
     (game,) = sixtries.evaluate(agent=mine, limit=1, grade=False, out=tmp_path / "run").games()

@@ -425,3 +425,14 @@ def test_our_puzzles_are_known_whatever_columns_are_named(sixtries_cli, ours):
     for column in ("score=", "player=run"):
         with pytest.raises(InputError, match="it is a puzzle"):
             import_games("puzzles.csv", "run", column=column)
+
+
+def test_a_persons_games_show_no_cost_and_an_errored_models_is_unknown(sixtries_cli, tmp_path):
+    (tmp_path / "mine.csv").write_text("secret,guesses,player\nabide,crane abide,Ann\n")
+    sixtries_cli("import", "mine.csv", "--out", "mine")
+    code, out, _ = sixtries_cli("grade", "mine", "--details")
+    assert code == 0 and "Ann" in out and "cost" not in out
+    (tmp_path / "theirs.csv").write_text("secret,guesses,model,outcome\nabide,crane,m,error\n")
+    sixtries_cli("import", "theirs.csv", "--out", "theirs")
+    (result,) = sixtries.load_run(tmp_path / "theirs").results
+    assert (result.errored, result.cost) == (1, None)

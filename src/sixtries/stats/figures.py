@@ -181,7 +181,7 @@ def figures_of(
         distribution=dict(sorted(wins.items())),
         faults=dict(Counter(name for row in played for name in row.faults).most_common()),
         loss_by_turn=list(map(fmean, zip_longest(*(row.losses for row in graded), fillvalue=0.0))),
-        has_model=any(row.model or row.calls or row.tokens or row.cost is None for row in rows),
+        has_model=any(row.model or row.calls or row.tokens for row in rows),
         calls=sum(row.calls for row in played),
         usage=NOTHING_USED.plus_all([*(row.usage for row in played), *unfinished]),
         tokens=sum(tokens) if len(tokens) == len(played) else None,

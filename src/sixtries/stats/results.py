@@ -238,8 +238,12 @@ def _unfinished(run: NamedRun, rows: Sequence[GameRow]) -> dict[tuple[str, str],
     journalled: defaultdict[GameKey, Usage] = defaultdict(lambda: NOTHING_USED)
     for line in read_journal(run.folder.path / JOURNAL, played):
         journalled[line.game] += NOTHING_USED if line.request == UNCOUNTED else line.reply.usage
-    errored = {key: row for key, row in games.items() if not row.played}
-    spent = {key: row.usage for key, row in errored.items() if row.calls or row.tokens} | journalled
+    spent = {key: row.usage for key, row in games.items() if not row.played}
+    for key in list(spent):  # an agent that could not start must not make its entry's cost unknown
+        origin = run.folder.manifest.entries[key.entry].origin
+        if isinstance(origin, Outside) and not games[key].calls:
+            del spent[key]
+    spent |= journalled
     places = {key.task: (row.kind, row.variant) for key, row in games.items()}
     places |= run.folder.places_of({key.task for key in spent} - places.keys())
     found: defaultdict[tuple[str, str], dict[str, Usage]] = defaultdict(dict)
