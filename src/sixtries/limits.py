@@ -26,6 +26,7 @@ MAX_REPLY = 4_000_000  # characters, or about a million tokens
 MAX_BODY_BYTES = 64 << 20  # of a provider's answer, which streaming makes many times its text
 MAX_COMMAND = 10_000  # characters, of an outside agent's command
 MAX_REQUEST_BYTES = 32 << 20  # of an outside agent's call to its model
+MAX_TOOL_CALL_BYTES = 64 << 10  # of its call to a tool
 MAX_OUTPUT_BYTES = 32 << 20  # that an outside agent prints in one game
 MAX_NESTING = 64  # of the JSON that a model writes
 

@@ -11,15 +11,10 @@ import pytest
 import sixtries
 from sixtries import InputError, ScriptedModel
 from sixtries.agents.command import Command
-from sixtries.records.events import Used
 from sixtries.records.live import read_live
 from sixtries.report.html.page import make_report
-from tests.support.scripts import faults
+from tests.support.scripts import faults, tool_results
 from tests.support.stand_in import Say
-
-
-def results(record):
-    return [event.use.result for event in record.events if isinstance(event, Used)]
 
 
 def test_it_is_paired_graded_grown_and_compared(agent, stand_in, sixtries_cli):
@@ -73,7 +68,7 @@ def test_the_mcp_librarys_client_plays_and_is_told_the_end(play):
     """
     _, game = play(code)
     assert game.error.endswith("False True False False")
-    assert results(game)[2] == "ABIDE -> ccccc\nThe game is over: you won."
+    assert tool_results(game)[2] == "ABIDE -> ccccc\nThe game is over: you won."
     names = ["not_a_word", "bad_arguments", "played_on_after_end", "crashed"]
     assert (game.outcome, sorted(name for name, _ in faults(game))) == ("won", sorted(names))
 

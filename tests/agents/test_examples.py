@@ -12,8 +12,7 @@ from uuid import uuid4
 import pytest
 
 import sixtries
-from sixtries.records.events import Used
-from tests.support.scripts import faults
+from tests.support.scripts import faults, tool_results
 from tests.support.servers import python_of
 from tests.support.stand_in import FORMATS, Fail, Say
 
@@ -91,10 +90,6 @@ def play(tmp_path):
     return run
 
 
-def results(game):
-    return [event.use.result for event in game.events if isinstance(event, Used)]
-
-
 def tokens(game):
     return [(reply.usage.input_tokens, reply.usage.output_tokens) for reply in game.replies]
 
@@ -126,7 +121,7 @@ def test_an_example_wins_and_is_billed_and_graded(name, stand_in, play):
 
     made = [each for reply in game.replies[:3] for each in reply.calls]
     assert [call(each.name, **json.loads(each.arguments)) for each in made] == calls
-    marks, refusal, end = results(game)
+    marks, refusal, end = tool_results(game)
     assert marks.startswith("CRANE -> aapac") and "ZZZZZ was rejected" in refusal
     assert end.endswith("you won.")
     last_prompt = "\n".join(message.text for message in game.prompts()[-1])

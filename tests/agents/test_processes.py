@@ -15,9 +15,8 @@ import pytest
 
 import sixtries
 from sixtries import ScriptedModel
-from sixtries.records.events import Noted
 from sixtries.records.live import read_live
-from tests.support.scripts import faults
+from tests.support.scripts import faults, notes
 from tests.support.stand_in import HANG, Say
 
 # It leaves a child, and a daemon that has a session of its own and ignores SIGTERM.
@@ -42,10 +41,6 @@ def until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
-
-
-def output(record):
-    return "".join(event.text for event in record.events if isinstance(event, Noted))
 
 
 def test_it_gets_the_task_and_an_empty_folder_and_nothing_that_we_guard(
@@ -114,8 +109,8 @@ def test_a_failure_forfeits_its_own_game_alone_with_its_cause(code, fault, cause
     assert faults(games["mine"])[-1][0] == fault
     assert any(each in games["mine"].error for each in cause.split("|"))
     assert games["mine"].error in run.results[0].warnings[0]
-    assert any(end in output(games["mine"]) for end in ("last", "by zero"))
-    assert len(output(games["mine"])) < 5000 and not running(tmp_path)
+    assert any(end in notes(games["mine"]) for end in ("last", "by zero"))
+    assert len(notes(games["mine"])) < 5000 and not running(tmp_path)
 
 
 def test_a_win_stands_however_the_agent_then_ends(play):
@@ -171,7 +166,7 @@ def test_an_agent_is_stopped_though_a_fork_of_ours_holds_its_keepers_input(play)
 
 def test_its_output_stays_text(play):
     _, game = play(r"sys.stdout.buffer.write(b'\x1b[31mred\x1b]0;title\x07\xff\x00')")
-    assert "red" in game.error and (game.error + output(game)).replace("\n", "").isprintable()
+    assert "red" in game.error and (game.error + notes(game)).replace("\n", "").isprintable()
 
 
 def test_children_and_daemons_end_with_the_game(play, tmp_path):

@@ -10,9 +10,9 @@ from aiohttp import web
 import sixtries
 from sixtries import Reply, ScriptedModel, ToolCall, Usage, open_model
 from sixtries.models.protocol import ContextOverflowError
-from sixtries.records.events import Asked, Guessed, Noted
+from sixtries.records.events import Asked, Guessed
 from tests.support.ollama_stand_in import OllamaStandIn
-from tests.support.scripts import faults
+from tests.support.scripts import faults, notes
 from tests.support.stand_in import (
     DROP,
     HANG,
@@ -50,10 +50,6 @@ with claude.stream(**chatting, max_tokens=99) as stream:
     texts.append(stream.get_final_text())
 assert texts == ["ANSWER: abide"] * 6, texts
 """
-
-
-def notes(record):
-    return "\n".join(event.text for event in record.events if isinstance(event, Noted))
 
 
 def test_every_format_is_passed_on_and_counted_streamed_or_not(play, stand_in):

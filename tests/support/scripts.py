@@ -6,6 +6,7 @@ import tempfile
 
 import sixtries
 from sixtries import Board, Reply, Row, Rules, ScriptedModel, ToolCall
+from sixtries.records.events import Noted, Used
 from sixtries.review.protocol_faults import protocol_faults
 
 
@@ -20,6 +21,14 @@ def play(player, script, secret="abide", **options):
 
 def faults(record):
     return [tuple(fault) for fault in protocol_faults(record)]
+
+
+def notes(record):
+    return "\n".join(event.text for event in record.events if isinstance(event, Noted))
+
+
+def tool_results(record):
+    return [event.use.result for event in record.events if isinstance(event, Used)]
 
 
 def call(tool, **arguments):

@@ -18,14 +18,14 @@ from sixtries.agents.streaming import Stream, error_in
 from sixtries.models.encoding import encode
 from sixtries.models.hosted import failures
 from sixtries.models.hosted.answers import Body, document_in, part_of, read_events
-from sixtries.models.hosted.call import LEAST_LIMIT
+from sixtries.models.hosted.call import NO_ROOM_TO_REPLY, limit_after
 from sixtries.models.hosted.connection import Connection
 from sixtries.models.hosted.endings import interruption
 from sixtries.models.hosted.exchange import Exchange
 from sixtries.models.hosted.failures import Kind, LimitRefusal
 from sixtries.models.hosted.model import HostedModel
 from sixtries.models.hosted.negotiation import AskAgain
-from sixtries.models.protocol import CallError, Declined, ModelError, NoRoom, Reply, Usage
+from sixtries.models.protocol import CallError, Declined, ModelError, Reply, Usage
 from sixtries.models.retries import TransientError, pacer_for
 from sixtries.redaction import SHORTEST_KEY, SURELY_A_KEY
 
@@ -172,7 +172,7 @@ class _Attempt:
         # llama.cpp's Responses do not say that a limit ended them.
         truncated = reply.truncated or (sent.limit is not None and used.output_tokens >= sent.limit)
         if truncated and self.lowered:
-            problem = ModelError("the server's limit on one request leaves no room for the reply")
+            problem = ModelError(NO_ROOM_TO_REPLY)
         if error or problem:
             if body.cut or used.tokens:
                 self.wasted.append(None if body.cut else used)
@@ -218,14 +218,8 @@ class _Attempt:
         return Declined(max(status, 400), self.to.without_keys(raw, SHORTEST_KEY), cause)
 
     def _heed_limit(self, refusal: LimitRefusal | None, limit: int) -> None:
-        """A cap's limit that is too large is not needed, since the server's own is lower."""
-        if refusal is LimitRefusal.NO_ROOM_TO_THINK:
-            raise NoRoom(2 * limit)
-        if refusal is LimitRefusal.BEYOND_RATE:
-            if limit <= LEAST_LIMIT:
-                return
-            self.cap_limit, self.lowered = limit // 2, True
-            raise AskAgain
-        if refusal is not None:
-            self.cap_limit = None
+        other = limit_after(refusal, limit)
+        if other != limit:
+            self.cap_limit = other
+            self.lowered |= other is not None
             raise AskAgain

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from sixtries.agents.command import Command
@@ -54,6 +55,10 @@ class OutsidePlayer:
     level: ModelPlayer  # whose prompt and tools it gets
     model: Model | None
 
+    @cached_property
+    def _inherited(self) -> dict[str, str]:
+        return inherited(self.command.variables, self.venue.keys, self.venue.run)
+
     async def play(self, game: RefereedGame) -> None:
         venue, info = self.venue, ModelInfo.of(self.model)
         name = self.model.id if isinstance(self.model, HostedModel) else info.name
@@ -62,8 +67,7 @@ class OutsidePlayer:
         seat = Seat(game, self.level, proxy, venue.limits.steps(game.rules))
         task = await seat.open()
         with venue.server.admitting(seat) as token:
-            variables = inherited(self.command.variables, venue.keys, venue.run)
-            variables |= pointing_at(venue.server.origin, token, name)
+            variables = self._inherited | pointing_at(venue.server.origin, token, name)
             process = await AgentProcess.start(self.command.arguments, variables, task)
             venue.processes.add(process)
             try:

@@ -24,14 +24,13 @@ from sixtries.agents.call import AgentCall
 from sixtries.agents.formats import CHAT, FORMATS
 from sixtries.agents.formats.protocol import WireFormat
 from sixtries.agents.seat import Seat
-from sixtries.limits import MAX_NESTING, MAX_REQUEST_BYTES, shallow
+from sixtries.limits import MAX_NESTING, MAX_REQUEST_BYTES, MAX_TOOL_CALL_BYTES, shallow
 from sixtries.models.encoding import encode
 from sixtries.models.hosted.answers import document_in
 from sixtries.models.protocol import ToolCall
 from sixtries.version import __version__
 
 PASSED_HEADERS = ("anthropic-version", "anthropic-beta", "openai-beta")
-MAX_TOOL_CALL_BYTES = 64 << 10
 OVER = "sixtries has ended this game: it is played out, or has met a limit or a failure."
 Context = ServerRequestContext[Any, Any]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sixtries.models.hosted.answers import document_in, ends_reply, part_of
-from sixtries.models.hosted.joining import BETWEEN_EVENTS
+from sixtries.models.hosted.joining import EventSplitter
 
 
 class Stream:
@@ -18,16 +18,11 @@ class Stream:
         self.events: list[dict[str, Any]] = []
         self.ended = False  # the reply has, though its usage may be yet to come
         self._send, self._hides_usage = send, hides_usage
-        self._unfinished, self._waiting = bytearray(), list[bytes]()
+        self._splitter, self._waiting = EventSplitter(), list[bytes]()
 
     def take(self, chunk: bytes) -> None:
-        self._unfinished += chunk
-        if b"\n" not in chunk:
-            return
-        *blocks, unfinished = BETWEEN_EVENTS.split(bytes(self._unfinished))
-        self._unfinished = bytearray(unfinished)
         send, passed = self._send, list[bytes]()
-        for block in blocks:
+        for block in self._splitter.take(chunk):
             if self._is_shown(block):
                 (passed if self._send else self._waiting).append(block + b"\n\n")
         if send and passed and self.events:  # a comment alone does not commit us to this attempt
@@ -35,7 +30,7 @@ class Stream:
 
     def rest(self) -> bytes:
         """Return what has not been passed on, once the stream has ended."""
-        last, self._unfinished = bytes(self._unfinished), bytearray()
+        last = bytes(self._splitter.unfinished)
         if last and self._is_shown(last):
             self._waiting.append(last)
         return b"".join(self._waiting)

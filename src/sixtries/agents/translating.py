@@ -88,7 +88,7 @@ def _without_unread_calls(reply: Reply) -> Reply:
 
 
 def _until_stop(reply: Reply, question: Question) -> Reply:
-    ends = [reply.text.index(stop) for stop in question.stop if stop and stop in reply.text]
+    ends = [reply.text.index(stop) for stop in question.stop if stop in reply.text]
     if not ends:
         return reply
     return replace(reply, text=reply.text[: min(ends)], truncated=False, state=None)

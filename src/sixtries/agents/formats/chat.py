@@ -55,15 +55,7 @@ class ChatFormat:
         return replace(reply, truncated=truncated, served_model=model or None)
 
     def read_usage(self, usage: Json) -> RequestUsage:
-        read = object_in(usage.get("prompt_tokens_details"))
-        written = object_in(usage.get("completion_tokens_details"))
-        return RequestUsage(
-            input_tokens=count_in(usage.get("prompt_tokens")),
-            cache_read_tokens=count_in(read.get("cached_tokens")),
-            cache_write_tokens=count_in(read.get("cache_write_tokens")),
-            output_tokens=count_in(usage.get("completion_tokens")),
-            output_reasoning_tokens=count_in(written.get("reasoning_tokens")),
-        )
+        return fields.openai_usage(usage, "prompt_tokens", "completion_tokens")
 
     def write_answer(self, reply: Reply, model: str, answer_id: str) -> Json:
         message: dict[str, Any] = {"role": "assistant", "content": reply.text}

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
+from pydantic_ai.usage import RequestUsage
+
 from sixtries.models.protocol import Json, Message, Reply, ToolCall, ToolSpec
 from sixtries.models.thinking import split_thinking
 
@@ -170,6 +172,19 @@ def named_events(events: Iterable[Json]) -> bytes:
     """Write server-sent events, each under the name of its `type`."""
     lines = (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
     return "".join(lines).encode()
+
+
+def openai_usage(usage: Json, read: str, written: str) -> RequestUsage:
+    """OpenAI's two formats differ only in the names of the tokens that are `read` and `written`."""
+    of_read = object_in(usage.get(f"{read}_details"))
+    of_written = object_in(usage.get(f"{written}_details"))
+    return RequestUsage(
+        input_tokens=count_in(usage.get(read)),
+        cache_read_tokens=count_in(of_read.get("cached_tokens")),
+        cache_write_tokens=count_in(of_read.get("cache_write_tokens")),
+        output_tokens=count_in(usage.get(written)),
+        output_reasoning_tokens=count_in(of_written.get("reasoning_tokens")),
+    )
 
 
 def openai_error(message: str, code: str) -> Json:

@@ -66,15 +66,7 @@ class ResponsesFormat:
         return self.read_answer(document | {"output": document.get("output") or _items(events)})
 
     def read_usage(self, usage: Json) -> RequestUsage:
-        read = object_in(usage.get("input_tokens_details"))
-        written = object_in(usage.get("output_tokens_details"))
-        return RequestUsage(
-            input_tokens=count_in(usage.get("input_tokens")),
-            cache_read_tokens=count_in(read.get("cached_tokens")),
-            cache_write_tokens=count_in(read.get("cache_write_tokens")),
-            output_tokens=count_in(usage.get("output_tokens")),
-            output_reasoning_tokens=count_in(written.get("reasoning_tokens")),
-        )
+        return fields.openai_usage(usage, "input_tokens", "output_tokens")
 
     def write_answer(self, reply: Reply, model: str, answer_id: str) -> Json:
         used = reply.usage

@@ -33,6 +33,7 @@ from sixtries.redaction import redact
 
 _WAIT_FOR_A_USER = ("anthropic", "google", "mistral", "own")  # clients that will not speak first
 LEAST_LIMIT = 256  # tokens; a request that is too large with so few is too large by its prompt
+NO_ROOM_TO_REPLY = "the server's limit on one request leaves no room for the reply"
 
 
 @dataclass
@@ -97,7 +98,7 @@ class Call:
             raise AskAgain if self.request.retry else NoRoom
         if reply.truncated and self.limit_was_lowered:
             self.wasted.append(used)
-            raise ModelError("the server's limit on one request leaves no room for the reply")
+            raise ModelError(NO_ROOM_TO_REPLY)
         return reply
 
     def _failed(self, error: Exception, offer: Offer, exchange: Exchange) -> Reply:
@@ -138,20 +139,14 @@ class Call:
         return offer.can_give_up(name) and (name != "chat" or self.endpoint.prefix == "azure")
 
     def _heed_limit(self, refusal: LimitRefusal | None, limit: int) -> None:
-        """A limit that is too large is not needed, since the server's own is lower."""
-        if refusal is LimitRefusal.NO_ROOM_TO_THINK:
-            raise NoRoom(2 * limit)
-        if refusal is LimitRefusal.BEYOND_RATE:  # without a limit, the reply would be unbounded
-            if limit <= LEAST_LIMIT:
-                return
-            self.request = replace(self.request, reply_limit=limit // 2)
-            self.limit_was_lowered = True
-            raise AskAgain
+        other = limit_after(refusal, limit)
+        if other == limit:
+            return
         if refusal is LimitRefusal.BEYOND_MODEL:
             self.negotiation.too_large = min(self.negotiation.too_large, limit)
-        if refusal is not None:
-            self.request = replace(self.request, reply_limit=None)
-            raise AskAgain
+        self.request = replace(self.request, reply_limit=other)
+        self.limit_was_lowered |= other is not None
+        raise AskAgain
 
     def _count(self, body: Body, used: Usage) -> None:
         """Note an answer that gave no reply."""
@@ -168,3 +163,15 @@ class Call:
         sizes = (size_of(self.request), len(written.encode(errors="replace")))
         read, wrote = (round(size / BYTES_A_TOKEN) for size in sizes)
         return self.billing.usage(Body({"input_tokens": read, "output_tokens": wrote}))
+
+
+def limit_after(refusal: LimitRefusal | None, limit: int) -> int | None:
+    """Return the reply limit to ask with next, which is the same if no other would help.
+
+    One that is too large is not needed, since the server's own is lower.
+    """
+    if refusal is LimitRefusal.NO_ROOM_TO_THINK:
+        raise NoRoom(2 * limit)
+    if refusal is LimitRefusal.BEYOND_RATE:  # without a limit, the reply would be unbounded
+        return limit // 2 if limit > LEAST_LIMIT else limit
+    return limit if refusal is None else None

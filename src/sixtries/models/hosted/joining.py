@@ -11,7 +11,7 @@ from typing import Any
 
 from sixtries.models.hosted.answers import document_in, part_of
 
-BETWEEN_EVENTS = re.compile(rb"\r?\n\r?\n")
+_BETWEEN_EVENTS = re.compile(rb"\r?\n\r?\n")
 _EVENT = re.compile(rb"(event:[^\n]*\n)?data:([^\n]*)")
 _CHAT_TEXTS = {"content", "reasoning", "reasoning_content"}
 _RESPONSE_TEXTS = tuple(
@@ -20,26 +20,37 @@ _RESPONSE_TEXTS = tuple(
 _PLACE = ("type", "item_id", "content_index", "summary_index")
 
 
+class EventSplitter:
+    """It finds whole server-sent events in bytes that come in any pieces."""
+
+    def __init__(self) -> None:
+        self.unfinished = bytearray()
+
+    def take(self, chunk: bytes) -> list[bytes]:
+        """Return the events that this piece completes, without the blank line after each."""
+        self.unfinished += chunk
+        if b"\n" not in chunk:
+            return []
+        *blocks, rest = _BETWEEN_EVENTS.split(bytes(self.unfinished))
+        self.unfinished = bytearray(rest)
+        return blocks
+
+
 class Joiner:
     """Takes the bytes of server-sent events, and gives those that the client should read."""
 
     def __init__(self) -> None:
-        self._unfinished = bytearray()
+        self._splitter = EventSplitter()
         self._place: object = None  # what the run's text belongs to
         self._name = b""
         self._first: dict[str, Any] = {}
         self._pieces: defaultdict[str, list[str]] = defaultdict(list)  # by field
 
     def take(self, chunk: bytes) -> bytes:
-        self._unfinished += chunk
-        if b"\n" not in chunk:
-            return b""
-        *blocks, rest = BETWEEN_EVENTS.split(bytes(self._unfinished))
-        self._unfinished = bytearray(rest)
-        return b"".join(map(self._take_event, blocks))
+        return b"".join(map(self._take_event, self._splitter.take(chunk)))
 
     def finish(self) -> bytes:
-        return self._end_run() + self._unfinished
+        return self._end_run() + self._splitter.unfinished
 
     def _take_event(self, block: bytes) -> bytes:
         found = _EVENT.fullmatch(block)
